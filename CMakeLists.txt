@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.24)
+project(dmx VERSION 0.1.0 LANGUAGES CXX)
+
+set(DMX_ISA "host" CACHE STRING
+    "Instruction-set levels to build: host, all, or a list of x86-64-v2, x86-64-v3, x86-64-v4")
+option(DMX_BUILD_TESTS "Build the C++ tests" OFF)
+option(DMX_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(cpp/cmake/levels.cmake)
+include(cpp/cmake/core.cmake)
+
+dmx_resolve_levels("${DMX_ISA}" levels)
+foreach(level IN LISTS levels)
+  dmx_add_core(${level})
+endforeach()
+
+# C++ users and the tests get the lowest level built, which runs wherever the others do.
+list(GET levels 0 lowest)
+add_library(dmx::dmx ALIAS dmx-${lowest})
+
+if(SKBUILD)
+  add_subdirectory(cpp/bindings)
+endif()
+
+if(DMX_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

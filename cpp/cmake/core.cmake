@@ -1,0 +1,46 @@
+find_package(Threads REQUIRED)
+
+function(dmx_set_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow)
+  set_target_properties(${target} PROPERTIES
+    COMPILE_WARNING_AS_ERROR ${DMX_WARNINGS_AS_ERRORS}
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    POSITION_INDEPENDENT_CODE ON
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# Lets a target include the core's private headers, whose types depend on the level.
+function(dmx_use_internals target level)
+  target_include_directories(${target} PRIVATE "${dmx_SOURCE_DIR}/cpp/src")
+  target_include_directories(${target} SYSTEM PRIVATE "${dmx_SOURCE_DIR}/cpp/third_party/eigen")
+  # The renamed namespace keeps this Eigen apart from a consumer's.
+  target_compile_definitions(${target} PRIVATE
+    Eigen=dmx_eigen EIGEN_DONT_PARALLELIZE EIGEN_USE_AVX512_GEMM_KERNELS=0)
+  # GCC warns that a vector type loses attributes as a template argument; its size is kept.
+  target_compile_options(${target} PRIVATE -ffp-contract=fast -fno-math-errno -Wno-ignored-attributes)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # False alarms from within its own AVX-512 header (GCC bug 105593).
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
+  endif()
+  if(NOT level STREQUAL "arm64")
+    target_compile_options(${target} PRIVATE -march=${level})
+  endif()
+endfunction()
+
+# The library at one level. Two levels must never meet in one binary: the linker would merge their
+# inline functions.
+function(dmx_add_core level)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${dmx_SOURCE_DIR}/cpp/src/*.cpp")
+  set(target dmx-${level})
+  add_library(${target} STATIC ${sources})
+  dmx_set_options(${target})
+  dmx_use_internals(${target} ${level})
+  target_include_directories(${target} PUBLIC "${dmx_SOURCE_DIR}/cpp/include")
+  target_link_libraries(${target} PUBLIC Threads::Threads)
+  target_compile_definitions(${target} PRIVATE
+    DMX_VERSION="${dmx_VERSION}"
+    DMX_ISA="${level}"
+    DMX_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+endfunction()

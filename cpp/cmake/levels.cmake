@@ -1,0 +1,31 @@
+# Turns the DMX_ISA option into a rising list of instruction-set levels.
+function(dmx_resolve_levels request out)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+    set(known arm64)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+    set(known x86-64-v2 x86-64-v3 x86-64-v4)
+  else()
+    message(FATAL_ERROR "dmx builds for x86-64 and arm64, not for ${CMAKE_SYSTEM_PROCESSOR}")
+  endif()
+
+  if(request STREQUAL "all" OR known STREQUAL "arm64")
+    set(levels ${known})
+  elseif(request STREQUAL "host")
+    try_run(exit_code compiled "${CMAKE_CURRENT_BINARY_DIR}/host_level"
+            "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/host_level.cpp"
+            CXX_STANDARD 20 COMPILE_OUTPUT_VARIABLE log RUN_OUTPUT_VARIABLE levels)
+    if(NOT compiled OR NOT exit_code EQUAL 0)
+      message(FATAL_ERROR "dmx needs a C++20 compiler and an x86-64-v2 CPU or newer:\n${log}")
+    endif()
+  else()
+    set(levels ${request})
+    list(SORT levels)
+  endif()
+
+  foreach(level IN LISTS levels)
+    if(NOT level IN_LIST known)
+      message(FATAL_ERROR "DMX_ISA is '${level}', but must be host, all or among ${known}")
+    endif()
+  endforeach()
+  set(${out} ${levels} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,108 @@
+#include "base/checks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "base/parallel.hpp"
+
+namespace dmx {
+namespace {
+
+void check_entry(std::string_view name, double value, Index row, Index col) {
+  require(std::isfinite(value), name, " contains ", std::isnan(value) ? "NaN" : "infinity",
+          " at row ", row, ", column ", col, ": every value must be finite");
+}
+
+// Without an early exit, so that it vectorises.
+template <class T>
+bool all_finite(const T* values, Index count, Index stride) {
+  int bad = 0;
+  for (Index i = 0; i < count; ++i) {
+    bad |= static_cast<int>(!(std::abs(values[i * stride]) <= std::numeric_limits<T>::max()));
+  }
+  return bad == 0;
+}
+
+template <class T>
+bool all_finite(ConstView<T> values) {
+  if (std::abs(values.row_stride) < std::abs(values.col_stride)) values = values.transposed();
+  if (values.col_stride == 1 && values.row_stride == values.cols) {
+    return all_finite(values.data, values.rows * values.cols, 1);
+  }
+  for (Index i = 0; i < values.rows; ++i) {
+    if (!all_finite(values.row(i), values.cols, values.col_stride)) return false;
+  }
+  return true;
+}
+
+template <class T>
+void check_entries(std::string_view name, ConstView<T> table, const Job& job) {
+  const Blocks blocks{table.rows, ceil_div(1 << 18, table.cols)};
+  parallel_for(job, blocks, Work(table.rows, table.cols, 8), [&](Range rows) {
+    if (all_finite(table.middle_rows(rows.first, rows.count))) return;
+    for (Index i = rows.first; i < rows.end(); ++i) {
+      for (Index j = 0; j < table.cols; ++j) check_entry(name, table(i, j), i, j);
+    }
+  });
+}
+
+template <class T>
+void check_entries(std::string_view name, const CsrView<T>& table, const Job& /*job*/) {
+  const auto& offsets = table.offsets;
+  require(std::ssize(offsets) == table.rows + 1 && offsets.front() == 0 &&
+              std::ranges::is_sorted(offsets) && offsets.back() <= std::ssize(table.values) &&
+              offsets.back() <= std::ssize(table.columns),
+          "the row offsets of sparse ", name, " must rise from 0 to its number of entries");
+  for (Index i = 0; i < table.rows; ++i) {
+    Index previous = -1;
+    for (Index entry = offsets[i]; entry < offsets[i + 1]; ++entry) {
+      const Index col = table.columns[entry];
+      require(col > previous && col < table.cols, "row ", i, " of sparse ", name, " has column ",
+              col, ": columns must rise strictly and be below ", table.cols);
+      check_entry(name, table.values[entry], i, col);
+      previous = col;
+    }
+  }
+}
+
+}  // namespace
+
+void require_finite(std::string_view name, double value) {
+  require(std::isfinite(value), name, " is ", value, ", but must be finite");
+}
+
+void require_positive(std::string_view name, double value) {
+  require(value > 0 && std::isfinite(value), name, " is ", value,
+          ", but must be positive and finite");
+}
+
+void require_non_negative(std::string_view name, double value) {
+  require(value >= 0 && std::isfinite(value), name, " is ", value,
+          ", but must be finite and not negative");
+}
+
+void require_length(std::string_view name, Index length, Index rows) {
+  require(length == rows, name, " has ", length, " rows, but X has ", rows);
+}
+
+void check_table(std::string_view name, const Table& table, const Job& job) {
+  require(table.rows() > 0 && table.cols() > 0, name, " has ", table.rows(), " rows and ",
+          table.cols(), " columns, but needs at least one of each");
+  table.visit([&](const auto& view) { check_entries(name, view, job); });
+}
+
+void check_weights(Weights weights, Index rows) {
+  if (weights.empty()) return;
+  require_length("sample_weight", std::ssize(weights), rows);
+  for (Index i = 0; i < rows; ++i) {
+    require(weights[i] >= 0 && std::isfinite(weights[i]), "sample_weight is ", weights[i],
+            " at row ", i, ", but must be finite and not negative");
+  }
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  require(total > 0, "every sample weight is zero: at least one must be positive");
+  require_finite("the sum of sample_weight", total);
+}
+
+}  // namespace dmx

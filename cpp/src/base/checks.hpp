@@ -1,0 +1,47 @@
+// Argument checks. Each throws `std::invalid_argument` with the argument, its value and the rule.
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "base/job.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+template <class... Parts>
+std::string message(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+template <class... Parts>
+[[noreturn]] void refuse(const Parts&... parts) {
+  throw std::invalid_argument(message(parts...));
+}
+
+template <class... Parts>
+void require(bool holds, const Parts&... parts) {
+  if (!holds) [[unlikely]] {
+    refuse(parts...);
+  }
+}
+
+/// These three also require a finite value.
+void require_finite(std::string_view name, double value);
+void require_positive(std::string_view name, double value);
+void require_non_negative(std::string_view name, double value);
+
+/// Requires that an argument has one entry for each of X's `rows`.
+void require_length(std::string_view name, Index length, Index rows);
+
+/// Requires rows and columns, finite values and, if sparse, a sound structure.
+void check_table(std::string_view name, const Table& table, const Job& job);
+
+/// Requires no weights, or one for each row: finite, not negative and not all zero.
+void check_weights(Weights weights, Index rows);
+
+}  // namespace dmx

@@ -1,0 +1,38 @@
+#include <cstdint>
+#include <new>
+
+#include "dmx/types.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace dmx::detail {
+namespace {
+
+constexpr std::align_val_t cache_line{64};
+
+// Touching a fresh n x n matrix in 4 KiB pages costs more than computing it.
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  if (bytes < 2 * huge_page) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
+  const std::size_t length = (bytes - skipped) / huge_page * huge_page;
+  madvise(static_cast<char*>(memory) + skipped, length, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
+
+void* allocate(std::size_t bytes) {
+  void* memory = ::operator new(bytes, cache_line);
+  prefer_huge_pages(memory, bytes);
+  return memory;
+}
+
+void Release::operator()(void* memory) const noexcept {
+  ::operator delete(memory, cache_line);
+}
+
+}  // namespace dmx::detail

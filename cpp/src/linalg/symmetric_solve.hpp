@@ -1,0 +1,26 @@
+// Solves a symmetric system by the quickest route that gives a full-precision answer.
+#pragma once
+
+#include <functional>
+
+#include "base/job.hpp"
+#include "linalg/symmetric.hpp"
+
+namespace dmx {
+
+struct SymmetricSolution {
+  Matrix<double> x;
+  double residual = 0;    ///< The largest |b - A x| / |b| of any column.
+  bool singular = false;  ///< Then x is the least-squares solution of least norm.
+};
+
+/// Solves A X = B. A factorisation overwrites its matrix, so `build` makes A anew where a second
+/// copy would otherwise be kept. The peak is `symmetric_solve_bytes`.
+SymmetricSolution solve_symmetric(const std::function<Symmetric<double>()>& build,
+                                  const Matrix<double>& b, const Job& job);
+
+inline double symmetric_solve_bytes(Index size) {
+  return 2 * Symmetric<double>::bytes(size);
+}
+
+}  // namespace dmx

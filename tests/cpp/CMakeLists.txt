@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(dmx-tests ${sources})
+dmx_set_options(dmx-tests)
+dmx_use_internals(dmx-tests ${lowest})
+# The tests' own arithmetic needs no speed, and Eigen compiles far sooner so.
+target_compile_options(dmx-tests PRIVATE -O1)
+target_link_libraries(dmx-tests PRIVATE dmx::dmx)
+add_test(NAME dmx-tests COMMAND dmx-tests)
