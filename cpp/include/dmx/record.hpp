@@ -87,6 +87,13 @@ struct Record {
     return values[0];
   }
 
+  /// A vector counts as one column.
+  template <class T>
+  void require_shape(std::string_view name, Index rows, Index cols) const {
+    const ConstView<T> values = matrix<T>(name);
+    if (values.rows != rows || values.cols != cols) reject(name, "has the wrong shape");
+  }
+
   [[noreturn]] void reject(std::string_view name, std::string_view problem) const {
     throw std::invalid_argument("array '" + std::string(name) + "' of this " + kind + " record " +
                                 std::string(problem));

@@ -49,7 +49,7 @@ void check_entries(std::string_view name, ConstView<T> table, const Job& job) {
 }
 
 template <class T>
-void check_entries(std::string_view name, const CsrView<T>& table, const Job& /*job*/) {
+void check_sparse(std::string_view name, const CsrView<T>& table) {
   const auto& offsets = table.offsets;
   require(std::ssize(offsets) == table.rows + 1 && offsets.front() == 0 &&
               std::ranges::is_sorted(offsets) && offsets.back() <= std::ssize(table.values) &&
@@ -65,6 +65,11 @@ void check_entries(std::string_view name, const CsrView<T>& table, const Job& /*
       previous = col;
     }
   }
+}
+
+template <class T>
+void check_entries(std::string_view name, const CsrView<T>& table, const Job& /*job*/) {
+  check_sparse(name, table);
 }
 
 }  // namespace
@@ -91,6 +96,10 @@ void check_table(std::string_view name, const Table& table, const Job& job) {
   require(table.rows() > 0 && table.cols() > 0, name, " has ", table.rows(), " rows and ",
           table.cols(), " columns, but needs at least one of each");
   table.visit([&](const auto& view) { check_entries(name, view, job); });
+}
+
+void check_structure(std::string_view name, const CsrView<double>& table) {
+  check_sparse(name, table);
 }
 
 void check_weights(Weights weights, Index rows) {

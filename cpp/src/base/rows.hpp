@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "dmx/types.hpp"
@@ -50,10 +51,29 @@ void for_each_entry(const Table& table, Index row, Visit visit) {
   table.visit([&](const auto& view) { for_each_entry(view, row, visit); });
 }
 
+/// The entries that a row stores, on average.
+inline Index row_cost(const Table& table) {
+  return table.visit([](const auto& view) -> Index {
+    if constexpr (requires { view.offsets; }) {
+      return std::ssize(view.values) / std::max<Index>(view.rows, 1) + 1;
+    } else {
+      return view.cols;
+    }
+  });
+}
+
 /// Writes all `table.cols()` values of a row.
 inline void read_row(const Table& table, Index row, double* out) {
   if (table.is_sparse()) std::fill_n(out, table.cols(), 0.0);
   for_each_entry(table, row, [out](Index j, double value) { out[j] = value; });
+}
+
+/// One value of a dense table.
+inline double read_entry(const Table& table, Index row, Index col) {
+  return table.visit([=](const auto& view) -> double {
+    if constexpr (requires { view(row, col); }) return view(row, col);
+    throw std::invalid_argument("sparse input is not supported here: pass a dense table");
+  });
 }
 
 inline Matrix<double> pick_rows(const Table& table, RowList rows) {
@@ -68,6 +88,12 @@ struct SparseRows {
   std::vector<T> values;
   std::vector<std::int32_t> columns;
   std::vector<std::int32_t> offsets = {0};
+
+  void clear() {
+    values.clear();
+    columns.clear();
+    offsets.resize(1);
+  }
 
   void append(const Table& table, Index row) {
     for_each_entry(table, row, [&](Index j, double value) {

@@ -13,8 +13,9 @@ Eigensystem symmetric_eigensystem(ConstView<double> matrix) {
           "the values overflow double precision: rescale the columns or the weights");
   Eigensystem result{{solver.eigenvalues().begin(), solver.eigenvalues().end()},
                      Matrix<double>(from_eigen(solver.eigenvectors()))};
-  for (auto vector : to_eigen(result.vectors.view()).colwise()) {
-    if (vector.maxCoeff() < -vector.minCoeff()) vector = -vector;
+  auto vectors = to_eigen(result.vectors.view());
+  for (Index j = 0; j < vectors.cols(); ++j) {
+    if (vectors.col(j).maxCoeff() < -vectors.col(j).minCoeff()) vectors.col(j) *= -1;
   }
   return result;
 }

@@ -67,6 +67,17 @@ Symmetric<T> Symmetric<T>::zeros(Index size, const Job& job) {
 }
 
 template <class T>
+Symmetric<T> Symmetric<T>::upper_of(ConstView<T> square) {
+  Symmetric result(square.rows);
+  for (Index band = 0; band < result.bands().count(); ++band) {
+    const Range rows = result.bands()[band];
+    const Range cols = result.from(rows.first);
+    copy(square.block(rows.first, cols.first, rows.count, cols.count), result.block(rows, cols));
+  }
+  return result;
+}
+
+template <class T>
 Symmetric<T> Symmetric<T>::scaled(const Symmetric<double>& source, double factor, const Job& job) {
   const Index n = source.size();
   Symmetric result(n);

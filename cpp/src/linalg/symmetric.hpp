@@ -20,6 +20,7 @@ class Symmetric {
   /// The values are left unset.
   explicit Symmetric(Index size = 0);
   static Symmetric zeros(Index size, const Job& job);
+  static Symmetric upper_of(ConstView<T> square);
   /// `factor` times another matrix, converted.
   static Symmetric scaled(const Symmetric<double>& source, double factor, const Job& job);
 

@@ -1,0 +1,113 @@
+// Classifiers that separate the classes by least squares in a kernel's feature space.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "dmx/context.hpp"
+#include "dmx/kernel_ridge.hpp"
+#include "dmx/kernels.hpp"
+#include "dmx/metrics.hpp"
+#include "dmx/models.hpp"
+#include "dmx/search.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+struct LeastSquaresDiscriminatorOptions {
+  Kernel kernel = Kernel::gaussian();
+  /// Larger is smoother.
+  double alpha = 1;
+  bool fit_intercept = true;
+  /// Gives each column mean 0 and deviation 1 first. The model repeats that step.
+  bool standardize = false;
+  Weights sample_weight = {};
+};
+
+/// The least-squares SVM: kernel ridge on targets of 1 for a class and -1 for the rest.
+Fit<KernelClassifier, SolveSummary> fit_least_squares_discriminator(
+    const Table& X, Labels y, const LeastSquaresDiscriminatorOptions& options = {},
+    const Context& context = {});
+
+/// What is added to the scatter W within the classes, which is singular.
+enum class Penalty : std::uint8_t {
+  rkhs,  ///< W + alpha K: the squared norm in feature space.
+  coef,  ///< W + alpha I: the squared coefficients. It takes more than twice as long.
+};
+
+/// How Fisher's projections become an answer.
+struct FisherRule {
+  /// One for each class, in rising order of label. None takes the classes' shares of the weight.
+  std::vector<double> priors = {};
+  /// Equal priors, which put the threshold midway between two class means.
+  bool uniform_priors = false;
+  /// How many projections `transform` gives. Classifying uses all: one fewer than the classes.
+  std::optional<Index> n_components = {};
+};
+
+struct KernelFisherOptions {
+  Kernel kernel = Kernel::gaussian();
+  /// Larger is smoother. It is raised to 1e-12 of the kernel matrix's trace if it is below that.
+  double alpha = 1;
+  Penalty penalty = Penalty::rkhs;
+  FisherRule rule = {};
+  bool standardize = false;
+  Weights sample_weight = {};
+};
+
+struct FisherSummary {
+  double alpha = 0;  ///< As used.
+  std::vector<double> priors;
+  /// For each projection, the share of its scatter that lies between the classes.
+  std::vector<double> separations;
+  /// Of each row's leave-one-out projection. After a search or a choice of terms they are a
+  /// selection score, and a little optimistic.
+  HitRates loo_hit_rates;
+};
+
+/// Finds the functions that most separate the class means, relative to the scatter about them.
+Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
+                                                       const KernelFisherOptions& options = {},
+                                                       const Context& context = {});
+
+struct SparseKernelFisherOptions {
+  Kernel kernel = Kernel::gaussian();
+  /// The most rows that the model keeps. Prediction takes time in proportion.
+  Index n_terms = 100;
+  double alpha = 1;
+  FisherRule rule = {};
+  /// Terms are chosen among this many rows, or four times `n_terms` if that is more, drawn by
+  /// `seed`. Time grows with its square.
+  Index max_candidates = 2000;
+  std::uint64_t seed = 0;
+  bool standardize = false;
+  Weights sample_weight = {};
+};
+
+/// Kernel Fisher analysis on a few rows, each chosen in turn to add the most separation.
+Fit<KernelClassifier, FisherSummary> fit_sparse_kernel_fisher(
+    const Table& X, Labels y, const SparseKernelFisherOptions& options = {},
+    const Context& context = {});
+
+struct KernelFisherCvOptions {
+  /// Without kernels, it tries the linear, quadratic, Gaussian and Laplacian.
+  SearchGrid grid = {};
+  Penalty penalty = Penalty::rkhs;
+  FisherRule rule = {};
+  /// A precomputed kernel ignores this.
+  bool standardize = true;
+  Weights sample_weight = {};
+};
+
+struct KernelFisherCvSummary {
+  FisherSummary fisher;
+  SearchSummary search;
+};
+
+/// Searches the grid on the class indicators, then fits the best setting to all rows.
+Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
+    const Table& X, Labels y, const KernelFisherCvOptions& options = {},
+    const Context& context = {});
+
+}  // namespace dmx

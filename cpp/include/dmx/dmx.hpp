@@ -1,0 +1,13 @@
+// All of dmx, except the adapter in dmx/eigen.hpp.
+#pragma once
+
+#include "dmx/build_info.hpp"
+#include "dmx/context.hpp"
+#include "dmx/discriminant.hpp"
+#include "dmx/kernel_ridge.hpp"
+#include "dmx/kernels.hpp"
+#include "dmx/metrics.hpp"
+#include "dmx/models.hpp"
+#include "dmx/record.hpp"
+#include "dmx/search.hpp"
+#include "dmx/types.hpp"

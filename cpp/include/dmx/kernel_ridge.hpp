@@ -1,0 +1,75 @@
+// Kernel least squares: minimise the sum of w(i) (y(i) - f(x(i)))^2, plus alpha |f|^2.
+#pragma once
+
+#include <vector>
+
+#include "dmx/context.hpp"
+#include "dmx/kernels.hpp"
+#include "dmx/models.hpp"
+#include "dmx/search.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+struct KernelRidgeOptions {
+  Kernel kernel = Kernel::gaussian();
+  /// Larger is smoother. 0 passes through the targets where the kernel can.
+  double alpha = 1;
+  /// An alpha for each target, in place of `alpha`. Each distinct value costs a factorisation.
+  std::vector<double> target_alphas = {};
+  /// Adds a constant that is not penalised.
+  bool fit_intercept = true;
+  /// Gives each column mean 0 and deviation 1 first. The model repeats that step.
+  bool standardize = false;
+  Weights sample_weight = {};
+};
+
+struct SolveSummary {
+  /// How far the solution is from its equations, relative to the targets.
+  double residual = 0;
+  /// If so, the coefficients are the least-squares solution of least norm.
+  bool singular = false;
+};
+
+/// `y` has a column for each target; `column_view` makes one from a vector. The basis is all of X.
+Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<double> y,
+                                                    const KernelRidgeOptions& options = {},
+                                                    const Context& context = {});
+
+struct KernelInterpolatorOptions {
+  Kernel kernel = Kernel::gaussian();
+  bool fit_intercept = true;
+  bool standardize = false;
+  /// These only drop rows, and weigh the targets of duplicate rows.
+  Weights sample_weight = {};
+};
+
+/// Passes through the targets; duplicate rows take their mean. The summary's residual is the
+/// model's largest miss, over the largest target.
+Fit<KernelRegressor, SolveSummary> fit_kernel_interpolator(
+    const Table& X, ConstView<double> y, const KernelInterpolatorOptions& options = {},
+    const Context& context = {});
+
+struct KernelRidgeCvOptions {
+  /// Without kernels, it tries the Gaussian.
+  SearchGrid grid = {};
+  bool fit_intercept = true;
+  /// A precomputed kernel ignores this.
+  bool standardize = true;
+  Weights sample_weight = {};
+};
+
+struct KernelRidgeCvSummary {
+  SolveSummary solve;
+  SearchSummary search;
+  /// At the best setting, each target less its prediction by a fit without its row. NaN for rows
+  /// that were not searched.
+  Matrix<double> loo_residuals;
+};
+
+/// Searches the grid, then fits the best setting to all rows.
+Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(
+    const Table& X, ConstView<double> y, const KernelRidgeCvOptions& options = {},
+    const Context& context = {});
+
+}  // namespace dmx

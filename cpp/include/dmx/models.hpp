@@ -1,0 +1,94 @@
+// Fitted models. Each is a view of a record, cheap to copy and safe to share between threads.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "dmx/context.hpp"
+#include "dmx/kernels.hpp"
+#include "dmx/record.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+/// What a fit returns: the model, and what the fit found out on the way.
+template <class Model, class Summary>
+struct Fit {
+  Model model;
+  Summary summary;
+};
+
+/// f(x) = sum over j of coefficients(j) k(x, basis row j) + offsets.
+class KernelExpansion {
+ public:
+  const Record& record() const { return record_; }
+
+  /// With the gamma that the fit chose, if it was left out.
+  const Kernel& kernel() const { return kernel_; }
+  Index features() const;
+  Index outputs() const { return std::ssize(offsets()); }
+
+  /// Where each basis row stood in the training table.
+  std::span<const Index> support() const { return record_.vector<Index>("support"); }
+  /// A row for each basis row.
+  ConstView<double> coefficients() const { return record_.matrix<double>("coefficients"); }
+  std::span<const double> offsets() const { return record_.vector<double>("offsets"); }
+
+  /// f for each row of X, with a column an output.
+  Matrix<double> evaluate(const Table& X, const Context& context = {}) const;
+
+ protected:
+  /// Throws `std::invalid_argument` unless the record is of this kind, and whole.
+  KernelExpansion(Record record, std::string_view kind);
+
+ private:
+  Record record_;
+  Kernel kernel_;
+};
+
+class KernelRegressor : public KernelExpansion {
+ public:
+  static constexpr std::string_view kind = "kernel_regressor";
+
+  explicit KernelRegressor(Record record) : KernelExpansion(std::move(record), kind) {}
+
+  /// A column for each target.
+  Matrix<double> predict(const Table& X, const Context& context = {}) const {
+    return evaluate(X, context);
+  }
+};
+
+class KernelClassifier : public KernelExpansion {
+ public:
+  static constexpr std::string_view kind = "kernel_classifier";
+
+  /// How the outputs become an answer. These numbers are stored in records, and never change.
+  enum class Rule : std::uint8_t {
+    largest = 0,   ///< They are the scores.
+    gaussian = 1,  ///< They are Fisher's projections, in which the classes are normal.
+  };
+
+  explicit KernelClassifier(Record record);
+
+  Rule rule() const { return static_cast<Rule>(record().scalar<Index>("rule")); }
+  /// The labels that occurred in the fit, rising.
+  std::span<const int> classes() const { return record().vector<int>("classes"); }
+
+  /// A score for each class. Two classes have one score, which is positive for the second.
+  Matrix<double> decision_function(const Table& X, const Context& context = {}) const;
+
+  /// The label of the class with the best score, for each row.
+  std::vector<int> predict(const Table& X, const Context& context = {}) const;
+
+  /// A probability for each class. Throws if the rule has none.
+  Matrix<double> predict_proba(const Table& X, const Context& context = {}) const;
+  Matrix<double> predict_log_proba(const Table& X, const Context& context = {}) const;
+
+  /// Fisher's projections, the most telling first. Throws under another rule.
+  Matrix<double> transform(const Table& X, const Context& context = {}) const;
+};
+
+}  // namespace dmx

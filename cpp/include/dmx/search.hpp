@@ -1,0 +1,47 @@
+// Choosing a kernel, its width and a ridge term by exact leave-one-out.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "dmx/context.hpp"
+#include "dmx/kernels.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+struct SearchGrid {
+  /// None gives the usual families of the fit. Each is tried at every gamma, unless it has its own.
+  std::vector<Kernel> kernels = {};
+
+  /// None gives each kernel a ladder of widths about its default. Time grows with their number.
+  std::vector<double> gammas = {};
+
+  /// None gives 13 ridge terms, from 1e-4 to 100 times the mean of weight times k(x, x). Once a
+  /// width is done, a further ridge term costs next to nothing.
+  std::vector<double> alphas = {};
+
+  /// A larger table is searched on this many rows, drawn by `seed`. Time grows with its cube.
+  Index max_rows = 3000;
+  std::uint64_t seed = 0;
+};
+
+/// One setting and its leave-one-out scores, which are NaN if it could not be solved.
+struct SearchTrial {
+  Index family = 0;  ///< A position in `SearchSummary::kernels`.
+  double gamma = 0;  ///< NaN if the kernel needed none.
+  double alpha = 0;
+  double error = 0;     ///< The mean squared residual, which decides.
+  double hit_rate = 0;  ///< Of the largest fitted indicator. NaN in a regression.
+};
+
+struct SearchSummary {
+  std::vector<Kernel> kernels;
+  std::vector<SearchTrial> trials;
+  Index best = 0;  ///< A position in `trials`.
+  Index rows = 0;  ///< How many were searched.
+  /// At the time limit, the widths not yet begun are left out.
+  Termination termination = Termination::converged;
+};
+
+}  // namespace dmx

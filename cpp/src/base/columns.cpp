@@ -1,0 +1,87 @@
+#include "base/columns.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "base/checks.hpp"
+
+namespace dmx {
+namespace {
+
+// The weighted mean of `term(column, value)` down each column, with a sparse table's zeros.
+template <class Term>
+std::vector<double> column_means(const Table& table, const Sample& sample, const Job& job,
+                                 Term term) {
+  const double total = sample.total_weight();
+  std::vector<double> means(table.cols());
+  std::vector<double> stored(table.is_sparse() ? table.cols() : 0);
+  for (Index i = 0; i < sample.size(); ++i) {
+    if (i % 256 == 0) job.checkpoint();
+    const double share = sample.weights[i] / total;
+    for_each_entry(table, sample.rows[i],
+                   [&](Index j, double value) { means[j] += share * term(j, value); });
+    if (stored.empty()) continue;
+    for_each_entry(table, sample.rows[i], [&](Index j, double) { stored[j] += sample.weights[i]; });
+  }
+  for (Index j = 0; j < std::ssize(stored); ++j) {
+    if (stored[j] < total) means[j] += (total - stored[j]) / total * term(j, 0.0);
+  }
+  return means;
+}
+
+}  // namespace
+
+ColumnMoments ColumnMoments::of(const Table& table, const Sample& sample, const Job& job) {
+  std::vector<double> origin(table.cols());
+  read_row(table, sample.rows[0], origin.data());
+  std::vector<double> mean =
+      column_means(table, sample, job, [&](Index j, double x) { return x - origin[j]; });
+  for (Index j = 0; j < table.cols(); ++j) mean[j] += origin[j];
+
+  std::vector<double> spread =
+      column_means(table, sample, job, [&](Index j, double x) { return std::abs(x - mean[j]); });
+
+  // In units of the spread, no square overflows or vanishes.
+  std::vector<double> inverse_unit(table.cols());
+  for (Index j = 0; j < table.cols(); ++j) {
+    require(std::isfinite(spread[j]), "column ", j, " of X overflows double precision: rescale it");
+    inverse_unit[j] = 1 / std::max(spread[j], std::numeric_limits<double>::min());
+  }
+  std::vector<double> deviation = column_means(table, sample, job, [&](Index j, double x) {
+    const double distance = (x - mean[j]) * inverse_unit[j];
+    return distance * distance;
+  });
+  for (Index j = 0; j < table.cols(); ++j) deviation[j] = std::sqrt(deviation[j]) / inverse_unit[j];
+  return {std::move(mean), std::move(spread), std::move(deviation)};
+}
+
+std::vector<double> weighted_means(ConstView<double> values, Weights weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<double> means(values.cols);
+  for (Index i = 1; i < values.rows; ++i) {
+    const double share = weights[i] / total;
+    for (Index j = 0; j < values.cols; ++j) means[j] += share * (values(i, j) - values(0, j));
+  }
+  for (Index j = 0; j < values.cols; ++j) means[j] += values(0, j);
+  return means;
+}
+
+std::vector<double> middle_point(const Table& table, RowList rows) {
+  const Index count = std::min<Index>(std::ssize(rows), 63);
+  std::vector<Index> spaced(count);
+  for (Index i = 0; i < count; ++i) spaced[i] = rows[i * std::ssize(rows) / count];
+  const Matrix<double> picked = pick_rows(table, spaced);
+
+  std::vector<double> point(table.cols());
+  std::vector<double> column(count);
+  for (Index j = 0; j < table.cols(); ++j) {
+    for (Index i = 0; i < count; ++i) column[i] = picked(i, j);
+    std::ranges::nth_element(column, column.begin() + count / 2);
+    point[j] = column[count / 2];
+  }
+  return point;
+}
+
+}  // namespace dmx

@@ -1,0 +1,26 @@
+// Where the columns of a table lie, and how widely they spread.
+#pragma once
+
+#include <vector>
+
+#include "base/job.hpp"
+#include "base/sample.hpp"
+
+namespace dmx {
+
+/// Weighted over a sample. A constant column has exactly no spread.
+struct ColumnMoments {
+  std::vector<double> mean;
+  std::vector<double> absolute_deviation;  ///< The mean distance from the mean.
+  std::vector<double> deviation;           ///< The root of the mean squared distance.
+
+  static ColumnMoments of(const Table& table, const Sample& sample, const Job& job);
+};
+
+/// The mean of each column, with a weight for each row. That of a constant column is exact.
+std::vector<double> weighted_means(ConstView<double> values, Weights weights);
+
+/// A point amid the rows that outliers do not move: the medians of a few evenly spaced rows.
+std::vector<double> middle_point(const Table& table, RowList rows);
+
+}  // namespace dmx

@@ -1,0 +1,57 @@
+#include <utility>
+
+#include "base/checks.hpp"
+#include "discriminant/fisher_analysis.hpp"
+#include "dmx/discriminant.hpp"
+#include "kernels/ridge_search.hpp"
+
+namespace dmx {
+namespace {
+
+RidgeForm form_of(Penalty penalty) {
+  return {.intercept = true, .penalise_coefficients = penalty == Penalty::coef};
+}
+
+Fit<KernelClassifier, FisherSummary> fit_dense(const Training& training,
+                                               const FisherAnalysis& analysis, double alpha,
+                                               Penalty penalty, const Job& job) {
+  require_ridge_memory(training, analysis.classes().size(), job);
+  const RidgeSolution regression =
+      solve_ridge_with_loo(training, analysis.targets(), alpha, form_of(penalty), job);
+  return analysis.finish(training.space, training.rows(), regression, job);
+}
+
+}  // namespace
+
+Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
+                                                       const KernelFisherOptions& options,
+                                                       const Context& context) {
+  const Job job(context);
+  require_non_negative("alpha", options.alpha);
+  require_definite(options.kernel, "Fisher analysis");
+  const Sample sample = dense_sample(X, options.sample_weight, job);
+  const FisherAnalysis analysis(sample, y, X.rows(), options.rule);
+  const SpaceOptions preparation{options.standardize, options.penalty == Penalty::rkhs};
+  const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
+  return fit_dense(training, analysis, options.alpha, options.penalty, job);
+}
+
+Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
+    const Table& X, Labels y, const KernelFisherCvOptions& options, const Context& context) {
+  const Job job(context);
+  const Sample sample = dense_sample(X, options.sample_weight, job);
+  const FisherAnalysis analysis(sample, y, X.rows(), options.rule);
+  SearchGrid grid = options.grid;
+  if (grid.kernels.empty()) {
+    grid.kernels = {Kernel::linear(), Kernel::polynomial(2), Kernel::gaussian(),
+                    Kernel::laplacian()};
+  }
+  const Matrix<double> indicators = analysis.targets(false);
+  SearchResult found = search_ridge(
+      {X, sample, indicators, form_of(options.penalty), options.standardize, &analysis.classes()},
+      grid, job);
+  auto fit = fit_dense(found.best, analysis, found.alpha, options.penalty, job);
+  return {std::move(fit.model), {std::move(fit.summary), std::move(found.summary)}};
+}
+
+}  // namespace dmx

@@ -1,0 +1,157 @@
+#include "dmx/kernel_ridge.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "base/columns.hpp"
+#include "kernels/ridge_search.hpp"
+#include "kernels/ridge_system.hpp"
+#include "models/expansion_record.hpp"
+
+namespace dmx {
+namespace {
+
+Matrix<double> checked_targets(ConstView<double> y, const Table& X, const Sample& sample,
+                               const Job& job) {
+  require_length("y", y.rows, X.rows());
+  check_table("y", y, job);
+  return pick_rows(y, sample.rows);
+}
+
+KernelRegressor regressor(const KernelSpace& space, const Selection& basis, RidgeSolution solution,
+                          const Job& job) {
+  return KernelRegressor(expansion_record(KernelRegressor::kind, space, basis,
+                                          std::move(solution.coefficients),
+                                          std::move(solution.offsets), job));
+}
+
+// Rows of no weight stay in the basis, so that coefficient i belongs to row i.
+Fit<KernelRegressor, SolveSummary> on_all_rows(const Training& training, RidgeSolution solution,
+                                               const Job& job) {
+  const SolveSummary summary{solution.error, solution.singular};
+  const std::vector<Index> rows = sequence(training.X.rows());
+  solution.coefficients = training.sample.scatter(solution.coefficients, training.X.rows(), 0);
+  return {regressor(training.space, {training.X, rows}, std::move(solution), job), summary};
+}
+
+// Targets that share an alpha share a solve.
+RidgeSolution solve_by_target(const Training& training, const Matrix<double>& targets,
+                              const std::vector<double>& alphas, RidgeForm form, const Job& job) {
+  std::map<double, std::vector<Index>> groups;
+  for (Index j = 0; j < targets.cols(); ++j) groups[alphas[j]].push_back(j);
+  RidgeSolution all{.coefficients = Matrix<double>(targets.rows(), targets.cols()),
+                    .offsets = std::vector<double>(targets.cols())};
+  for (const auto& [alpha, columns] : groups) {
+    const Matrix<double> picked = pick_rows(targets.view().transposed(), columns);
+    const RidgeSolution part = solve_ridge(training, picked.view().transposed(), alpha, form, job);
+    for (Index k = 0; k < std::ssize(columns); ++k) {
+      for (Index i = 0; i < targets.rows(); ++i) {
+        all.coefficients(i, columns[k]) = part.coefficients(i, k);
+      }
+      all.offsets[columns[k]] = part.offsets[k];
+    }
+    all.error = std::max(all.error, part.error);
+    all.singular = all.singular || part.singular;
+  }
+  return all;
+}
+
+// The positions within the sample of each set of equal rows, in the order of their first rows.
+std::vector<std::vector<Index>> equal_rows(const Table& X, const Sample& sample) {
+  std::vector<double> left(X.cols());
+  std::vector<double> right(X.cols());
+  const auto less = [&](Index a, Index b) {
+    read_row(X, sample.rows[a], left.data());
+    read_row(X, sample.rows[b], right.data());
+    return left < right;
+  };
+  std::map<Index, Index, decltype(less)> group_of(less);
+  std::vector<std::vector<Index>> groups;
+  for (Index i = 0; i < sample.size(); ++i) {
+    const auto [found, is_new] = group_of.try_emplace(i, std::ssize(groups));
+    if (is_new) groups.emplace_back();
+    groups[found->second].push_back(i);
+  }
+  return groups;
+}
+
+// The largest miss of any target, over that target's largest value.
+double relative_miss(const Training& training, const RidgeSolution& solution,
+                     const Matrix<double>& targets, const Job& job) {
+  const Matrix<double> fitted =
+      kernel_product(training.space, training.rows(), training.rows(), solution.coefficients, job);
+  double worst = 0;
+  for (Index j = 0; j < targets.cols(); ++j) {
+    double miss = 0;
+    double size = 0;
+    for (Index i = 0; i < targets.rows(); ++i) {
+      miss = std::max(miss, std::abs(fitted(i, j) + solution.offsets[j] - targets(i, j)));
+      size = std::max(size, std::abs(targets(i, j)));
+    }
+    if (miss > 0) worst = std::max(worst, miss / size);
+  }
+  return worst;
+}
+
+}  // namespace
+
+Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<double> y,
+                                                    const KernelRidgeOptions& options,
+                                                    const Context& context) {
+  const Job job(context);
+  std::vector<double> alphas = options.target_alphas;
+  if (alphas.empty()) alphas.assign(y.cols, options.alpha);
+  for (const double alpha : alphas) require_non_negative("alpha", alpha);
+  require(std::ssize(alphas) == y.cols, "alpha has ", alphas.size(), " values, but y has ", y.cols,
+          " targets");
+  const Sample sample = dense_sample(X, options.sample_weight, job);
+  const Matrix<double> targets = checked_targets(y, X, sample, job);
+  const SpaceOptions preparation{options.standardize, options.fit_intercept};
+  const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
+  return on_all_rows(training,
+                     solve_by_target(training, targets, alphas, {options.fit_intercept}, job), job);
+}
+
+Fit<KernelRegressor, SolveSummary> fit_kernel_interpolator(const Table& X, ConstView<double> y,
+                                                           const KernelInterpolatorOptions& options,
+                                                           const Context& context) {
+  const Job job(context);
+  require_definite(options.kernel, "interpolation");
+  const Sample sample = dense_sample(X, options.sample_weight, job);
+  const Matrix<double> targets = checked_targets(y, X, sample, job);
+  const SpaceOptions preparation{options.standardize, options.fit_intercept};
+  Training training{X, {}, choose_space(X, sample, options.kernel, preparation, job)};
+
+  const std::vector<std::vector<Index>> groups = equal_rows(X, sample);
+  Matrix<double> means(std::ssize(groups), y.cols);
+  for (const std::vector<Index>& group : groups) {
+    std::ranges::copy(weighted_means(pick_rows(targets, group), pick(sample.weights, group)),
+                      means.row(training.size()));
+    training.sample.rows.push_back(sample.rows[group[0]]);
+    training.sample.weights.push_back(1);
+  }
+  RidgeSolution solution = solve_ridge(training, means, 0, {options.fit_intercept}, job);
+  const SolveSummary summary{relative_miss(training, solution, means, job), solution.singular};
+  return {regressor(training.space, training.rows(), std::move(solution), job), summary};
+}
+
+Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(const Table& X, ConstView<double> y,
+                                                               const KernelRidgeCvOptions& options,
+                                                               const Context& context) {
+  const Job job(context);
+  const Sample sample = dense_sample(X, options.sample_weight, job);
+  const Matrix<double> targets = checked_targets(y, X, sample, job);
+  SearchGrid grid = options.grid;
+  if (grid.kernels.empty()) grid.kernels = {Kernel::gaussian()};
+  const RidgeForm form{options.fit_intercept};
+
+  SearchResult found = search_ridge({X, sample, targets, form, options.standardize}, grid, job);
+  auto fit = on_all_rows(found.best, solve_ridge(found.best, targets, found.alpha, form, job), job);
+  return {std::move(fit.model),
+          {fit.summary, std::move(found.summary), std::move(found.loo_residuals)}};
+}
+
+}  // namespace dmx

@@ -1,0 +1,50 @@
+// Rows of a table, copied into the form in which a kernel reads them.
+#pragma once
+
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "base/rows.hpp"
+#include "kernels/space.hpp"
+
+namespace dmx {
+
+/// The space must outlive this object, and so must the table of a precomputed kernel.
+template <class T>
+class KernelRows {
+ public:
+  explicit KernelRows(const KernelSpace& space) : space_(&space) {}
+  KernelRows(const KernelSpace& space, const Table& table, RowList rows) : space_(&space) {
+    assign(table, rows);
+  }
+
+  /// Keeps the memory of earlier rows.
+  void assign(const Table& table, RowList rows);
+
+  const KernelSpace& space() const { return *space_; }
+  Index size() const { return std::ssize(positions_); }
+  Range all() const { return {0, size()}; }
+
+  /// Where each row stands in its table.
+  const std::vector<Index>& positions() const { return positions_; }
+  const Table& table() const { return table_; }
+  ConstView<T> dense() const { return {dense_.data(), size(), space_->features}; }
+  CsrView<T> sparse() const { return sparse_.view(space_->features); }
+  Table prepared() const { return space_->sparse ? Table(sparse()) : Table(dense()); }
+  const std::vector<T>& squared_norms() const { return squared_norms_; }
+
+  /// k(x, x) for row i, free of the rounding in the distance of a row from itself.
+  double self_kernel(Index i) const;
+
+ private:
+  void prepare_dense(Index row, std::vector<double>& values);
+
+  const KernelSpace* space_;
+  Table table_ = ConstView<double>{};
+  std::vector<Index> positions_;
+  Matrix<T> dense_;
+  SparseRows<T> sparse_;
+  std::vector<T> squared_norms_;
+};
+
+}  // namespace dmx

@@ -1,0 +1,95 @@
+#include "kernels/space.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "base/columns.hpp"
+#include "base/parallel.hpp"
+
+namespace dmx {
+namespace {
+
+using Kind = Kernel::Kind;
+
+// The tolerance passes a matrix that was computed in single precision.
+template <class T>
+void check_symmetric(ConstView<T> matrix, const Job& job) {
+  double largest = 0;
+  for (Index i = 0; i < matrix.rows; ++i) {
+    largest = std::max<double>({largest, std::abs(matrix(i, i)), std::abs(matrix(i, 0))});
+  }
+  parallel_for(job, Blocks{matrix.rows, 32}, Work(matrix.rows, matrix.rows, 8), [&](Range rows) {
+    for (Index j = rows.first; j < matrix.cols; ++j) {
+      for (Index i = rows.first; i < rows.end(); ++i) {
+        const double upper = matrix(i, j);
+        const double lower = matrix(j, i);
+        require(std::abs(upper - lower) <= 1e-4 * (largest + std::abs(upper)),
+                "the kernel matrix must be symmetric, but has ", upper, " at row ", i, ", column ",
+                j, " and ", lower, " opposite");
+      }
+    }
+  });
+}
+
+template <class T>
+void check_symmetric(const CsrView<T>& /*matrix*/, const Job& /*job*/) {
+  refuse("a precomputed kernel matrix must be dense: sparse input is not supported");
+}
+
+Kernel fill_gammas(const Kernel& kernel, const ColumnMoments& moments,
+                   const std::vector<double>& scale) {
+  double variance = 0;
+  double absolute_deviation = 0;
+  for (std::size_t j = 0; j < moments.mean.size(); ++j) {
+    const double unit = scale.empty() ? 1 : scale[j];
+    variance += std::pow(moments.deviation[j] / unit, 2);
+    absolute_deviation += moments.absolute_deviation[j] / unit;
+  }
+  std::vector<Kernel::Term> terms = kernel.terms();
+  for (Kernel::Term& term : terms) {
+    if (!term.takes_gamma() || term.gamma) continue;
+    const double spread = term.kind == Kind::laplacian ? absolute_deviation : variance;
+    const double gamma = absolute_deviation > 0 ? 1 / spread : 1;
+    require(std::isnormal(gamma), "the spread of X is too ", spread > 1 ? "large" : "small",
+            " for a kernel width in double precision: rescale or standardize the columns");
+    term.gamma = gamma;
+  }
+  return Kernel(std::move(terms));
+}
+
+}  // namespace
+
+KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,
+                         SpaceOptions options, const Job& job) {
+  KernelSpace space{.kernel = kernel, .features = X.cols(), .sparse = X.is_sparse()};
+  if (space.is_precomputed()) {
+    require(X.rows() == X.cols(), "a precomputed kernel matrix must be square, but X has ",
+            X.rows(), " rows and ", X.cols(), " columns");
+    require(!options.standardize, "standardize has no meaning for a precomputed kernel");
+    X.visit([&](const auto& view) { check_symmetric(view, job); });
+    return space;
+  }
+  require(!options.standardize || !space.sparse,
+          "standardize would make sparse X dense: scale its columns beforehand, without centring");
+
+  if (options.standardize || kernel.lacks_gamma()) {
+    job.require_memory(48.0 * static_cast<double>(X.cols()), "the spread of the columns",
+                       "give a gamma");
+    const ColumnMoments moments = ColumnMoments::of(X, sample, job);
+    if (options.standardize) {
+      space.centre = moments.mean;
+      space.scale = moments.deviation;
+      std::ranges::replace(space.scale, 0.0, 1.0);
+    }
+    space.kernel = fill_gammas(kernel, moments, space.scale);
+  }
+  const bool may_shift = kernel.ignores_shifts() || (options.has_offset && kernel.is(Kind::linear));
+  if (may_shift && !space.sparse && space.centre.empty()) {
+    space.centre = middle_point(X, sample.rows);
+  }
+  return space;
+}
+
+}  // namespace dmx

@@ -1,0 +1,34 @@
+// A kernel together with the step that prepares its input.
+#pragma once
+
+#include <vector>
+
+#include "base/job.hpp"
+#include "base/sample.hpp"
+#include "dmx/kernels.hpp"
+
+namespace dmx {
+
+/// The kernel sees (x - centre) / scale.
+struct KernelSpace {
+  Kernel kernel;  ///< With every gamma set.
+  Index features = 0;
+  bool sparse = false;              ///< Whether rows are kept sparse. Then nothing is centred.
+  std::vector<double> centre = {};  ///< One a feature, or none.
+  std::vector<double> scale = {};   ///< One a feature, or none.
+
+  bool is_precomputed() const { return kernel.is(Kernel::Kind::precomputed); }
+};
+
+struct SpaceOptions {
+  bool standardize = false;
+  /// Whether the model has a free offset, which absorbs any shift of a linear kernel's input.
+  bool has_offset = false;
+};
+
+/// The space for a fit to a sample of X. It fills in any gamma that was left out, and centres the
+/// rows wherever that changes no result, so that data far from the origin keep their digits.
+KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,
+                         SpaceOptions options, const Job& job);
+
+}  // namespace dmx

@@ -1,0 +1,19 @@
+#include "kernels/training.hpp"
+
+#include "base/checks.hpp"
+
+namespace dmx {
+
+Sample dense_sample(const Table& X, Weights weights, const Job& job) {
+  require(!X.is_sparse(), "this method does not take sparse input: pass a dense X");
+  check_table("X", X, job);
+  return Sample::of(X.rows(), weights);
+}
+
+void require_definite(const Kernel& kernel, std::string_view method) {
+  require(kernel.is_definite() || kernel.is(Kernel::Kind::precomputed), method,
+          " needs a positive semi-definite kernel, which rules out the sigmoid and a polynomial "
+          "with a negative coef0 or a fractional degree");
+}
+
+}  // namespace dmx

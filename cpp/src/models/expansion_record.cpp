@@ -1,0 +1,128 @@
+#include "models/expansion_record.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "kernels/kernel_rows.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+namespace {
+
+void set_basis(Record& record, const Selection& basis) {
+  if (!basis.table.is_sparse()) {
+    record.set("basis", Array::of(pick_rows(basis.table, basis.rows)));
+    return;
+  }
+  SparseRows<double> rows;
+  for (const Index row : basis.rows) rows.append(basis.table, row);
+  record.set("basis_values", Array::of(std::move(rows.values)));
+  record.set("basis_columns", Array::of(std::move(rows.columns)));
+  record.set("basis_offsets", Array::of(std::move(rows.offsets)));
+}
+
+// A linear kernel's expansion is one hyperplane an output, which is quicker to evaluate.
+Matrix<double> hyperplanes(const KernelSpace& space, const Selection& basis,
+                           const Matrix<double>& coefficients, const Job& job) {
+  const Index outputs = coefficients.cols();
+  job.require_memory(8 * static_cast<double>(space.features) * static_cast<double>(outputs),
+                     "the weights of a linear kernel", "drop the empty columns");
+  Matrix<double> weights(space.features, outputs, 0.0);
+  KernelRows<double> row(space);
+  for (Index i = 0; i < basis.size(); ++i) {
+    if (i % 256 == 0) job.checkpoint();
+    row.assign(basis.table, basis.part({i, 1}).rows);
+    for_each_entry(row.prepared(), 0, [&](Index j, double value) {
+      add_scaled(weights.row(j), value, coefficients.row(i), outputs);
+    });
+  }
+  return weights;
+}
+
+bool all_finite(const double* values, Index count) {
+  return std::all_of(values, values + count, [](double value) { return std::isfinite(value); });
+}
+
+std::vector<double> optional_vector(const Record& record, std::string_view name) {
+  if (!record.has(name)) return {};
+  const auto values = record.vector<double>(name);
+  return {values.begin(), values.end()};
+}
+
+}  // namespace
+
+Record expansion_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
+                        Matrix<double> coefficients, std::vector<double> offsets, const Job& job) {
+  require(all_finite(coefficients.data(), coefficients.size()) &&
+              all_finite(offsets.data(), std::ssize(offsets)),
+          "the coefficients overflow double precision: rescale X, y or the weights");
+  Record record{.kind = std::string(kind)};
+  record.set("kernel", Array::of(space.kernel.encode()));
+  record.set("n_features", Array::scalar(space.features));
+  if (!space.centre.empty()) record.set("centre", Array::of(space.centre));
+  if (!space.scale.empty()) record.set("scale", Array::of(space.scale));
+  record.set("support", Array::of(std::vector<Index>(basis.rows.begin(), basis.rows.end())));
+  if (!space.is_precomputed()) set_basis(record, basis);
+  if (space.kernel.is(Kernel::Kind::linear)) {
+    record.set("weights", Array::of(hyperplanes(space, basis, coefficients, job)));
+  }
+  record.set("coefficients", Array::of(std::move(coefficients)));
+  record.set("offsets", Array::of(std::move(offsets)));
+  return record;
+}
+
+void set_classes(Record& record, std::vector<int> classes, KernelClassifier::Rule rule) {
+  record.set("classes", Array::of(std::move(classes)));
+  record.set("rule", Array::scalar(static_cast<Index>(rule)));
+}
+
+void check_expansion(const Record& record, const Kernel& kernel) {
+  const auto features = record.scalar<Index>("n_features");
+  const auto support = record.vector<Index>("support");
+  const Index terms = std::ssize(support);
+  const Index outputs = std::ssize(record.vector<double>("offsets"));
+  if (features < 1) record.reject("n_features", "must be positive");
+  if (outputs < 1) record.reject("offsets", "is empty");
+  if (kernel.lacks_gamma()) record.reject("kernel", "lacks a gamma");
+  record.require_shape<double>("coefficients", terms, outputs);
+  for (const std::string_view name : {"centre", "scale"}) {
+    if (record.has(name)) record.require_shape<double>(name, features, 1);
+  }
+  if (record.has("weights")) record.require_shape<double>("weights", features, outputs);
+
+  if (kernel.is(Kernel::Kind::precomputed)) {
+    if (std::ranges::any_of(support, [=](Index row) { return row < 0 || row >= features; })) {
+      record.reject("support", "points outside the kernel matrix");
+    }
+  } else if (record.has("basis_offsets")) {
+    check_structure("basis", CsrView<double>{record.vector<double>("basis_values"),
+                                             record.vector<std::int32_t>("basis_columns"),
+                                             record.vector<std::int32_t>("basis_offsets"), terms,
+                                             features});
+  } else {
+    record.require_shape<double>("basis", terms, features);
+  }
+}
+
+KernelSpace stored_space(const Record& record, const Kernel& kernel) {
+  return {.kernel = kernel,
+          .features = record.scalar<Index>("n_features"),
+          .sparse = record.has("basis_offsets"),
+          .centre = optional_vector(record, "centre"),
+          .scale = optional_vector(record, "scale")};
+}
+
+Table stored_basis(const Record& record) {
+  if (record.has("basis_offsets")) {
+    const auto offsets = record.vector<std::int32_t>("basis_offsets");
+    return CsrView<double>{record.vector<double>("basis_values"),
+                           record.vector<std::int32_t>("basis_columns"), offsets,
+                           std::ssize(offsets) - 1, record.scalar<Index>("n_features")};
+  }
+  return record.has("basis") ? record.matrix<double>("basis") : ConstView<double>{};
+}
+
+}  // namespace dmx

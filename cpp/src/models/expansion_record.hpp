@@ -1,0 +1,27 @@
+// The arrays of a kernel expansion's record, written and read. docs/architecture.md lists them.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "dmx/models.hpp"
+#include "kernels/gram.hpp"
+
+namespace dmx {
+
+/// Copies the basis. `coefficients` has a row for each of its rows.
+Record expansion_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
+                        Matrix<double> coefficients, std::vector<double> offsets, const Job& job);
+
+/// Adds what a classifier needs beyond its expansion.
+void set_classes(Record& record, std::vector<int> classes, KernelClassifier::Rule rule);
+
+/// Throws unless the arrays agree with one another, so that reading them is safe.
+void check_expansion(const Record& record, const Kernel& kernel);
+
+KernelSpace stored_space(const Record& record, const Kernel& kernel);
+
+/// The basis rows. A precomputed kernel has none, and gives an empty table.
+Table stored_basis(const Record& record);
+
+}  // namespace dmx

@@ -1,0 +1,51 @@
+#include "models/scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "linalg/product.hpp"
+
+namespace dmx {
+
+Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights,
+                             std::span<const double> offsets, const Job& job) {
+  Matrix<double> scores = product(values, weights, job);
+  for (Index i = 0; i < scores.rows(); ++i) {
+    for (Index j = 0; j < scores.cols(); ++j) {
+      scores(i, j) += offsets[j];
+      require(std::isfinite(scores(i, j)), "the model overflows double precision at row ", i,
+              " of X, which lies too far from the training rows");
+    }
+  }
+  return scores;
+}
+
+std::vector<int> best_labels(const Matrix<double>& scores, std::span<const int> labels) {
+  std::vector<int> best(scores.rows());
+  for (Index i = 0; i < scores.rows(); ++i) {
+    const double* row = scores.row(i);
+    best[i] = scores.cols() == 1 ? labels[row[0] > 0 ? 1 : 0]
+                                 : labels[std::max_element(row, row + scores.cols()) - row];
+  }
+  return best;
+}
+
+Matrix<double> log_softmax(const Matrix<double>& scores) {
+  const Index classes = std::max<Index>(scores.cols(), 2);
+  Matrix<double> logs(scores.rows(), classes, 0.0);
+  for (Index i = 0; i < scores.rows(); ++i) {
+    const std::span row(logs.row(i), classes);
+    std::copy_n(scores.row(i), scores.cols(), row.end() - scores.cols());
+    const auto best = std::ranges::max_element(row);
+    const double top = *best;
+    double others = 0;
+    for (auto score = row.begin(); score != row.end(); ++score) {
+      if (score != best) others += std::exp(*score - top);
+    }
+    for (double& score : row) score = score - top - std::log1p(others);
+  }
+  return logs;
+}
+
+}  // namespace dmx

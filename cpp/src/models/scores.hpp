@@ -1,0 +1,22 @@
+// From a classifier's scores to its answers. Two classes have one score, the second's less the first's.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/job.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+/// values weights + offsets.
+Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights,
+                             std::span<const double> offsets, const Job& job);
+
+/// The label with the best score in each row. The first wins a tie.
+std::vector<int> best_labels(const Matrix<double>& scores, std::span<const int> labels);
+
+/// Log probabilities, from scores that are such up to a constant in each row.
+Matrix<double> log_softmax(const Matrix<double>& scores);
+
+}  // namespace dmx
