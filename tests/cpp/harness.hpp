@@ -29,18 +29,19 @@ std::string error_of(Action action) {
 
 }  // namespace dmx::test
 
-#define TEST(name)                                                     \
-  void name();                                                         \
+#define TEST(name)                                                    \
+  void name();                                                        \
   const bool name##_is_added = ::dmx::test::add_case(#name, &(name)); \
   void name()
 
-#define CHECK(...) ::dmx::test::check(static_cast<bool>(__VA_ARGS__), __FILE__, __LINE__, #__VA_ARGS__)
+#define CHECK(...) \
+  ::dmx::test::check(static_cast<bool>(__VA_ARGS__), __FILE__, __LINE__, #__VA_ARGS__)
 
 #define CHECK_BELOW(value, bound) \
   ::dmx::test::check((value) < (bound), __FILE__, __LINE__, #value " is ", (value))
 
-#define CHECK_THROWS(Error, text, ...)                                                   \
-  do {                                                                                   \
-    const std::string what = ::dmx::test::error_of<Error>([&] { __VA_ARGS__; });         \
+#define CHECK_THROWS(Error, text, ...)                                                  \
+  do {                                                                                  \
+    const std::string what = ::dmx::test::error_of<Error>([&] { __VA_ARGS__; });        \
     ::dmx::test::check(what.find(text) != std::string::npos, __FILE__, __LINE__, what); \
   } while (false)

@@ -147,7 +147,8 @@ TEST(one_reduction_serves_every_shift) {
       reduced.apply_q(inverse, size, job());
       const Matrix<double> a = gram_of_rank(size, 1 + size / 2, shifts[s]);
       CHECK_BELOW(distance(plain_product(a, inverse), identity(size)), 1e-8);
-      for (Index i = 0; i < size; ++i) CHECK_BELOW(std::abs(diagonals(s, i) / inverse(i, i) - 1), 1e-9);
+      for (Index i = 0; i < size; ++i)
+        CHECK_BELOW(std::abs(diagonals(s, i) / inverse(i, i) - 1), 1e-9);
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dmx/build_info.hpp"
+#include "dmx/checks.hpp"
 #include "dmx/context.hpp"
 #include "dmx/discriminant.hpp"
 #include "dmx/kernel_ridge.hpp"

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "dmx/checks.hpp"
 
 namespace dmx {
 namespace {
@@ -96,6 +97,10 @@ void check_table(std::string_view name, const Table& table, const Job& job) {
   require(table.rows() > 0 && table.cols() > 0, name, " has ", table.rows(), " rows and ",
           table.cols(), " columns, but needs at least one of each");
   table.visit([&](const auto& view) { check_entries(name, view, job); });
+}
+
+void check_table(const Table& X, const Context& context) {
+  check_table("X", X, Job(context));
 }
 
 void check_structure(std::string_view name, const CsrView<double>& table) {

@@ -27,7 +27,9 @@ class Random {
   double uniform() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
 
   /// From 0 up to `bound`. The bias, bound / 2^64, is far too small to show.
-  Index below(Index bound) { return static_cast<Index>(bits() % static_cast<std::uint64_t>(bound)); }
+  Index below(Index bound) {
+    return static_cast<Index>(bits() % static_cast<std::uint64_t>(bound));
+  }
 
   template <class T>
   void shuffle(std::vector<T>& values) {

@@ -104,7 +104,9 @@ struct SparseRows {
     offsets.push_back(static_cast<std::int32_t>(values.size()));
   }
 
-  CsrView<T> view(Index cols) const { return {values, columns, offsets, std::ssize(offsets) - 1, cols}; }
+  CsrView<T> view(Index cols) const {
+    return {values, columns, offsets, std::ssize(offsets) - 1, cols};
+  }
 };
 
 }  // namespace dmx

@@ -20,7 +20,9 @@ struct Sample {
   double total_weight() const;
 
   /// The part at `positions` within this sample.
-  Sample subset(RowList positions) const { return {pick(rows, positions), pick(weights, positions)}; }
+  Sample subset(RowList positions) const {
+    return {pick(rows, positions), pick(weights, positions)};
+  }
 
   /// Spreads a row of `values` for each row of the sample over the whole table.
   Matrix<double> scatter(ConstView<double> values, Index table_rows, double filler) const;

@@ -22,8 +22,8 @@ std::vector<double> choose_priors(const FisherRule& rule, const Classes& classes
   require(rule.priors.empty() || !rule.uniform_priors, "give priors or uniform_priors, not both");
   std::vector<double> priors = rule.priors.empty() ? classes.weights : rule.priors;
   if (rule.uniform_priors) std::ranges::fill(priors, 1.0);
-  require(std::ssize(priors) == classes.size(), "priors has ", priors.size(),
-          " values, but y has ", classes.size(), " classes");
+  require(std::ssize(priors) == classes.size(), "priors has ", priors.size(), " values, but y has ",
+          classes.size(), " classes");
   for (const double prior : priors) require_positive("each of priors", prior);
   const double total = std::accumulate(priors.begin(), priors.end(), 0.0);
   require_finite("the sum of priors", total);
@@ -158,7 +158,8 @@ Fit<KernelClassifier, FisherSummary> FisherAnalysis::finish(const KernelSpace& s
   const std::vector<int> guesses =
       best_labels(affine_scores(left_out, scoring.weights, scoring.offsets, job), classes_.labels);
   std::vector<int> labels(sample_.size());
-  std::ranges::transform(classes_.of_row, labels.begin(), [&](int c) { return classes_.labels[c]; });
+  std::ranges::transform(classes_.of_row, labels.begin(),
+                         [&](int c) { return classes_.labels[c]; });
 
   const Matrix<double> offsets =
       product(column_view(regression.offsets).transposed(), projection.directions, job);

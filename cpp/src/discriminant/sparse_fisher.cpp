@@ -91,7 +91,8 @@ RidgeSolution regress(const Training& training, const CentredColumns& basis,
     Matrix<double> strip = basis.strip(rows, job);
     const MatrixView<double> residuals =
         solution.residuals.view().middle_rows(rows.first, rows.count);
-    multiply<double>(strip.view().transposed(), chosen.coefficients, residuals, Update::subtract, job);
+    multiply<double>(strip.view().transposed(), chosen.coefficients, residuals, Update::subtract,
+                     job);
     solve_lower(chosen.factor, strip.view(), job);
     for (Index i = 0; i < rows.count; ++i) {
       double leverage = 1 / total_weight;
@@ -110,9 +111,10 @@ RidgeSolution regress(const Training& training, const CentredColumns& basis,
 
 void require_selection_memory(Index candidates, Index terms, Index target_entries, const Job& job) {
   const auto entries = static_cast<double>(candidates * (2 * terms + 3 * strip_rows));
-  job.require_memory(
-      Symmetric<double>::bytes(candidates) + 8 * (entries + 5 * static_cast<double>(target_entries)),
-      message("choosing ", terms, " terms among ", candidates, " rows"), "lower n_terms");
+  job.require_memory(Symmetric<double>::bytes(candidates) +
+                         8 * (entries + 5 * static_cast<double>(target_entries)),
+                     message("choosing ", terms, " terms among ", candidates, " rows"),
+                     "lower n_terms");
 }
 
 }  // namespace
@@ -134,7 +136,8 @@ Fit<KernelClassifier, FisherSummary> fit_sparse_kernel_fisher(
   const std::vector<Index> drawn =
       pick(sample.rows, stratified_draw(analysis.classes().members(),
                                         std::max(options.max_candidates, 4 * count), options.seed));
-  require_selection_memory(std::ssize(drawn), count, sample.size() * analysis.classes().size(), job);
+  require_selection_memory(std::ssize(drawn), count, sample.size() * analysis.classes().size(),
+                           job);
   const Matrix<double> targets = analysis.targets();
   const ChosenTerms chosen = choose_terms(training, CentredColumns(training, drawn, job), targets,
                                           options.alpha, count, job);

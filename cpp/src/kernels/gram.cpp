@@ -11,7 +11,7 @@
 namespace dmx {
 namespace {
 
-constexpr Index packed_bytes = 32 << 20;  // Of columns, at a time.
+constexpr Index packed_bytes = 32 << 20;   // Of columns, at a time.
 constexpr Index prepared_bytes = 2 << 20;  // Of rows, for each thread.
 
 Index depth(const KernelSpace& space, const Table& table) {

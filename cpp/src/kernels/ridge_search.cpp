@@ -67,7 +67,8 @@ class Search {
       }
       reduced.apply_q(solutions, n, job);
       for (Index a = part.first; a < part.end(); ++a) {
-        trials.push_back({candidate.family, candidate.gamma, alphas[a], not_a_number, not_a_number});
+        trials.push_back(
+            {candidate.family, candidate.gamma, alphas[a], not_a_number, not_a_number});
         if (!shifted.is_definite(a)) continue;
         const std::span diagonal(diagonals.row(a), n);
         score(trials.back(), {position, a}, system.loo_residuals(solution(a), diagonal, alphas[a]));
@@ -141,9 +142,9 @@ SearchResult search_ridge(const SearchProblem& problem, const SearchGrid& grid, 
   require(problem.sample.size() >= 2, "leave-one-out needs two rows or more, but X has 1 sample",
           problem.X.rows() > 1 ? " of positive weight" : "");
   const RidgeForm form = problem.form;
-  const std::vector<Candidate> candidates = list_candidates(
-      problem.X, problem.sample, grid,
-      {problem.standardize, form.intercept && !form.penalise_coefficients}, job);
+  const std::vector<Candidate> candidates =
+      list_candidates(problem.X, problem.sample, grid,
+                      {problem.standardize, form.intercept && !form.penalise_coefficients}, job);
   Training best{problem.X, problem.sample, candidates[0].space};
   require_ridge_memory(best, problem.targets.cols, job);
 

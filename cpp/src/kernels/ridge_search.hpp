@@ -25,7 +25,8 @@ struct SearchResult {
   Matrix<double> loo_residuals;  ///< A row for each row of X, and NaN where it was not searched.
 };
 
-/// The grid's `kernels` must be filled in. It throws at once if the last fit would not fit in memory.
+/// The grid's `kernels` must be filled in. It throws at once if the last fit would not fit in
+/// memory.
 SearchResult search_ridge(const SearchProblem& problem, const SearchGrid& grid, const Job& job);
 
 }  // namespace dmx

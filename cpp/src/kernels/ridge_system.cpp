@@ -132,7 +132,8 @@ RidgeSolution RidgeSystem::expand(const Matrix<double>& b, double alpha, const J
   return solution;
 }
 
-// From coefficients of the kernel K W K to those of K. The first sum to zero, so K needs no centring.
+// From coefficients of the kernel K W K to those of K. The first sum to zero, so K needs no
+// centring.
 void RidgeSystem::expand_squared(RidgeSolution& solution, const Job& job) const {
   Matrix<double>& coefficients = solution.coefficients;
   const Selection rows = training_.rows();

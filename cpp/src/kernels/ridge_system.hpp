@@ -1,8 +1,9 @@
 // The one linear system behind kernel ridge, the least-squares discriminator and kernel Fisher.
 //
-// With s = sqrt(w), S = diag(s) and G = S K S, the coefficients are S b, where (G + alpha I) b = S y.
-// An intercept adds the constraint v'b = 0, with v = s / |s|. In place of the bordered matrix, which
-// is indefinite, we solve M = P G P + c v v' + alpha I with P = I - v v': any c > 0 gives the same b.
+// With s = sqrt(w), S = diag(s) and G = S K S, the coefficients are S b, where (G + alpha I) b = S
+// y. An intercept adds the constraint v'b = 0, with v = s / |s|. In place of the bordered matrix,
+// which is indefinite, we solve M = P G P + c v v' + alpha I with P = I - v v': any c > 0 gives the
+// same b.
 //
 // Penalising the coefficients is the same problem with K W K in place of K.
 #pragma once

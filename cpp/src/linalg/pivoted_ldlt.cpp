@@ -92,7 +92,8 @@ class PivotedLdlt::Elimination {
     result_.couplings_[k] = coupling;
     a_(k, k + 1) = 0;
     next_ += 2;
-    record(k, first_[k], first_, [&](Index j) { return (bottom * first_[j] - second_[j]) / divisor; });
+    record(k, first_[k], first_,
+           [&](Index j) { return (bottom * first_[j] - second_[j]) / divisor; });
     record(k + 1, second_[k + 1], second_,
            [&](Index j) { return (top * second_[j] - first_[j]) / divisor; });
   }
@@ -151,7 +152,8 @@ class RangeProjection {
   RangeProjection(const Symmetric<double>& factors, Index rank, const Job& job)
       : factors_(factors), rank_(rank), job_(job) {
     auto gram = Symmetric<double>::zeros(rank, job);
-    for_each_strip([&](Range, ConstView<double> strip) { gram.update(strip, strip, Update::add, job); });
+    for_each_strip(
+        [&](Range, ConstView<double> strip) { gram.update(strip, strip, Update::add, job); });
     gram_ = Ldlt<double>::factor(std::move(gram), job);
   }
 
@@ -159,7 +161,8 @@ class RangeProjection {
     if (!gram_) return;  // The residual of the solve shows what this costs.
     Matrix<double> weights(rank_, x.cols, 0.0);
     for_each_strip([&](Range rows, ConstView<double> strip) {
-      multiply<double>(strip.transposed(), x.middle_rows(rows.first, rows.count), weights, Update::add);
+      multiply<double>(strip.transposed(), x.middle_rows(rows.first, rows.count), weights,
+                       Update::add);
     });
     gram_->solve(weights, job_);
     for_each_strip([&](Range rows, ConstView<double> strip) {

@@ -36,7 +36,8 @@ void multiply_tile(const ConstView<T>& a, const T* b, const MatrixView<T>& c, Up
   for (int i = 0; i < Rows; ++i) {
     const Index row = std::min<Index>(i, a.rows - 1);
     rows[i] = a.row(row);
-    for (Index j = 0; j < Vectors * lanes<T>; j += 64 / sizeof(T)) __builtin_prefetch(c.row(row) + j, 1);
+    for (Index j = 0; j < Vectors * lanes<T>; j += 64 / sizeof(T))
+      __builtin_prefetch(c.row(row) + j, 1);
   }
   std::array<std::array<Vector<T>, Vectors>, Rows> sums{};
   const Index step = a.col_stride;
@@ -154,7 +155,8 @@ void Packed<T>::resize(Index depth, Index cols) {
   if (panels_.size() < padded * depth) panels_ = Matrix<T>(padded, depth);
   depth_ = depth;
   cols_ = cols;
-  if (padded > cols) std::fill_n(panels_.data() + (padded - panel_width) * depth, panel_width * depth, T{});
+  if (padded > cols)
+    std::fill_n(panels_.data() + (padded - panel_width) * depth, panel_width * depth, T{});
 }
 
 template <class T>
@@ -163,7 +165,8 @@ void Packed<T>::fill(Index first, ConstView<T> b) {
     const Index count = std::min(panel_width, b.cols - j);
     T* panel = panels_.data() + (first + j) * depth_;
     if (count == panel_width && b.col_stride == 1) {
-      for (Index k = 0; k < depth_; ++k) std::copy_n(&b(k, j), panel_width, panel + k * panel_width);
+      for (Index k = 0; k < depth_; ++k)
+        std::copy_n(&b(k, j), panel_width, panel + k * panel_width);
     } else {
       copy(b.middle_cols(j, count), MatrixView<T>{panel, depth_, count, panel_width});
     }
@@ -224,8 +227,10 @@ template void multiply(ConstView<float>, ConstView<float>, MatrixView<float>, Up
 template void multiply(ConstView<float>, ConstView<float>, MatrixView<float>, Update, const Job&);
 
 template class Packed<double>;
-template void multiply(ConstView<double>, Packed<double>::View, MatrixView<double>, Update, Pairing);
+template void multiply(ConstView<double>, Packed<double>::View, MatrixView<double>, Update,
+                       Pairing);
 template void multiply(ConstView<double>, ConstView<double>, MatrixView<double>, Update);
-template void multiply(ConstView<double>, ConstView<double>, MatrixView<double>, Update, const Job&);
+template void multiply(ConstView<double>, ConstView<double>, MatrixView<double>, Update,
+                       const Job&);
 
 }  // namespace dmx

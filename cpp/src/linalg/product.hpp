@@ -31,7 +31,9 @@ class Packed {
     Index cols;
 
     /// `first` must be a multiple of `panel_width`.
-    View middle_cols(Index first, Index count) const { return {data + first * depth, depth, count}; }
+    View middle_cols(Index first, Index count) const {
+      return {data + first * depth, depth, count};
+    }
   };
 
   Packed() = default;

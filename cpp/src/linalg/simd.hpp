@@ -125,8 +125,8 @@ Lane<V> sum(V values) {
   return reduce(values, [](auto a, auto b) { return a + b; });
 }
 
-/// Calls `body(get, put)` for each vector of `count` positions. At position j, `get(p)` loads from `p + j` and
-/// `put(p, v)` stores there; at the end they touch only the lanes that exist.
+/// Calls `body(get, put)` for each vector of `count` positions. At position j, `get(p)` loads from
+/// `p + j` and `put(p, v)` stores there; at the end they touch only the lanes that exist.
 template <class T, class Body>
 [[gnu::always_inline]] inline void for_each_vector(Index count, Body body) {
   Index j = 0;
@@ -154,12 +154,21 @@ template <class V>
   // exp(r) = 1 + r + r^2 p(r), with p fitted on |r| <= ln(2) / 2.
   constexpr auto coefficients = [] {
     if constexpr (wide) {
-      return std::array{2.5100472505694996e-08, 2.7620201591031547e-07, 2.7557268276905696e-06,
-                        2.4801521057868204e-05, 0.00019841269863171557, 0.0013888888917367081,
-                        0.008333333333330039,   0.041666666666623824,   0.16666666666666669,
-                        0.5000000000000001,     1.0,                    1.0};
+      return std::array{2.5100472505694996e-08,
+                        2.7620201591031547e-07,
+                        2.7557268276905696e-06,
+                        2.4801521057868204e-05,
+                        0.00019841269863171557,
+                        0.0013888888917367081,
+                        0.008333333333330039,
+                        0.041666666666623824,
+                        0.16666666666666669,
+                        0.5000000000000001,
+                        1.0,
+                        1.0};
     } else {
-      return std::array{0.00139262508F, 0.00836323288F, 0.0416665542F, 0.166665767F, 0.5F, 1.0F, 1.0F};
+      return std::array{0.00139262508F, 0.00836323288F, 0.0416665542F, 0.166665767F,
+                        0.5F,           1.0F,           1.0F};
     }
   }();
   V value = broadcast(coefficients[0]);

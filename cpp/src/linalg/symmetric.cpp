@@ -61,8 +61,9 @@ Index Symmetric<T>::stride(Index row) const {
 template <class T>
 Symmetric<T> Symmetric<T>::zeros(Index size, const Job& job) {
   Symmetric result(size);
-  parallel_for(job, Blocks{result.values_.size(), 1 << 20}, Work(size, size, 4),
-               [&](Range part) { std::fill_n(result.values_.data() + part.first, part.count, T{}); });
+  parallel_for(job, Blocks{result.values_.size(), 1 << 20}, Work(size, size, 4), [&](Range part) {
+    std::fill_n(result.values_.data() + part.first, part.count, T{});
+  });
   return result;
 }
 
@@ -107,9 +108,11 @@ void Symmetric<T>::update(ConstView<T> left, ConstView<T> right, Update how, con
   Packed<T> packed;
   packed.resize(right.rows, size_ - origin);
   packed.fill(0, first_panel);
-  parallel_for(job, Blocks{count - head, 4 * block_cols}, Work(count, right.rows, 16), [&](Range cols) {
-    packed.fill(first_panel.cols() + cols.first, right.middle_cols(head + cols.first, cols.count));
-  });
+  parallel_for(job, Blocks{count - head, 4 * block_cols}, Work(count, right.rows, 16),
+               [&](Range cols) {
+                 packed.fill(first_panel.cols() + cols.first,
+                             right.middle_cols(head + cols.first, cols.count));
+               });
 
   const auto apply = [&](Range rows, Range cols) {
     dmx::multiply<T>(left.middle_cols(rows.first - start, rows.count).transposed(),
@@ -151,7 +154,8 @@ void Symmetric<T>::multiply(const T* x, T* y, Index count, const Job& job) const
     const simd::FlushSubnormals flush;
     const Index end = boundary(part + 1);
     Index i = boundary(part);
-    for (; i + rows <= end; i += rows) multiply_rows<rows>(*this, start + i, x + i, sums.row(part) + i);
+    for (; i + rows <= end; i += rows)
+      multiply_rows<rows>(*this, start + i, x + i, sums.row(part) + i);
     for (; i < end; ++i) multiply_rows<1>(*this, start + i, x + i, sums.row(part) + i);
   });
   std::copy_n(sums.row(0), count, y);

@@ -71,7 +71,8 @@ void solve_upper(const Symmetric<T>& u, MatrixView<T> x, const Job& job) {
     const Range rows = u.bands()[band];
     const Range rest = u.from(rows.end());
     const MatrixView<T> part = x.middle_rows(rows.first, rows.count);
-    multiply<T>(u.block(rows, rest), x.middle_rows(rest.first, rest.count), part, Update::subtract, job);
+    multiply<T>(u.block(rows, rest), x.middle_rows(rest.first, rest.count), part, Update::subtract,
+                job);
     solve_upper(u.block(rows, rows), part);
   }
 }

@@ -89,7 +89,8 @@ void Tridiagonal::reduce_group(Range rows, const Job& job) {
   copy(vs, changes.view().middle_rows(2 * rows.count, rows.count));
   const Index rest = width - rows.count;
   a.update(changes.view().block(0, rows.count, 2 * rows.count, rest),
-           changes.view().block(rows.count, rows.count, 2 * rows.count, rest), Update::subtract, job);
+           changes.view().block(rows.count, rows.count, 2 * rows.count, rest), Update::subtract,
+           job);
   copy(vs, a.block(rows, a.from(rows.first)));
   group_factors_.push_back(group_factor(vs));
 }
@@ -144,7 +145,8 @@ ShiftedSystems::ShiftedSystems(const Tridiagonal& reduced, std::span<const doubl
 Matrix<double> ShiftedSystems::solve(Index shift, Matrix<double> rotated_b) const {
   Matrix<double>& x = rotated_b;
   const Index n = x.rows();
-  for (Index k = 1; k < n; ++k) add_scaled(x.row(k), -multipliers_(shift, k), x.row(k - 1), x.cols());
+  for (Index k = 1; k < n; ++k)
+    add_scaled(x.row(k), -multipliers_(shift, k), x.row(k - 1), x.cols());
   for (Index k = n - 1; k >= 0; --k) {
     scale(x.row(k), inverse_pivots_(shift, k), x.cols());
     if (k + 1 < n) add_scaled(x.row(k), -multipliers_(shift, k + 1), x.row(k + 1), x.cols());

@@ -26,7 +26,8 @@ T dot(const T* a, const T* b, Index count) {
 /// to += factor * from
 template <class T>
 void add_scaled(T* to, T factor, const T* from, Index count) {
-  simd::for_each_vector<T>(count, [=](auto get, auto put) { put(to, get(to) + factor * get(from)); });
+  simd::for_each_vector<T>(count,
+                           [=](auto get, auto put) { put(to, get(to) + factor * get(from)); });
 }
 
 template <class T>

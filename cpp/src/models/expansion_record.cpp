@@ -98,10 +98,10 @@ void check_expansion(const Record& record, const Kernel& kernel) {
       record.reject("support", "points outside the kernel matrix");
     }
   } else if (record.has("basis_offsets")) {
-    check_structure("basis", CsrView<double>{record.vector<double>("basis_values"),
-                                             record.vector<std::int32_t>("basis_columns"),
-                                             record.vector<std::int32_t>("basis_offsets"), terms,
-                                             features});
+    check_structure("basis",
+                    CsrView<double>{record.vector<double>("basis_values"),
+                                    record.vector<std::int32_t>("basis_columns"),
+                                    record.vector<std::int32_t>("basis_offsets"), terms, features});
   } else {
     record.require_shape<double>("basis", terms, features);
   }

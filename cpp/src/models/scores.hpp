@@ -1,4 +1,5 @@
-// From a classifier's scores to its answers. Two classes have one score, the second's less the first's.
+// From a classifier's scores to its answers. Two classes have one score, the second's less the
+// first's.
 #pragma once
 
 #include <span>

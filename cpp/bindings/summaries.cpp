@@ -1,0 +1,58 @@
+#include "summaries.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace dmx::python {
+namespace {
+
+template <class T>
+Array column_of(const std::vector<SearchTrial>& trials, T SearchTrial::* field) {
+  std::vector<T> values(trials.size());
+  std::ranges::transform(trials, values.begin(), field);
+  return Array::of(std::move(values));
+}
+
+}  // namespace
+
+void add_summary(Record& record, const SolveSummary& summary) {
+  record.set("residual", Array::scalar(summary.residual));
+  record.set("singular", Array::scalar(static_cast<Index>(summary.singular)));
+}
+
+void add_summary(Record& record, const SearchSummary& summary) {
+  for (std::size_t family = 0; family < summary.kernels.size(); ++family) {
+    record.set("search_kernel_" + std::to_string(family),
+               Array::of(summary.kernels[family].encode()));
+  }
+  record.set("search_family", column_of(summary.trials, &SearchTrial::family));
+  record.set("search_gamma", column_of(summary.trials, &SearchTrial::gamma));
+  record.set("search_alpha", column_of(summary.trials, &SearchTrial::alpha));
+  record.set("search_error", column_of(summary.trials, &SearchTrial::error));
+  record.set("search_hit_rate", column_of(summary.trials, &SearchTrial::hit_rate));
+  record.set("search_best", Array::scalar(summary.best));
+  record.set("search_rows", Array::scalar(summary.rows));
+  record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
+}
+
+void add_summary(Record& record, const KernelRidgeCvSummary& summary) {
+  add_summary(record, summary.solve);
+  add_summary(record, summary.search);
+  record.set("loo_residuals", Array::of(summary.loo_residuals));
+}
+
+void add_summary(Record& record, const FisherSummary& summary) {
+  record.set("alpha", Array::scalar(summary.alpha));
+  record.set("priors", Array::of(summary.priors));
+  record.set("separations", Array::of(summary.separations));
+  record.set("loo_hit_rate", Array::scalar(summary.loo_hit_rates.total));
+  record.set("loo_class_hit_rates", Array::of(summary.loo_hit_rates.by_class));
+}
+
+void add_summary(Record& record, const KernelFisherCvSummary& summary) {
+  add_summary(record, summary.fisher);
+  add_summary(record, summary.search);
+}
+
+}  // namespace dmx::python

@@ -1,0 +1,23 @@
+// A fit goes to Python as one record: its model's arrays, and its summary's beside them.
+#pragma once
+
+#include "dmx/discriminant.hpp"
+#include "dmx/kernel_ridge.hpp"
+#include "dmx/models.hpp"
+
+namespace dmx::python {
+
+void add_summary(Record& record, const SolveSummary& summary);
+void add_summary(Record& record, const SearchSummary& summary);
+void add_summary(Record& record, const KernelRidgeCvSummary& summary);
+void add_summary(Record& record, const FisherSummary& summary);
+void add_summary(Record& record, const KernelFisherCvSummary& summary);
+
+template <class Model, class Summary>
+Record record_of(const Fit<Model, Summary>& fit) {
+  Record record = fit.model.record();
+  add_summary(record, fit.summary);
+  return record;
+}
+
+}  // namespace dmx::python

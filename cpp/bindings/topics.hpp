@@ -1,0 +1,15 @@
+// One registration function a topic.
+#pragma once
+
+#include "casters.hpp"
+
+namespace dmx::python {
+
+void bind_base(py::module_& module);
+void bind_kernels(py::module_& module);
+void bind_models(py::module_& module);
+void bind_kernel_ridge(py::module_& module);
+void bind_discriminant(py::module_& module);
+void bind_metrics(py::module_& module);
+
+}  // namespace dmx::python

@@ -1,0 +1,55 @@
+"""Fast, careful data mining: a C++ core behind scikit-learn's interface.
+
+Every estimator is ``dmx.Name`` and every module ``dmx.module``. Each loads on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dmx import discriminant as discriminant
+    from dmx import kernel_ridge as kernel_ridge
+    from dmx import kernels as kernels
+    from dmx import metrics as metrics
+    from dmx._config import config_context as config_context
+    from dmx._config import get_config as get_config
+    from dmx._config import set_config as set_config
+    from dmx._info import build_info as build_info
+    from dmx.discriminant import KernelFisherCV as KernelFisherCV
+    from dmx.discriminant import KernelFisherDiscriminant as KernelFisherDiscriminant
+    from dmx.discriminant import LeastSquaresDiscriminator as LeastSquaresDiscriminator
+    from dmx.discriminant import SparseKernelFisher as SparseKernelFisher
+    from dmx.kernel_ridge import KernelInterpolator as KernelInterpolator
+    from dmx.kernel_ridge import KernelRidge as KernelRidge
+    from dmx.kernel_ridge import KernelRidgeCV as KernelRidgeCV
+
+    __version__: str
+
+_NAMES = {
+    "_config": ["config_context", "get_config", "set_config"],
+    "_info": ["__version__", "build_info"],
+    "discriminant": [
+        "KernelFisherCV",
+        "KernelFisherDiscriminant",
+        "LeastSquaresDiscriminator",
+        "SparseKernelFisher",
+    ],
+    "kernel_ridge": ["KernelInterpolator", "KernelRidge", "KernelRidgeCV"],
+    "kernels": [],
+    "metrics": [],
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+
+__all__ = sorted(name for name in (*_NAMES, *_HOMES) if not name.startswith("_"))
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in _NAMES:
+            return import_module(f"dmx.{name}")
+        if name in _HOMES:
+            return getattr(import_module(f"dmx.{_HOMES[name]}"), name)
+        raise AttributeError(f"module 'dmx' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

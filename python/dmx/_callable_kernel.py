@@ -1,0 +1,69 @@
+"""A kernel written in Python. The core sees its values as a precomputed matrix."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import StandardScaler
+
+from dmx import _core
+from dmx._config import context, get_config
+from dmx._input import core_table
+from dmx._types import Data, Floats, Table
+from dmx.kernels import _call
+
+_BLOCK_VALUES = 2**22
+
+
+class CallableKernel(NamedTuple):
+    """A function of two tables, with the rows that it compares new rows to.
+
+    An estimator keeps it as a plain tuple, so that no pickle depends on this class.
+    """
+
+    function: Callable[..., Any]
+    basis: Data
+    centre: Floats | None
+    scale: Floats | None
+
+    @classmethod
+    def fit(
+        cls, function: Callable[..., Any], X: Data, weights: Floats | None, standardize: bool
+    ) -> Self:
+        _check_finite(X)
+        if not standardize:
+            return cls(function, X, None, None)
+        if sparse.issparse(X):
+            raise ValueError("standardize would make sparse X dense: scale its columns beforehand")
+        scaler = StandardScaler().fit(X.astype(np.float64), sample_weight=weights)
+        return cls(function, (X - scaler.mean_) / scaler.scale_, scaler.mean_, scaler.scale_)
+
+    def matrix(self) -> Table:
+        """Return the kernel between every two rows of the basis."""
+        rows, limit = self.basis.shape[0], get_config()["memory_limit"] or 0
+        if 8 * rows**2 > limit:
+            raise MemoryError(
+                f"a callable kernel on {rows} rows needs {8 * rows**2 / 1e6:,.0f} MB, but "
+                f"memory_limit is {limit / 1e6:,.0f} MB: use a built-in kernel or fewer rows, "
+                "or raise the limit"
+            )
+        return _call(self.function, self.basis, self.basis)
+
+    def keeping(self, rows: Data) -> Self:
+        """Return a copy with only these rows of the basis."""
+        return self._replace(basis=self.basis[rows])
+
+    def blocks(self, X: Data) -> Iterator[Table]:
+        """Yield the kernel between X and the basis, a bounded block of rows at a time."""
+        _check_finite(X)
+        size = max(_BLOCK_VALUES // max(self.basis.shape[0], 1), 1)
+        for first in range(0, X.shape[0], size):
+            rows = X[first : first + size]
+            if self.centre is not None:
+                rows = (rows - self.centre) / self.scale
+            yield _call(self.function, rows, self.basis)
+
+
+def _check_finite(X: Data) -> None:
+    _core.check_table(core_table(X), context())

@@ -1,0 +1,7 @@
+"""Stands for the compiled module of this CPU's level, which `_core.pyi` describes."""
+
+import sys
+
+from dmx._isa import load_core
+
+sys.modules[__name__] = load_core()

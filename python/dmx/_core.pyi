@@ -1,0 +1,108 @@
+from dmx._types import (
+    Codes,
+    Context,
+    CoreTable,
+    FisherRule,
+    Floats,
+    RecordParts,
+    SearchGrid,
+    Table,
+)
+
+def build_info() -> tuple[str, str, str, str]: ...
+def default_threads() -> int: ...
+def default_memory_limit() -> int: ...
+def check_table(X: CoreTable, context: Context) -> None: ...
+
+# Kernels
+def gram(X: CoreTable, Y: CoreTable | None, kernel: Floats, context: Context) -> Floats: ...
+def gram_float32(X: CoreTable, Y: CoreTable | None, kernel: Floats, context: Context) -> Table: ...
+
+# Models
+def kernel_values(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+def kernel_labels(record: RecordParts, X: CoreTable, context: Context) -> Codes: ...
+def kernel_scores(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+def kernel_probabilities(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+def kernel_log_probabilities(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+def kernel_projections(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+
+# Kernel ridge
+def fit_kernel_ridge(
+    X: CoreTable,
+    y: Floats,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    alphas: list[float],
+    fit_intercept: bool,
+    context: Context,
+) -> RecordParts: ...
+def fit_kernel_interpolator(
+    X: CoreTable,
+    y: Floats,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    fit_intercept: bool,
+    context: Context,
+) -> RecordParts: ...
+def fit_kernel_ridge_cv(
+    X: CoreTable,
+    y: Floats,
+    weights: Floats | None,
+    grid: SearchGrid,
+    standardize: bool,
+    fit_intercept: bool,
+    context: Context,
+) -> RecordParts: ...
+
+# Discriminants
+def fit_least_squares_discriminator(
+    X: CoreTable,
+    y: Codes,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    alpha: float,
+    fit_intercept: bool,
+    context: Context,
+) -> RecordParts: ...
+def fit_kernel_fisher(
+    X: CoreTable,
+    y: Codes,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    alpha: float,
+    penalty: int,
+    rule: FisherRule,
+    context: Context,
+) -> RecordParts: ...
+def fit_sparse_kernel_fisher(
+    X: CoreTable,
+    y: Codes,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    n_terms: int,
+    alpha: float,
+    rule: FisherRule,
+    max_candidates: int,
+    seed: int,
+    context: Context,
+) -> RecordParts: ...
+def fit_kernel_fisher_cv(
+    X: CoreTable,
+    y: Codes,
+    weights: Floats | None,
+    grid: SearchGrid,
+    standardize: bool,
+    penalty: int,
+    rule: FisherRule,
+    context: Context,
+) -> RecordParts: ...
+
+# Metrics
+def hit_rates(
+    y_true: Codes, y_pred: Codes, sample_weight: Floats | None, class_weight: Floats | None
+) -> tuple[float, list[int], list[float], float]: ...

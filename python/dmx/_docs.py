@@ -1,0 +1,92 @@
+"""Paragraphs that the docstrings of several estimators share."""
+
+from string import Template
+from textwrap import indent
+from typing import TypeVar
+
+_Class = TypeVar("_Class", bound=type)
+
+_PARAGRAPHS = {
+    "kernel": """\
+kernel : str, Kernel or callable, default="rbf"
+    "linear", "poly" or "polynomial", "rbf", "laplacian", "cosine", "precomputed", a kernel from
+    `dmx.kernels`, or a function of two matrices.
+gamma : float, optional
+    By default 1 over the sum of the column variances (of the mean absolute deviations, for
+    "laplacian").
+degree : float, default=3
+coef0 : float, default=1
+    Of the named kernels that have them.""",
+    "alpha": """\
+alpha : float, default=1.0
+    The ridge term. Larger is smoother.""",
+    "fit_intercept": """\
+fit_intercept : bool, default=True
+    Whether to add a constant that is not penalised.""",
+    "standardize": """\
+standardize : bool, default=False
+    Whether to give each column mean 0 and deviation 1 first. The model repeats that step.""",
+    "class_weight": """\
+class_weight : dict or "balanced", optional
+    Multiplies the weight of each row by its class's. "balanced" gives all classes one total.""",
+    "fisher": """\
+priors : array or "uniform", optional
+    One for each of ``classes_``, by default their shares of the weight. "uniform" puts the
+    threshold midway between two class means.
+n_components : int, optional
+    How many projections `transform` gives. Classifying uses all: one fewer than the classes.""",
+    "penalty": """\
+penalty : {"rkhs", "coef"}, default="rkhs"
+    What `alpha` weighs: the squared norm in feature space, or the squared coefficients.""",
+    "grid": """\
+gammas : array, optional
+    The widths to try. By default each kernel gets a ladder about its default width.
+alphas : array, optional
+    The ridge terms to try, which cost next to nothing each. By default 13, scaled to the kernel.
+max_search_rows : int, default=3000
+    A larger table is searched on this many rows, and the winner is fitted to all.
+random_state : int, generator or None, default=0
+    Draws those rows.
+standardize : bool, default=True
+    Whether to give each column mean 0 and deviation 1 first. The model repeats that step.""",
+    "expansion_attributes": """\
+kernel_ : Kernel or str
+    The kernel with its gamma filled in, "precomputed" or "callable".
+support_ : ndarray
+    The positions of the training rows that the model holds.
+X_fit_ : ndarray
+    Those rows. Absent for a precomputed or callable kernel.
+dual_coef_, intercept_ : ndarray
+    The coefficients of those rows, and the constant.
+coef_ : ndarray
+    With the linear kernel only: the weights of the columns, in their own units.
+n_features_in_ : int
+feature_names_in_ : ndarray
+    If X had column names.""",
+    "fisher_attributes": """\
+classes_, priors_ : ndarray
+centroids_ : ndarray of shape (n_classes, n_classes - 1)
+    The class means in the space of `transform`.
+separations_ : ndarray
+    For each projection, the share of its scatter that lies between the classes.
+loo_hit_rates_ : HitRates
+    Of each training row, classified by its leave-one-out projection.""",
+    "search_attributes": """\
+best_params_ : dict
+    The winner, as arguments of the plain estimator.
+alpha_, gamma_, loo_error_ : float
+    Its ridge term, its width (None if it has none) and its mean squared leave-one-out residual.
+cv_results_ : dict of ndarray
+    Every setting with its scores, ready for a data frame. `summary` prints the best of them.
+best_index_, n_search_rows_ : int""",
+}
+
+
+def documented(cls: _Class) -> _Class:
+    """Replace each ``$name`` line of a class's docstring with the paragraph of that name."""
+    lines = []
+    for line in (cls.__doc__ or "").splitlines():
+        text = Template(line.strip()).safe_substitute(_PARAGRAPHS)
+        lines.append(indent(text, line[: len(line) - len(line.lstrip())]))
+    cls.__doc__ = "\n".join(lines)
+    return cls

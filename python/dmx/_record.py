@@ -1,0 +1,40 @@
+"""The state of a fitted model: a kind, a format version and named arrays."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+#: The newest format of each kind that this release reads.
+VERSIONS = {"kernel_regressor": 1, "kernel_classifier": 1}
+
+
+class Record(NamedTuple):
+    """No array holds Python objects, so a record can be stored without pickle."""
+
+    kind: str
+    version: int
+    arrays: dict[str, NDArray[Any]]
+
+    def adding(self, arrays: dict[str, NDArray[Any]]) -> "Record":
+        return Record(self.kind, self.version, self.arrays | arrays)
+
+    def check_version(self) -> None:
+        if self.version > VERSIONS.get(self.kind, 0):
+            raise ValueError(
+                f"this {self.kind} record has format version {self.version}, which a newer "
+                "release wrote: upgrade dmx"
+            )
+
+    def names(self, key: str) -> NDArray[Any]:
+        """Read what `name_arrays` stored."""
+        if f"{key}_text" in self.arrays:
+            return self.arrays[f"{key}_text"].astype(object)
+        return self.arrays[key]
+
+
+def name_arrays(key: str, names: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """Store labels. Python strings become text, under a key that says to turn them back."""
+    if names.dtype.kind in "OT":
+        return {f"{key}_text": np.array(names.tolist(), dtype=str)}
+    return {key: names}

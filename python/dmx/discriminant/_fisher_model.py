@@ -1,0 +1,62 @@
+"""What every kernel Fisher discriminant can do once it is fitted."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+
+from dmx import _core
+from dmx._arguments import choice, integer, numbers
+from dmx._kernel_model import KernelClassifier
+from dmx._record import Record
+from dmx._types import Data, FisherRule, Floats
+from dmx.metrics import HitRates
+
+PENALTIES = ("rkhs", "coef")
+
+
+class FisherModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelClassifier):
+    """Projects rows, and takes the classes to be normal in those projections."""
+
+    priors: Data
+    n_components: int | None
+
+    def transform(self, X: Data) -> Floats:
+        """Return Fisher's projections of each row, the most telling first."""
+        return self._answer(_core.kernel_projections, X)
+
+    def predict_proba(self, X: Data) -> Floats:
+        """Return the probability of each class, for each row."""
+        return self._answer(_core.kernel_probabilities, X)
+
+    def predict_log_proba(self, X: Data) -> Floats:
+        """Return the logarithms of `predict_proba`, which stay finite where those round to 0."""
+        return self._answer(_core.kernel_log_probabilities, X)
+
+    def _read_rule(self) -> FisherRule:
+        count = None if self.n_components is None else integer("n_components", self.n_components)
+        if isinstance(self.priors, str):
+            choice("priors", self.priors, ["uniform"])
+            return [], True, count
+        return [] if self.priors is None else numbers("priors", self.priors), False, count
+
+    def _attributes(self, record: Record) -> dict[str, Any]:
+        arrays = record.arrays
+        attributes = super()._attributes(record)
+        rates = arrays["loo_class_hit_rates"]
+        by_class = dict(zip(attributes["classes_"].tolist(), rates.tolist(), strict=True))
+        if "coef_" in attributes:  # As in every linear classifier, these give the scores.
+            mixing = arrays["score_weights"].T
+            attributes["scalings_"] = attributes["coef_"].T
+            attributes["coef_"] = mixing @ attributes["coef_"]
+            attributes["intercept_"] = mixing @ attributes["intercept_"] + arrays["score_offsets"]
+        return attributes | {
+            "alpha_": float(arrays["alpha"]),
+            "priors_": arrays["priors"],
+            "centroids_": arrays["class_means"],
+            "separations_": arrays["separations"],
+            "loo_hit_rates_": HitRates(
+                float(arrays["loo_hit_rate"]), by_class, float(np.mean(rates))
+            ),
+            "_n_features_out": int(arrays["n_components"]),
+        }

@@ -1,0 +1,67 @@
+"""How well labels were predicted."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dmx import _core
+from dmx._arguments import refuse
+from dmx._input import read_weights
+from dmx._labels import encode, read_labels, weigh_classes
+from dmx._types import Data
+
+__all__ = ["HitRates", "hit_rates"]
+
+
+class HitRates(NamedTuple):
+    """Shares of correct predictions, from 0 to 1. Printing it gives a small table."""
+
+    #: Over all rows.
+    total: float
+    #: From each true class to the share over its rows.
+    by_class: dict[Any, float]
+    #: Of `by_class`, so that a rare class counts as much as a common one.
+    mean: float
+
+    def __str__(self) -> str:
+        rows = [(f"class {label}", rate) for label, rate in self.by_class.items()]
+        rows += [("mean of classes", self.mean), ("total", self.total)]
+        width = max(len(name) for name, _ in rows)
+        return "\n".join(f"{name:<{width}}{rate:>8.1%}" for name, rate in rows)
+
+
+def hit_rates(
+    y_true: Data,
+    y_pred: Data,
+    class_weight: Mapping[Any, float] | None = None,
+    *,
+    sample_weight: Data = None,
+) -> HitRates:
+    """Return the shares of correct predictions: in total, by class, and averaged over classes.
+
+    Parameters
+    ----------
+    y_true, y_pred : array of labels
+    class_weight : dict, optional
+        What each class counts for in the mean. A class that is left out counts 1.
+    sample_weight : array, optional
+
+    Examples
+    --------
+    >>> from dmx.metrics import hit_rates
+    >>> hit_rates(["a", "a", "a", "b"], ["a", "a", "a", "a"])
+    HitRates(total=0.75, by_class={'a': 1.0, 'b': 0.0}, mean=0.5)
+    """
+    truth, guesses = read_labels("y_true", y_true), read_labels("y_pred", y_pred)
+    if len(truth) and len(guesses) and (truth.dtype.kind in "OUS") != (guesses.dtype.kind in "OUS"):
+        raise ValueError("one of y_true and y_pred holds text, and the other numbers")
+    if not isinstance(class_weight, Mapping | None):
+        refuse("class_weight", class_weight, "None or a dict from class to weight")
+    names, codes = encode(np.concatenate([truth, guesses]))
+    true_codes, guessed_codes = codes[: len(truth)], codes[len(truth) :]
+    weights = read_weights(sample_weight, len(truth))
+    present = np.unique(true_codes if weights is None else true_codes[weights != 0])
+    factors = weigh_classes(class_weight, names[present], true_codes, None)
+    total, classes, rates, mean = _core.hit_rates(true_codes, guessed_codes, weights, factors)
+    return HitRates(total, dict(zip(names[classes].tolist(), rates, strict=True)), mean)
