@@ -1,0 +1,65 @@
+"""Public data sets, from the folder that DMX_DATA names. docs/benchmarks.md lists them."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+FASHION = Path("/usr/share/datasets/fashion-mnist")
+
+
+class MissingError(Exception):
+    """A data set or a peer is not on this machine."""
+
+
+def path(name: str) -> Path:
+    """Find a file, which may be compressed."""
+    folder = os.environ.get("DMX_DATA")
+    found = [Path(folder or "", name + ending) for ending in ("", ".gz")]
+    for candidate in found if folder else []:
+        if candidate.exists():
+            return candidate
+    raise MissingError(f"needs {name} in the folder that DMX_DATA names")
+
+
+def table(name: str) -> tuple[Array, Array]:
+    """Read a CSV file whose last column is the label."""
+    cells = np.loadtxt(path(f"{name}.csv"), delimiter=",", skiprows=1, dtype=str)
+    labels = cells[:, -1]
+    return cells[:, :-1].astype(float), labels if labels[0].isalpha() else labels.astype(float)
+
+
+def standardized(X: Array) -> Array:
+    deviations = X.std(axis=0)
+    return (X - X.mean(axis=0)) / np.where(deviations > 0, deviations, 1)
+
+
+def prepared(name: str, rows: int | None = None) -> tuple[Array, Array]:
+    """Read a table, shuffled and standardised."""
+    X, y = table(name)
+    order = np.random.default_rng(0).permutation(len(X))[:rows]
+    return standardized(X)[order], y[order]
+
+
+def fashion(rows: int) -> tuple[Array, Array]:
+    """Read the first rows of Fashion-MNIST, divided by 255."""
+    if not FASHION.exists():
+        raise MissingError("needs Debian's package dataset-fashion-mnist")
+    images, labels = (
+        np.frombuffer(gzip.decompress((FASHION / name).read_bytes()), np.uint8, offset=header)
+        for name, header in [("train-images-idx3-ubyte.gz", 16), ("train-labels-idx1-ubyte.gz", 8)]
+    )
+    return images.reshape(-1, 784)[:rows] / 255, labels[:rows].astype(int)
+
+
+def raetsch_splits(name: str, count: int = 10) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """Yield the training and test parts of the first published splits."""
+    X, y = table(f"raetsch/{name}")
+    splits = np.loadtxt(path(f"raetsch/{name}_splits.csv"), delimiter=",", skiprows=1)
+    for training in splits.T[:count] == 1:
+        yield X[training], y[training], X[~training], y[~training]

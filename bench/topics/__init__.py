@@ -1,0 +1,1 @@
+"""One file of workloads a topic. Each has a list named WORKLOADS."""

@@ -1,0 +1,70 @@
+"""Kernel Fisher discriminants."""
+
+import time
+from functools import partial
+
+import numpy as np
+
+import dmx
+from bench import data
+from bench.measure import Result, Workload, duration, peak_bytes
+from bench.topics.kernel_ridge import fit_memory
+
+RAETSCH = "banana breast_cancer diabetis german image thyroid titanic waveform".split()  # noqa: SIM905
+
+
+def raetsch_error() -> Result:
+    errors = {
+        name: 100
+        * np.mean(
+            [
+                1 - dmx.KernelFisherCV().fit(X, y).score(X_test, y_test)
+                for X, y, X_test, y_test in data.raetsch_splits(name)
+            ]
+        )
+        for name in RAETSCH
+    }
+    mean = float(np.mean(list(errors.values())))
+    return Result(mean, f"{mean:.2f}", ", ".join(f"{k} {v:.2f}" for k, v in errors.items()))
+
+
+def sparse_loss(name: str) -> Result:
+    scores = []
+    for X, y, X_test, y_test in data.raetsch_splits(name):
+        dense = dmx.KernelFisherCV().fit(X, y)
+        sparse = dmx.SparseKernelFisher(0.1, standardize=True, **dense.best_params_).fit(X, y)
+        assert sparse.n_terms_ <= len(X) / 10
+        scores.append([model.score(X_test, y_test) for model in (dense, sparse)])
+    dense_error, sparse_error = 100 * (1 - np.mean(scores, axis=0))
+    loss = sparse_error - dense_error
+    return Result(loss, f"{loss:+.2f}", f"dense {dense_error:.2f}%, sparse {sparse_error:.2f}%")
+
+
+def all_of_letter() -> Result:
+    X, y = data.table("classification/letter")
+    start = time.perf_counter()
+    model, peak = peak_bytes(lambda: dmx.KernelFisherCV().fit(X, y))
+    elapsed = time.perf_counter() - start
+    details = f"{peak / 1e6:.0f} MB, leave-one-out hit rate {model.loo_hit_rates_.total:.2%}"
+    return Result(elapsed, duration(elapsed), details)
+
+
+WORKLOADS = [
+    Workload("KernelFisherCV() on 8 Raetsch sets, % error", raetsch_error, 15.9, 15.4, True),
+    *(
+        Workload(
+            f"Sparse Fisher on 10% of {name}, points lost", partial(sparse_loss, name), 1, 0, True
+        )
+        for name in ("banana", "diabetis", "waveform")
+    ),
+    Workload("KernelFisherCV() on letter, 20,000 rows of 26 classes", all_of_letter),
+    *(
+        Workload(
+            f"Memory of a Fisher fit, penalty={penalty!r}, in n x n matrices",
+            partial(fit_memory, dmx.KernelFisherDiscriminant(penalty=penalty), 5000),
+            floor=floor,
+            lower_is_better=True,
+        )
+        for penalty, floor in [("rkhs", 1.2), ("coef", 3)]
+    ),
+]
