@@ -29,7 +29,7 @@ class Argument {
     value_.emplace(Convert(source));
     return true;
   }
-  explicit operator T&() { return *value_; }  // NOLINT(bugprone-unchecked-optional-access)
+  explicit operator T&() { return *value_; }
 
  private:
   std::optional<T> value_;

@@ -71,7 +71,7 @@ class KernelClassifier : public KernelExpansion {
     gaussian = 1,  ///< They are Fisher's projections, in which the classes are normal.
   };
 
-  explicit KernelClassifier(Record record);
+  explicit KernelClassifier(Record source);
 
   Rule rule() const { return static_cast<Rule>(record().scalar<Index>("rule")); }
   /// The labels that occurred in the fit, rising.

@@ -79,7 +79,7 @@ std::vector<double> middle_point(const Table& table, RowList rows) {
   for (Index j = 0; j < table.cols(); ++j) {
     for (Index i = 0; i < count; ++i) column[i] = picked(i, j);
     std::ranges::nth_element(column, column.begin() + count / 2);
-    point[j] = column[count / 2];
+    point[j] = 8 * std::ranges::count(column, 0.0) > count ? 0 : column[count / 2];
   }
   return point;
 }

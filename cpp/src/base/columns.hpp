@@ -20,7 +20,8 @@ struct ColumnMoments {
 /// The mean of each column, with a weight for each row. That of a constant column is exact.
 std::vector<double> weighted_means(ConstView<double> values, Weights weights);
 
-/// A point amid the rows that outliers do not move: the medians of a few evenly spaced rows.
+/// A point amid the rows that outliers do not move: the medians of a few evenly spaced rows. A
+/// column that is often zero gets zero, so that products can still skip those entries.
 std::vector<double> middle_point(const Table& table, RowList rows);
 
 }  // namespace dmx

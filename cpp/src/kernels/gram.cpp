@@ -52,6 +52,7 @@ void walk_tiles(const KernelSpace& space, const Selection& left, const Selection
       const Range rows = strips[strip];
       KernelRows<double>& own = prepared[member];
       own.assign(left.table, left.part(rows).rows);
+      if (packed.size() > 2) own.index_zeros();
       for (Index block = 0; block < std::ssize(packed); ++block) {
         const Range cols{chunk.first + block * block_cols, packed[block].size()};
         if (upper_only && cols.first < rows.first) continue;

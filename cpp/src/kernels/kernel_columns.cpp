@@ -183,6 +183,9 @@ template <class T>
 void KernelColumns<T>::pair(const KernelRows<T>& rows, Range range, MatrixView<T> out,
                             Pairing pairing) const {
   if (rows.space().sparse) return sparse_.pair(rows.sparse(), range, out, pairing);
+  if (pairing == Pairing::product) {
+    return rows.nonzeros().multiply(rows.dense(), range, dense_.view(), out);
+  }
   multiply<T>(rows.dense().middle_rows(range.first, range.count), dense_.view(), out,
               Update::assign, pairing);
 }

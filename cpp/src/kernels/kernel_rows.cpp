@@ -49,6 +49,7 @@ double self_value(const Kernel::Term*& term, double squared_norm) {
 template <class T>
 void KernelRows<T>::assign(const Table& table, RowList rows) {
   table_ = table;
+  nonzeros_.assign({});
   positions_.assign(rows.begin(), rows.end());
   if (space_->is_precomputed()) return;
 

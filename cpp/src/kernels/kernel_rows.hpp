@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/rows.hpp"
 #include "kernels/space.hpp"
+#include "linalg/nonzeros.hpp"
 
 namespace dmx {
 
@@ -21,6 +22,11 @@ class KernelRows {
   /// Keeps the memory of earlier rows.
   void assign(const Table& table, RowList rows);
 
+  /// Worth its time before these rows meet many columns.
+  void index_zeros() {
+    if (!space_->sparse && !space_->is_precomputed()) nonzeros_.assign(dense());
+  }
+
   const KernelSpace& space() const { return *space_; }
   Index size() const { return std::ssize(positions_); }
   Range all() const { return {0, size()}; }
@@ -29,6 +35,7 @@ class KernelRows {
   const std::vector<Index>& positions() const { return positions_; }
   const Table& table() const { return table_; }
   ConstView<T> dense() const { return {dense_.data(), size(), space_->features}; }
+  const Nonzeros<T>& nonzeros() const { return nonzeros_; }
   CsrView<T> sparse() const { return sparse_.view(space_->features); }
   Table prepared() const { return space_->sparse ? Table(sparse()) : Table(dense()); }
   const std::vector<T>& squared_norms() const { return squared_norms_; }
@@ -43,6 +50,7 @@ class KernelRows {
   Table table_ = ConstView<double>{};
   std::vector<Index> positions_;
   Matrix<T> dense_;
+  Nonzeros<T> nonzeros_;
   SparseRows<T> sparse_;
   std::vector<T> squared_norms_;
 };

@@ -87,7 +87,7 @@ class Search {
   const Matrix<double>& best_residuals() const { return best_residuals_; }
 
  private:
-  void score(SearchTrial& trial, std::pair<Index, Index> place, Matrix<double> residuals) {
+  void score(SearchTrial& trial, const std::pair<Index, Index>& place, Matrix<double> residuals) {
     const double total = sample_.total_weight();
     double error = 0;  // In units of the largest target, so that it ranks targets of any size.
     double hits = 0;
