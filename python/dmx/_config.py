@@ -56,7 +56,7 @@ def _from_environment() -> dict[str, Any]:
         "time_limit": (float, "a positive number of seconds"),
         "memory_limit": (float, "a positive number of bytes, such as 4e9"),
     }
-    settings = {}
+    settings: dict[str, Any] = {}
     for name, (read, rule) in readers.items():
         variable = f"DMX_{name.upper()}"
         if text := os.environ.get(variable):

@@ -48,7 +48,7 @@ class Estimator(BaseEstimator):
         return "_record" in self.__dict__
 
     def __getstate__(self) -> dict[str, Any]:
-        parameters = self.get_params(deep=False)
+        parameters = self.get_params(deep=False)  # type: ignore[no-untyped-call]
         return {
             "format": _PICKLE_FORMAT,
             "parameters": parameters,

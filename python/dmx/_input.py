@@ -71,9 +71,9 @@ def core_table(table: Data) -> CoreTable:
         table = table.copy()
         table.sum_duplicates()
     return (
-        np.require(table.data, requirements="CA"),
-        np.require(table.indices, np.int32, "CA"),
-        np.require(table.indptr, np.int32, "CA"),
+        np.require(table.data, requirements=("C", "A")),
+        np.require(table.indices, np.int32, ("C", "A")),
+        np.require(table.indptr, np.int32, ("C", "A")),
         table.shape[1],
     )
 
@@ -96,7 +96,7 @@ def read_floats(name: str, values: Data, *, dimensions: tuple[int, ...] = (1,)) 
     if values.ndim not in dimensions:
         allowed = " or ".join(map(str, dimensions))
         raise ValueError(f"{name} has {values.ndim} dimensions, but must have {allowed}")
-    return np.require(values, np.float64, "CAE")
+    return np.require(values, np.float64, ("C", "A", "E"))
 
 
 def read_weights(sample_weight: Data, rows: int) -> Floats | None:

@@ -75,7 +75,7 @@ class KernelModel(Estimator):
     _function: tuple[Any, ...] | None
 
     def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.pairwise = self._is_precomputed()
         tags.input_tags.sparse = self._takes_sparse and not self._is_precomputed()
         return tags
@@ -148,7 +148,7 @@ class KernelRegressor(RegressorMixin, KernelModel):
     """A kernel expansion with an output for each target."""
 
     def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.target_tags.multi_output = True
         return tags
 

@@ -60,7 +60,7 @@ def weigh_classes(
     usable = None if sample_weight is None else np.nan_to_num(sample_weight, posinf=0).clip(0)
     totals = np.bincount(codes, usable, len(names))
     share = totals.sum() / max(np.count_nonzero(totals), 1)
-    return np.divide(share, totals, out=np.ones(len(names)), where=totals > 0)
+    return np.where(totals > 0, share / np.where(totals > 0, totals, 1), 1.0)
 
 
 def _factor(label: object, weight: object) -> float:

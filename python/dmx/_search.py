@@ -114,5 +114,5 @@ def _parameters(kernel: Kernel | str, terms: Data) -> dict[str, Any]:
     """Return the arguments that give a plain estimator this kernel."""
     if len(terms) > 1 or isinstance(kernel, str):
         return {"kernel": kernel}
-    given = {name: value for name, value in kernel.get_params().items() if value is not None}
+    given = {name: value for name, value in vars(kernel).items() if value is not None}
     return {"kernel": _KINDS[int(terms[0, 0])]} | given

@@ -65,12 +65,16 @@ class Kernel(BaseEstimator):
         return gram(X, Y, kernel=self)
 
     def __add__(self, other: "Kernel") -> "Kernel":
-        return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
+        if not isinstance(other, Kernel):
+            return NotImplemented
+        return Sum(self, other)
 
     def __mul__(self, other: "Kernel | float") -> "Kernel":
         if isinstance(other, Kernel):
             return Product(self, other)
-        return Scaled(other, self) if isinstance(other, Real) else NotImplemented
+        if isinstance(other, Real):
+            return Scaled(other, self)
+        return NotImplemented
 
     __rmul__ = __mul__
 

@@ -1,0 +1,18 @@
+#include "dmx/eigen.hpp"
+#include "dmx/kernels.hpp"
+#include "harness.hpp"
+
+namespace dmx::test {
+namespace {
+
+TEST(eigen_matrices_pass_both_ways_without_a_copy) {
+  const Eigen::MatrixXd X{{1, 2, 3}, {4, 5, 6}, {7, 8, 10}};
+  const auto corner = X.bottomRightCorner(2, 2);
+  CHECK(from_eigen(corner).data == &X(1, 1));
+  const Matrix<double> K = gram(from_eigen(corner), Kernel::linear());
+  CHECK(to_eigen(K).data() == K.data());
+  CHECK(to_eigen(K) == Eigen::Matrix2d{{61, 100}, {100, 164}});
+}
+
+}  // namespace
+}  // namespace dmx::test

@@ -1,0 +1,60 @@
+"""scikit-learn's own checks, over every estimator."""
+
+import pytest
+from catalogue import ESTIMATORS, every_estimator, problem
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
+
+import dmx
+
+LEAVE_ONE_OUT = {
+    "check_sample_weight_equivalence_on_dense_data": (
+        "leave-one-out drops a row with all its weight, but only one of its repeated copies"
+    )
+}
+HEAVY_CLASS = {
+    "check_class_weight_classifiers": (
+        "weights of 1000 to 1e-4 leave the scatter of one class alone, which this penalty hardly "
+        "smooths: the projection then finds rows unlike that class, whatever the priors"
+    )
+}
+EXPECTED_FAILURES = {
+    "KernelRidgeCV()": LEAVE_ONE_OUT,
+    "KernelFisherDiscriminant()": LEAVE_ONE_OUT,
+    "KernelFisherDiscriminant(penalty='coef')": LEAVE_ONE_OUT | HEAVY_CLASS,
+    "SparseKernelFisher()": LEAVE_ONE_OUT,
+    "KernelFisherCV()": LEAVE_ONE_OUT,
+}
+
+
+@estimator_checks.parametrize_with_checks(
+    ESTIMATORS,
+    expected_failed_checks=lambda model: EXPECTED_FAILURES.get(repr(model), {}),
+)
+def test_scikit_learn_check(estimator, check):
+    check(estimator)
+
+
+@every_estimator
+def test_column_names_are_checked(model):
+    estimator_checks.check_dataframe_column_names_consistency(type(model).__name__, model)
+
+
+@every_estimator
+def test_it_works_in_a_searched_pipeline(model):
+    X, y = problem()
+    pipeline = make_pipeline(StandardScaler(), model)
+    search = GridSearchCV(pipeline, {"standardscaler__with_std": [False, True]}, cv=2)
+    assert len(search.fit(X, y).predict(X)) == len(X)
+
+
+def test_the_suite_holds_every_estimator():
+    public = {name for name in dmx.__all__ if hasattr(getattr(dmx, name), "fit")}
+    assert public == {type(model).__name__ for model in ESTIMATORS}
+
+
+@pytest.mark.parametrize("method", ["transform", "predict_proba", "get_feature_names_out"])
+def test_a_search_has_the_methods_of_what_it_tunes(method):
+    assert hasattr(dmx.KernelFisherCV(), method)

@@ -1,0 +1,52 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from catalogue import answers, assert_same, every_estimator, problem
+
+import dmx
+
+
+@every_estimator
+def test_a_pickle_gives_the_same_bits_and_attributes(model):
+    X, y = problem()
+    X = pd.DataFrame(X, columns=list("abcd"))
+    copy = pickle.loads(pickle.dumps(model.fit(X, y)))
+    assert_same(answers(copy, X), answers(model, X))
+    np.testing.assert_equal(vars(copy), vars(model))
+
+
+@every_estimator
+def test_a_pickle_holds_the_record_and_names_nothing_private(model):
+    state = model.fit(*problem()).__getstate__()
+    kind, version, arrays = state["record"]
+    assert (type(kind), version) == (str, 1)
+    assert all(type(array) is np.ndarray and array.dtype != object for array in arrays.values())
+    assert b"dmx._" not in pickle.dumps(model)
+    assert not type(model).__module__.split(".")[-1].startswith("_")
+
+
+def test_a_newer_format_is_refused():
+    state = dmx.KernelRidge().fit(*problem()).__getstate__()
+    kind, version, arrays = state["record"]
+    for change in ({"format": 2}, {"record": (kind, version + 1, arrays)}):
+        with pytest.raises(ValueError, match="upgrade dmx"):
+            dmx.KernelRidge().__setstate__(state | change)
+
+
+@every_estimator
+def test_a_record_with_a_short_array_is_refused_or_does_not_need_it(model):
+    X, y = problem()
+    expected = model.fit(X, y).predict(X)
+    state = model.__getstate__()
+    kind, version, arrays = state["record"]
+    for name in (name for name, array in arrays.items() if array.ndim and "class" not in name):
+        try:
+            model.__setstate__(
+                state | {"record": (kind, version, arrays | {name: arrays[name][:0]})}
+            )
+            found = model.predict(X)
+        except (ValueError, IndexError):
+            continue
+        np.testing.assert_array_equal(found, expected, name)

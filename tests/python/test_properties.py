@@ -1,0 +1,210 @@
+"""What holds for every estimator, however its data are held."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from catalogue import (
+    ESTIMATORS,
+    answers,
+    assert_same,
+    every_classifier,
+    every_estimator,
+    over,
+    problem,
+    refit,
+)
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import is_classifier
+
+import dmx
+from dmx.kernels import Laplacian
+from reference.kernels import gram
+
+seeds = st.integers(0, 10**6)
+few = settings(max_examples=5)
+SEARCHES = (dmx.KernelRidgeCV, dmx.KernelFisherCV)
+ONE_KERNEL = [model for model in ESTIMATORS if not isinstance(model, SEARCHES)]
+SHIFT_FREE = [model for model in ESTIMATORS if getattr(model, "kernel", None) != "linear"]
+
+
+def read_only(X):
+    X = X.copy()
+    X.flags.writeable = False
+    return X
+
+
+def unaligned(X):
+    return np.frombuffer(b"x" + X.tobytes(), offset=1).reshape(X.shape)
+
+
+FORMS = [
+    np.ndarray.tolist,
+    np.asfortranarray,
+    read_only,
+    unaligned,
+    lambda X: np.repeat(X[::-1], 2, axis=1)[::-1, ::2],
+    lambda X: X.astype(">f8"),
+    lambda X: X.astype(np.float32),
+    lambda X: X.astype(np.int8),
+    lambda X: X.astype(object),
+    np.ma.array,
+    pd.DataFrame,
+    lambda X: pd.DataFrame(X, columns=list("abcd")).convert_dtypes(),
+    lambda X: pl.DataFrame(X, schema=list("abcd"), orient="row"),
+]
+
+
+@every_estimator
+def test_the_form_of_a_table_changes_no_bit(model):
+    X, y = problem()
+    X = np.round(10 * X)
+    expected = answers(refit(model, X, y), X)
+    for form in FORMS:
+        assert_same(answers(refit(model, form(X), y), form(X)), expected)
+
+
+@every_classifier
+def test_labels_come_back_as_they_were_given(model):
+    X, y = problem()
+    codes = refit(model, X, y).predict(X)
+    for names in (np.array(["ant", "bee", "öl"]), np.array([-5, 0, 2**40]), np.array([1.0, 2, 3])):
+        for form in (
+            list,
+            pd.Series,
+            pl.Series,
+            lambda labels: pd.Series(labels, dtype="category"),
+        ):
+            assert_array_equal(refit(model, X, form(names[y].tolist())).predict(X), names[codes])
+
+
+@every_estimator
+def test_one_thread_and_several_give_the_same_bits(model):
+    X, y = problem(450 if isinstance(model, SEARCHES) else 1700, 12)
+    results = []
+    for threads in (1, 2, 3):
+        with dmx.config_context(threads=threads):
+            results.append(answers(refit(model, X, y), X))
+    assert_same(results[0], results[1])
+    assert_same(results[0], results[2])
+
+
+@every_estimator
+def test_batch_size_changes_only_the_rounding(model):
+    X, y = problem()
+    whole = answers(model.fit(X, y), X)
+    for rows in (slice(5, 6), slice(10, 13), slice(20, 50)):
+        assert_same(answers(model, X[rows]), {k: v[rows] for k, v in whole.items()}, 1e-9)
+
+
+@every_estimator
+@few
+@given(seed=seeds)
+def test_row_order_changes_only_the_rounding(model, seed):
+    X, y = problem(seed=seed)
+    assert_same(answers(refit(model, X[::-1], y[::-1]), X), answers(refit(model, X, y), X), 1e-4)
+
+
+@every_estimator
+@few
+@given(seed=seeds)
+def test_a_weight_of_zero_is_the_row_gone(model, seed):
+    X, y = problem(seed=seed)
+    kept = np.random.default_rng(seed).uniform(size=len(X)) < 0.7
+    weighted = refit(model, np.where(kept[:, None], X, 1e6), y, kept)
+    assert_same(answers(weighted, X), answers(refit(model, X[kept], y[kept]), X), 1e-7)
+
+
+@over(ONE_KERNEL)
+@few
+@given(seed=seeds)
+def test_a_weight_of_two_is_the_row_twice(model, seed):
+    X, y = problem(seed=seed)
+    counts = np.random.default_rng(seed).integers(1, 4, len(X))
+    repeated = answers(refit(model, X.repeat(counts, axis=0), y.repeat(counts)), X)
+    weighted = answers(refit(model, X, y, counts), X)
+    if "transform" in weighted:  # Fisher's scores rest on leaving out a row with all its weight.
+        repeated, weighted = ({"transform": each["transform"]} for each in (repeated, weighted))
+    assert_same(weighted, repeated, 1e-4)
+
+
+@every_classifier
+def test_class_weights_are_sample_weights(model):
+    X, y = problem()
+    y[:15] = 0
+    balanced = answers(refit(model, X, y, (len(y) / 3 / np.bincount(y))[y]), X)
+    assert_same(answers(model.set_params(class_weight="balanced").fit(X, y), X), balanced, 1e-9)
+
+
+@over(SHIFT_FREE)
+@pytest.mark.parametrize(("shift", "dtype"), [(1.7e9, np.float64), (1e5, np.float32)])
+def test_far_from_the_origin(model, shift, dtype):
+    G, groups = np.array([[0], [1], [2], [10], [11], [12]], dtype), np.repeat([0, 1], 3)
+    far = answers(refit(model, G + dtype(shift), groups), G + dtype(shift))
+    assert_same(far, answers(refit(model, G, groups), G), 1e-5)
+    assert_array_equal(np.round(far["predict"]), groups)
+
+
+@every_estimator
+def test_with_standardize_the_units_of_a_column_change_nothing(model):
+    X, y = problem()
+    model.set_params(standardize=True)
+    units = X * [1e200, 1e-200, 1, 7]
+    assert_same(answers(refit(model, units, y), units), answers(refit(model, X, y), X), 1e-5)
+
+
+@over(ONE_KERNEL)
+def test_every_way_to_give_a_kernel_gives_one_model(model):
+    X, y = problem()
+
+    def function(A, B):
+        values = gram(np.atleast_2d(A), np.atleast_2d(B), "laplacian", 0.3)
+        return values if A.ndim == 2 else values.item()
+
+    model.set_params(kernel="laplacian", gamma=0.3, standardize=False)
+    expected = answers(refit(model, X, y), X + 0.1)
+    for kernel in (Laplacian(0.3), Laplacian(0.1) * Laplacian(0.2), function):
+        assert_same(answers(model.set_params(kernel=kernel).fit(X, y), X + 0.1), expected, 1e-6)
+    model.set_params(kernel="precomputed").fit(function(X, X), y)
+    assert_same(answers(model, function(X + 0.1, X)), expected, 1e-6)
+
+
+AWKWARD = {
+    "duplicate rows": lambda X: X[np.arange(len(X)) % 6],
+    "a constant column": lambda X: np.c_[X, np.full(len(X), 0.1)],
+    "only constants": np.ones_like,
+    "one column": lambda X: X[:, :1],
+    "more columns than rows": lambda X: np.tile(X, 50),
+    "huge": lambda X: X * 1e200,
+    "tiny": lambda X: X * 1e-200,
+}
+
+
+@every_estimator
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_tables_give_an_answer_or_a_cause(model, case):
+    y = np.arange(30) % 2
+    X = AWKWARD[case](np.random.default_rng(0).normal(size=(30, 3)) + 8 * y[:, None] - 4)
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            found = answers(model.fit(X, y), X)
+        except ValueError as error:
+            if case in ("huge", "tiny") and "rescale" in str(error):
+                return
+            raise
+    assert all(np.isfinite(values).all() for values in found.values())
+    if is_classifier(model) and case != "only constants":
+        assert_allclose(found["predict"], y)
+
+
+@every_estimator
+def test_the_model_keeps_none_of_the_callers_arrays(model):
+    X, y = problem()
+    rows, weights = X.copy(), np.ones(len(X))
+    before = answers(model.fit(X, y, weights), rows)
+    X[:], y[:], weights[:] = 0, 0, 0
+    assert_same(answers(model, rows), before)

@@ -1,0 +1,120 @@
+"""Settings, progress, interrupts, processes and the choice of a compiled module."""
+
+import multiprocessing
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from catalogue import answers, assert_same, problem, refit, run_python
+
+import dmx
+from dmx import _isa, _progress
+
+LEVELS = ["x86-64-v2", "x86-64-v3", "x86-64-v4"]
+
+
+def python_says(code, **variables):
+    result = run_python("-c", code, env=os.environ | variables)
+    return (result.stdout + result.stderr).strip()
+
+
+def test_a_context_ends_with_its_block_and_none_restores_a_default():
+    before = dmx.get_config()
+    with dmx.config_context(threads=7, time_limit=3):
+        dmx.set_config(threads=None, progress=False)
+        assert dmx.get_config() == before | {"time_limit": 3, "progress": False}
+        with ThreadPoolExecutor() as pool:
+            assert pool.submit(dmx.get_config).result() == before
+    assert dmx.get_config() == before
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"threads": 0}, {"threads": 1.5}, {"memory_limit": "1GB"}, {"progress": 2}, {"x": 1}],
+)
+def test_a_bad_setting_is_named_and_changes_nothing(setting):
+    before = dmx.get_config()
+    with pytest.raises(TypeError, match=next(iter(setting))):
+        dmx.set_config(time_limit=5, **setting)
+    assert dmx.get_config() == before
+
+
+def test_variables_give_the_defaults():
+    code = "import dmx; print(*dmx.get_config().values())"
+    variables = {"DMX_PROGRESS": "0", "DMX_TIME_LIMIT": "2.5", "DMX_MEMORY_LIMIT": "4e9"}
+    assert python_says(code, DMX_THREADS="5", **variables) == "5 False 2.5 4000000000"
+    assert python_says(code, DMX_THREADS="", OMP_NUM_THREADS="1").startswith("1 ")
+    assert "DMX_THREADS is 'many'" in python_says(code, DMX_THREADS="many")
+
+
+def test_importing_dmx_does_not_load_scikit_learn():
+    code = "import sys, dmx; dmx.build_info(); print('sklearn' in sys.modules)"
+    assert python_says(code) == "False"
+
+
+def test_the_highest_level_that_is_built_and_runs_is_chosen():
+    assert _isa.choose_level(LEVELS, LEVELS[:2], None) == "x86-64-v3"
+    assert _isa.choose_level(LEVELS, LEVELS, "x86-64-v2") == "x86-64-v2"
+    with pytest.raises(ImportError, match="DMX_ISA=all"):
+        _isa.choose_level(LEVELS[2:], LEVELS[:2], None)
+    with pytest.raises(ImportError, match="this CPU runs x86-64-v2"):
+        _isa.choose_level(LEVELS, LEVELS[:1], "x86-64-v4")
+    assert "DMX_ISA is 'z80'" in python_says("import dmx; dmx.build_info()", DMX_ISA="z80")
+
+
+def test_the_commands(tmp_path):
+    info = run_python("-m", "dmx", "info", cwd=tmp_path).stdout
+    assert all(fact in info for fact in dmx.build_info().values())
+    demo = run_python("-W", "error", "-m", "dmx", "demo", cwd=tmp_path)
+    assert demo.returncode == 0, demo.stderr
+    assert all(word in demo.stdout for word in ("polynomial", "Gaussian", "malignant", "%"))
+
+
+@pytest.mark.parametrize(("progress", "shown"), [(True, True), (False, False), ("auto", False)])
+def test_a_bar_shows_when_asked_for_and_stays_out_of_logs(progress, shown, monkeypatch, capsys):
+    monkeypatch.setattr(_progress, "DELAY_SECONDS", 0)
+    with dmx.config_context(progress=progress, threads=1):
+        dmx.KernelFisherCV().fit(*problem(900))
+    assert ("dmx: searching kernels" in capsys.readouterr().err) == shown
+
+
+LONG_FITS = [
+    (dmx.KernelRidge(kernel="rbf"), 8000),
+    (dmx.KernelRidge(0, kernel="sigmoid"), 6000),
+    (dmx.KernelFisherCV(), 3000),
+    (dmx.SparseKernelFisher(1000), 20_000),
+]
+
+
+@pytest.mark.parametrize(("model", "rows"), LONG_FITS, ids=repr, indirect=["model"])
+def test_an_interrupt_ends_a_fit_and_leaves_the_last_model(model, rows, monkeypatch, recwarn):
+    X, y = problem()
+    before = answers(model.fit(X, y), X)
+    monkeypatch.setattr(_progress.Bar, "__call__", lambda *_: os.kill(os.getpid(), signal.SIGINT))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with dmx.config_context(progress=True), pytest.raises(KeyboardInterrupt):
+            model.fit(*problem(rows, 10))
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert_same(answers(model, X), before)
+
+
+def threaded_fit(_=None):
+    X, y = problem(1200)
+    with dmx.config_context(threads=2):
+        return answers(refit(dmx.KernelFisherDiscriminant(), X, y), X)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_fits_after_a_fork():
+    expected = threaded_fit()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert_same(pool.apply_async(threaded_fit).get(timeout=60), expected)
+
+
+def test_fits_run_side_by_side_in_threads():
+    with ThreadPoolExecutor(3) as pool:
+        for found in pool.map(threaded_fit, range(3)):
+            assert_same(found, threaded_fit())

@@ -1,0 +1,1 @@
+"""Plain NumPy versions of dmx's methods: slow, short and written from their equations."""
