@@ -1,6 +1,5 @@
 """Kernel ridge regression, and choosing its settings."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -32,10 +31,7 @@ def search() -> Race:
     X, y, X_test, y_test = next(data.raetsch_splits("image"))
     gammas, alphas = 2.0 ** np.arange(-2, 4) / X.shape[1], np.logspace(-4, 2, 13)
     ours = dmx.KernelRidgeCV(gammas=gammas, alphas=alphas, fit_intercept=False, standardize=False)
-
-    def grid_search(jobs: int) -> Callable[[], Any]:
-        grid = {"gamma": gammas, "alpha": alphas}
-        return lambda: GridSearchCV(KernelRidge(kernel="rbf"), grid, n_jobs=jobs).fit(X, y)
+    peer = GridSearchCV(KernelRidge(kernel="rbf"), {"gamma": gammas, "alpha": alphas})
 
     def check(chosen: Any, theirs: Any) -> None:
         same = KernelRidge(**chosen.best_params_).fit(X, y)
@@ -43,8 +39,8 @@ def search() -> Race:
         errors = [np.mean((model.predict(X_test) - y_test) ** 2) for model in (chosen, theirs)]
         assert errors[0] <= 1.05 * errors[1], f"test errors are {errors}"
 
-    peers = {"GridSearchCV": grid_search(1), "GridSearchCV(n_jobs=2)": grid_search(2)}
-    return Race(lambda: ours.fit(X, y), peers, check)
+    # With n_jobs=2 the peer is slower: its products already use both cores.
+    return Race(lambda: ours.fit(X, y), {"GridSearchCV": lambda: peer.fit(X, y)}, check)
 
 
 def fit_memory(model: Any, rows: int) -> Result:

@@ -1,0 +1,38 @@
+# Each target sets up its own environment in .venv, and builds in build/.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+INSTALL := "$(BIN)/pip" install --quiet --no-build-isolation -C build-dir=build
+CPP_SOURCES = $(shell find cpp tests -name '*.[ch]pp' -not -path 'cpp/third_party/*')
+
+.PHONY: demo test lint bench
+
+demo: .venv/tools
+	@echo "Building dmx. The first time takes a few minutes."
+	$(INSTALL) -C cmake.define.DMX_BUILD_TESTS=OFF .
+	"$(BIN)/python" -m dmx demo
+
+test: .venv/tools
+	$(INSTALL) -C cmake.define.DMX_BUILD_TESTS=ON -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON '.[test]'
+	"$(BIN)/ctest" --test-dir build --output-on-failure --no-tests=error
+	"$(BIN)/pytest" --quiet
+
+# clang-tidy reads the compiler commands that `make test` leaves in build/.
+lint: .venv/tools
+	$(INSTALL) '.[lint]'
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	@"$(BIN)/clang-format" --dry-run --Werror $(CPP_SOURCES)
+	@echo $(filter %.cpp,$(CPP_SOURCES)) | \
+	  xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" "$(BIN)/clang-tidy" --quiet -p build
+
+bench: .venv/tools
+	$(INSTALL) '.[bench]'
+	"$(BIN)/python" -m bench $(TOPIC)
+
+.venv/tools: pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet --upgrade pip cmake ninja pybind11 scikit-build-core
+	touch $@

@@ -1,0 +1,43 @@
+"""How long Ctrl-C takes to end a long fit."""
+
+import os
+import signal
+import threading
+import time
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import dmx
+from bench.measure import Result, Workload, duration
+
+FITS = [
+    (dmx.KernelRidge(kernel="rbf"), 16_000),
+    (dmx.KernelRidge(0, kernel="sigmoid"), 10_000),
+    (dmx.KernelFisherDiscriminant(penalty="coef"), 10_000),
+    (dmx.KernelFisherCV(), 3000),
+    (dmx.SparseKernelFisher(1000), 100_000),
+]
+
+
+def longest_wait(model: Any, rows: int) -> Result:
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(rows, 20)), random.integers(2, size=rows)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    waits = []
+    for delay in (0.1, 0.3, 0.7, 1.3, 2.1):
+        threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT)).start()
+        due = time.perf_counter() + delay
+        try:
+            while True:
+                model.fit(X, y)
+        except KeyboardInterrupt:
+            waits.append(time.perf_counter() - due)
+    return Result(max(waits), duration(max(waits)), f"the longest of {len(waits)}, {rows} rows")
+
+
+WORKLOADS = [
+    Workload(f"Ctrl-C, {model}", partial(longest_wait, model, rows), 0.5, lower_is_better=True)
+    for model, rows in FITS
+]
