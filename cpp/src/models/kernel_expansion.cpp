@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "base/checks.hpp"
@@ -7,6 +6,7 @@
 #include "kernels/kernel_rows.hpp"
 #include "linalg/vector.hpp"
 #include "models/expansion_record.hpp"
+#include "models/scores.hpp"
 
 namespace dmx {
 namespace {
@@ -66,15 +66,7 @@ Matrix<double> KernelExpansion::evaluate(const Table& X, const Context& context)
       record_.has("weights")
           ? linear_values(space, {X, rows}, record_.matrix<double>("weights"), job)
           : kernel_product(space, {X, rows}, basis, coefficients(), job);
-
-  const std::span<const double> shifts = offsets();
-  for (Index i = 0; i < values.rows(); ++i) {
-    for (Index j = 0; j < values.cols(); ++j) {
-      values(i, j) += shifts[j];
-      require(std::isfinite(values(i, j)), "the model overflows double precision at row ", i,
-              " of X, which lies too far from the training rows");
-    }
-  }
+  add_offsets(values, offsets());
   return values;
 }
 

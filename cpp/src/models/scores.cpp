@@ -8,9 +8,7 @@
 
 namespace dmx {
 
-Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights,
-                             std::span<const double> offsets, const Job& job) {
-  Matrix<double> scores = product(values, weights, job);
+void add_offsets(Matrix<double>& scores, std::span<const double> offsets) {
   for (Index i = 0; i < scores.rows(); ++i) {
     for (Index j = 0; j < scores.cols(); ++j) {
       scores(i, j) += offsets[j];
@@ -18,6 +16,12 @@ Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights
               " of X, which lies too far from the training rows");
     }
   }
+}
+
+Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights,
+                             std::span<const double> offsets, const Job& job) {
+  Matrix<double> scores = product(values, weights, job);
+  add_offsets(scores, offsets);
   return scores;
 }
 

@@ -10,6 +10,9 @@
 
 namespace dmx {
 
+/// Adds an offset to each column, and refuses a score that is not finite.
+void add_offsets(Matrix<double>& scores, std::span<const double> offsets);
+
 /// values weights + offsets.
 Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights,
                              std::span<const double> offsets, const Job& job);
