@@ -19,11 +19,10 @@ class MissingError(Exception):
 
 def path(name: str) -> Path:
     """Find a file, which may be compressed."""
-    folder = os.environ.get("DMX_DATA")
-    found = [Path(folder or "", name + ending) for ending in ("", ".gz")]
-    for candidate in found if folder else []:
-        if candidate.exists():
-            return candidate
+    if folder := os.environ.get("DMX_DATA"):
+        for candidate in (Path(folder, name), Path(folder, f"{name}.gz")):
+            if candidate.exists():
+                return candidate
     raise MissingError(f"needs {name} in the folder that DMX_DATA names")
 
 

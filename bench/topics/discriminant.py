@@ -13,17 +13,16 @@ from bench.topics.kernel_ridge import fit_memory
 RAETSCH = "banana breast_cancer diabetis german image thyroid titanic waveform".split()  # noqa: SIM905
 
 
+def percent_error(name: str) -> float:
+    errors = [
+        1 - dmx.KernelFisherCV().fit(X, y).score(X_test, y_test)
+        for X, y, X_test, y_test in data.raetsch_splits(name)
+    ]
+    return 100 * float(np.mean(errors))
+
+
 def raetsch_error() -> Result:
-    errors = {
-        name: 100
-        * np.mean(
-            [
-                1 - dmx.KernelFisherCV().fit(X, y).score(X_test, y_test)
-                for X, y, X_test, y_test in data.raetsch_splits(name)
-            ]
-        )
-        for name in RAETSCH
-    }
+    errors = {name: percent_error(name) for name in RAETSCH}
     mean = float(np.mean(list(errors.values())))
     return Result(mean, f"{mean:.2f}", ", ".join(f"{k} {v:.2f}" for k, v in errors.items()))
 
