@@ -20,6 +20,7 @@ ESTIMATORS = [
     dmx.SparseKernelFisher(),
     dmx.KernelFisherCV(),
 ]
+KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")
 
 
@@ -30,6 +31,7 @@ def over(estimators):
 
 every_estimator = over(ESTIMATORS)
 every_classifier = over([model for model in ESTIMATORS if is_classifier(model)])
+every_kernel = pytest.mark.parametrize("kernel", KERNELS)
 
 
 def problem(rows=60, columns=4, classes=3, seed=0):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from catalogue import problem
+from catalogue import every_kernel, problem
 from numpy.testing import assert_allclose
 from scipy.linalg import LinAlgWarning
 from sklearn import kernel_ridge as peer
@@ -20,7 +20,7 @@ def regression(rows, targets=2, seed=0):
     return X, y, random.uniform(0.2, 3, rows)
 
 
-@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"])
+@every_kernel
 @pytest.mark.parametrize("intercept", [False, True])
 @pytest.mark.parametrize("rows", [7, 450])
 def test_ridge_solves_its_equations(kernel, intercept, rows):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from catalogue import problem
+from catalogue import every_kernel, problem
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,9 +11,6 @@ from sklearn.model_selection import GridSearchCV
 import dmx
 from dmx.kernels import Gaussian, Laplacian, Linear, Polynomial, Sigmoid, gram
 from reference import kernels as reference
-
-NAMES = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
-every_kernel = pytest.mark.parametrize("kernel", NAMES)
 
 
 @every_kernel

@@ -6,7 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from catalogue import answers, assert_same, problem, refit, run_python
+from catalogue import answers, assert_same, problem, run_python
 
 import dmx
 from dmx import _isa, _progress
@@ -104,7 +104,7 @@ def test_an_interrupt_ends_a_fit_and_leaves_the_last_model(model, rows, monkeypa
 def threaded_fit(_=None):
     X, y = problem(1200)
     with dmx.config_context(threads=2):
-        return answers(refit(dmx.KernelFisherDiscriminant(), X, y), X)
+        return answers(dmx.KernelFisherDiscriminant().fit(X, y), X)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -115,6 +115,7 @@ def test_a_child_fits_after_a_fork():
 
 
 def test_fits_run_side_by_side_in_threads():
+    expected = threaded_fit()
     with ThreadPoolExecutor(3) as pool:
         for found in pool.map(threaded_fit, range(3)):
-            assert_same(found, threaded_fit())
+            assert_same(found, expected)
