@@ -29,7 +29,7 @@ lint: .venv/tools
 	  xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" "$(BIN)/clang-tidy" --quiet -p build
 
 bench: .venv/tools
-	$(INSTALL) .
+	$(INSTALL) '.[bench]'
 	"$(BIN)/python" -m bench $(TOPIC)
 
 .venv/tools: pyproject.toml

@@ -27,6 +27,9 @@ void bind_models(py::module_& module) {
   define_answer<Classifier, &Classifier::predict_proba>(module, "kernel_probabilities");
   define_answer<Classifier, &Classifier::predict_log_proba>(module, "kernel_log_probabilities");
   define_answer<Classifier, &Classifier::transform>(module, "kernel_projections");
+  define_answer<Classifier, &Classifier::evaluate>(module, "kernel_pair_scores");
+  define_answer<KernelDetector, &KernelDetector::decision_function>(module, "novelty_scores");
+  define_answer<KernelDetector, &KernelDetector::predict>(module, "novelty_labels");
 }
 
 }  // namespace dmx::python

@@ -9,6 +9,7 @@
 #include "casters.hpp"
 #include "dmx/discriminant.hpp"
 #include "dmx/search.hpp"
+#include "dmx/svm.hpp"
 
 namespace dmx::python {
 
@@ -27,6 +28,12 @@ inline FisherRule to_rule(py::handle source) {
   return {priors, uniform_priors, n_components};
 }
 
+inline SvmSolverOptions to_solver(py::handle source) {
+  const auto [tol, max_iter, cache_size, shrinking] =
+      source.cast<std::tuple<double, Index, double, bool>>();
+  return {tol, max_iter, cache_size, shrinking};
+}
+
 }  // namespace dmx::python
 
 namespace pybind11::detail {
@@ -38,5 +45,9 @@ struct type_caster<dmx::SearchGrid> : dmx::python::Argument<dmx::SearchGrid, dmx
 template <>
 struct type_caster<dmx::FisherRule> : dmx::python::Argument<dmx::FisherRule, dmx::python::to_rule> {
 };
+
+template <>
+struct type_caster<dmx::SvmSolverOptions>
+    : dmx::python::Argument<dmx::SvmSolverOptions, dmx::python::to_solver> {};
 
 }  // namespace pybind11::detail

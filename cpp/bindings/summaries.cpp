@@ -55,4 +55,13 @@ void add_summary(Record& record, const KernelFisherCvSummary& summary) {
   add_summary(record, summary.search);
 }
 
+void add_summary(Record& record, const SvmSummary& summary) {
+  record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
+  record.set("gap", Array::scalar(summary.gap));
+  record.set("kernel_scale", Array::scalar(summary.kernel_scale));
+  record.set("iterations", Array::of(summary.iterations));
+  record.set("objectives", Array::of(summary.objectives));
+  record.set("margins", Array::of(summary.margins));
+}
+
 }  // namespace dmx::python

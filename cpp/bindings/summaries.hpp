@@ -4,6 +4,7 @@
 #include "dmx/discriminant.hpp"
 #include "dmx/kernel_ridge.hpp"
 #include "dmx/models.hpp"
+#include "dmx/svm.hpp"
 
 namespace dmx::python {
 
@@ -12,6 +13,7 @@ void add_summary(Record& record, const SearchSummary& summary);
 void add_summary(Record& record, const KernelRidgeCvSummary& summary);
 void add_summary(Record& record, const FisherSummary& summary);
 void add_summary(Record& record, const KernelFisherCvSummary& summary);
+void add_summary(Record& record, const SvmSummary& summary);
 
 template <class Model, class Summary>
 Record record_of(const Fit<Model, Summary>& fit) {

@@ -10,6 +10,7 @@ void bind_kernels(py::module_& module);
 void bind_models(py::module_& module);
 void bind_kernel_ridge(py::module_& module);
 void bind_discriminant(py::module_& module);
+void bind_svm(py::module_& module);
 void bind_metrics(py::module_& module);
 
 }  // namespace dmx::python

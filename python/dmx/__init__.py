@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dmx import kernel_ridge as kernel_ridge
     from dmx import kernels as kernels
     from dmx import metrics as metrics
+    from dmx import svm as svm
     from dmx._config import config_context as config_context
     from dmx._config import get_config as get_config
     from dmx._config import set_config as set_config
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
     from dmx.kernel_ridge import KernelInterpolator as KernelInterpolator
     from dmx.kernel_ridge import KernelRidge as KernelRidge
     from dmx.kernel_ridge import KernelRidgeCV as KernelRidgeCV
+    from dmx.svm import SVC as SVC
+    from dmx.svm import SVR as SVR
+    from dmx.svm import MaxMarginClassifier as MaxMarginClassifier
+    from dmx.svm import OneClassSVM as OneClassSVM
 
     __version__: str
 
@@ -37,6 +42,7 @@ _NAMES = {
     "kernel_ridge": ["KernelInterpolator", "KernelRidge", "KernelRidgeCV"],
     "kernels": [],
     "metrics": [],
+    "svm": ["MaxMarginClassifier", "OneClassSVM", "SVC", "SVR"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

@@ -6,6 +6,7 @@ from dmx._types import (
     Floats,
     RecordParts,
     SearchGrid,
+    SvmSolver,
     Table,
 )
 
@@ -25,6 +26,9 @@ def kernel_scores(record: RecordParts, X: CoreTable, context: Context) -> Floats
 def kernel_probabilities(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
 def kernel_log_probabilities(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
 def kernel_projections(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+def kernel_pair_scores(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+def novelty_scores(record: RecordParts, X: CoreTable, context: Context) -> Floats: ...
+def novelty_labels(record: RecordParts, X: CoreTable, context: Context) -> Codes: ...
 
 # Kernel ridge
 def fit_kernel_ridge(
@@ -99,6 +103,60 @@ def fit_kernel_fisher_cv(
     standardize: bool,
     penalty: int,
     rule: FisherRule,
+    context: Context,
+) -> RecordParts: ...
+
+# Support vector machines
+class NotSeparable(ValueError): ...
+
+def fit_svc(
+    X: CoreTable,
+    y: Codes,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    default_gamma: int,
+    solver: SvmSolver,
+    start: RecordParts | None,
+    C: float,
+    class_weight: dict[int, float],
+    probability: bool,
+    seed: int,
+    break_ties: bool,
+    context: Context,
+) -> RecordParts: ...
+def fit_max_margin(
+    X: CoreTable,
+    y: Codes,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    solver: SvmSolver,
+    break_ties: bool,
+    context: Context,
+) -> RecordParts: ...
+def fit_svr(
+    X: CoreTable,
+    y: Floats,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    default_gamma: int,
+    solver: SvmSolver,
+    start: RecordParts | None,
+    C: float,
+    epsilon: float,
+    context: Context,
+) -> RecordParts: ...
+def fit_one_class_svm(
+    X: CoreTable,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    default_gamma: int,
+    solver: SvmSolver,
+    start: RecordParts | None,
+    nu: float,
     context: Context,
 ) -> RecordParts: ...
 

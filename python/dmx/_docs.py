@@ -49,6 +49,54 @@ random_state : int, generator or None, default=0
     Draws those rows.
 standardize : bool, default=True
     Whether to give each column mean 0 and deviation 1 first. The model repeats that step.""",
+    "svm_kernel": """\
+kernel : str, Kernel or callable, default="rbf"
+    "linear", "poly" or "polynomial", "rbf", "laplacian", "sigmoid", "cosine", "precomputed", a
+    kernel from `dmx.kernels`, or a function of two matrices.
+gamma : "scale", "auto", float or None, default="scale"
+    "scale" is 1 over the number of columns times the variance of all entries of X, and "auto" is 1
+    over the number of columns. None is dmx's own default, which ignores shifts of the columns.
+degree : float, default=3
+coef0 : float, default=0
+    Of the named kernels that have them.""",
+    "svm_solver": """\
+tol : float, default=1e-3
+    The fit ends when `kkt_violation_` is at most this.
+max_iter : int, default=-1
+    The most steps for one machine. -1 is a hundred million.
+cache_size : float, default=200
+    Megabytes for kernel values. More can be quicker when there are many columns.
+shrinking : bool, default=True
+    Whether to set aside rows that seem settled. The closing check covers all rows either way.
+verbose : bool, default=False
+    Whether to print a line about the fit.""",
+    "svm_votes": """\
+decision_function_shape : {"ovr", "ovo"}, default="ovr"
+    Whether `decision_function` has a column for each class, or for each pair.
+break_ties : bool, default=False
+    Whether a tied vote goes to the class with the best score, and not to the first.""",
+    "warm_start": """\
+warm_start : bool, default=False
+    Whether to start from the last fit, which shortens a sweep over a parameter on the same rows.""",
+    "svm_attributes": """\
+support_, support_vectors_, n_support_ : ndarray
+    The positions of the rows that the model holds, those rows, and their count in each class.
+dual_coef_, intercept_ : ndarray
+    The signed multipliers of those rows and the constants, laid out as in scikit-learn.
+coef_ : ndarray
+    With the linear kernel only: the weights of the columns, in their own units.
+kkt_violation_ : float
+    The most by which two rows break the optimality conditions, in double precision.
+n_iter_, objective_ : number, or ndarray with one for each pair of classes
+    The solver's steps, and the dual objective that it minimised.
+fit_status_ : int
+    0 if the fit converged, and 1 if it warned.
+kernel_ : Kernel or str
+    The kernel with its gamma filled in, "precomputed" or "callable".
+shape_fit_ : tuple
+n_features_in_ : int
+feature_names_in_ : ndarray
+    If X had column names.""",
     "expansion_attributes": """\
 kernel_ : Kernel or str
     The kernel with its gamma filled in, "precomputed" or "callable".

@@ -189,17 +189,25 @@ class KernelClassifier(ClassifierMixin, KernelModel):
         codes = self._answer(_core.kernel_labels, X)
         return self._class_names.take(codes)
 
-    def _read(self, X: Data, y: Data, sample_weight: Data) -> tuple[Training, Codes]:
+    def _read_classes(
+        self, X: Data, y: Data, sample_weight: Data
+    ) -> tuple[Training, Labels, Codes]:
         require_target(y, type(self).__name__)
         training = self._read_training(X, sample_weight)
         names, codes = encode(read_labels("y", y))
         if len(codes) != training.table.shape[0]:
             raise ValueError(f"y has {len(codes)} rows, but X has {training.table.shape[0]}")
+        training.notes |= name_arrays("class_names", names)
+        return training, names, codes
+
+    def _read(self, X: Data, y: Data, sample_weight: Data) -> tuple[Training, Codes]:
+        """Read a fit's input, with the weights of the classes folded into those of the rows."""
+        training, names, codes = self._read_classes(X, y, sample_weight)
         factors = weigh_classes(self.class_weight, names, codes, training.weights)
         if self.class_weight is not None:
             weights = 1.0 if training.weights is None else training.weights
             training.weights = weights * factors[codes]
-        training.notes |= name_arrays("class_names", names) | {"class_weights": factors}
+        training.notes["class_weights"] = factors
         return training, codes
 
     def _attributes(self, record: Record) -> dict[str, Any]:

@@ -21,6 +21,8 @@ RecordParts: TypeAlias = tuple[str, int, dict[str, NDArray[Any]]]
 SearchGrid: TypeAlias = tuple[list[Floats], list[float], list[float], int, int]
 #: Priors, whether they are uniform, and the number of components.
 FisherRule: TypeAlias = tuple[list[float], bool, int | None]
+#: tol, max_iter, cache_size and shrinking.
+SvmSolver: TypeAlias = tuple[float, int, float, bool]
 
 #: What users pass as data: an array, a list, a frame or a sparse matrix.
 Data: TypeAlias = Any

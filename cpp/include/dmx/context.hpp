@@ -35,8 +35,9 @@ struct Context {
   std::function<bool(const Progress&)> progress = {};
 };
 
-/// Why a fit ended. Every value comes with a usable model.
-enum class Termination : std::uint8_t { converged, iteration_limit, time_limit };
+/// Why a fit ended. Every value comes with a usable model. A fit has `stalled` when rounding keeps
+/// it from its tolerance.
+enum class Termination : std::uint8_t { converged, iteration_limit, time_limit, stalled };
 
 class Cancelled : public std::runtime_error {
  public:

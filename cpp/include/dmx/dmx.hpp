@@ -11,4 +11,5 @@
 #include "dmx/models.hpp"
 #include "dmx/record.hpp"
 #include "dmx/search.hpp"
+#include "dmx/svm.hpp"
 #include "dmx/types.hpp"

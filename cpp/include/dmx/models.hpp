@@ -33,7 +33,8 @@ class KernelExpansion {
 
   /// Where each basis row stood in the training table.
   std::span<const Index> support() const { return record_.vector<Index>("support"); }
-  /// A row for each basis row.
+  /// A row for each basis row, and a column an output. Where the outputs are pairs of classes, the
+  /// basis is grouped by class, and a row has a column for each class but its own.
   ConstView<double> coefficients() const { return record_.matrix<double>("coefficients"); }
   std::span<const double> offsets() const { return record_.vector<double>("offsets"); }
 
@@ -69,6 +70,9 @@ class KernelClassifier : public KernelExpansion {
   enum class Rule : std::uint8_t {
     largest = 0,   ///< They are the scores.
     gaussian = 1,  ///< They are Fisher's projections, in which the classes are normal.
+    vote = 2,      ///< They are the scores of pairs of classes, which vote. The first wins a tie.
+    scored_vote = 3,  ///< The same, but the class with the best sum of scores wins a tie.
+    coupled = 4,  ///< They are the scores of pairs, and each pair turns its own into a probability.
   };
 
   explicit KernelClassifier(Record source);
@@ -77,10 +81,12 @@ class KernelClassifier : public KernelExpansion {
   /// The labels that occurred in the fit, rising.
   std::span<const int> classes() const { return record().vector<int>("classes"); }
 
-  /// A score for each class. Two classes have one score, which is positive for the second.
+  /// A score for each class. Two classes have one score, which is positive for the second. Under
+  /// the rules for pairs it is the class's votes, moved by under a third toward its pairs' scores,
+  /// and `evaluate` gives those: with three classes or more, positive for the pair's first.
   Matrix<double> decision_function(const Table& X, const Context& context = {}) const;
 
-  /// The label of the class with the best score, for each row.
+  /// The label of the class with the best score, the most votes or the largest probability.
   std::vector<int> predict(const Table& X, const Context& context = {}) const;
 
   /// A probability for each class. Throws if the rule has none.
@@ -89,6 +95,22 @@ class KernelClassifier : public KernelExpansion {
 
   /// Fisher's projections, the most telling first. Throws under another rule.
   Matrix<double> transform(const Table& X, const Context& context = {}) const;
+};
+
+/// Tells rows that are like those of the fit from rows that are not.
+class KernelDetector : public KernelExpansion {
+ public:
+  static constexpr std::string_view kind = "kernel_detector";
+
+  explicit KernelDetector(Record source);
+
+  /// One column, which is negative for a novel row.
+  Matrix<double> decision_function(const Table& X, const Context& context = {}) const {
+    return evaluate(X, context);
+  }
+
+  /// -1 for a novel row, and 1 for any other.
+  std::vector<int> predict(const Table& X, const Context& context = {}) const;
 };
 
 }  // namespace dmx

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/checks.hpp"
+#include "base/parallel.hpp"
 
 namespace dmx {
 namespace {
@@ -31,7 +32,44 @@ std::vector<double> column_means(const Table& table, const Sample& sample, const
   return means;
 }
 
+// The weighted mean of `term(value)` over all entries, with a sparse table's zeros.
+template <class Term>
+double pooled_mean(const Table& table, const Sample& sample, const Job& job, Term term) {
+  const Index cost = row_cost(table);
+  const Blocks blocks{sample.size(), ceil_div(1 << 16, cost)};
+  const auto width = static_cast<double>(table.cols());
+  const double total = sample.total_weight();
+  std::vector<double> means(blocks.count());
+  parallel_for(job, blocks.count(), Work(sample.size(), cost + 8, 16), [&](Index block) {
+    double mean = 0;
+    for (Index i = blocks[block].first; i < blocks[block].end(); ++i) {
+      double sum = 0;
+      Index zeros = table.cols();
+      for_each_entry(table, sample.rows[i], [&](Index, double value) {
+        sum += term(value);
+        --zeros;
+      });
+      if (zeros > 0) sum += static_cast<double>(zeros) * term(0.0);
+      mean += sample.weights[i] / total * (sum / width);
+    }
+    means[block] = mean;
+  });
+  return std::accumulate(means.begin(), means.end(), 0.0);
+}
+
 }  // namespace
+
+double pooled_deviation(const Table& table, const Sample& sample, const Job& job) {
+  const double origin = table.is_sparse() ? 0 : read_entry(table, sample.rows[0], 0);
+  const double mean =
+      origin + pooled_mean(table, sample, job, [=](double x) { return x - origin; });
+  const double variance =
+      pooled_mean(table, sample, job, [=](double x) { return (x - mean) * (x - mean); });
+  // Squares may vanish where the differences do not.
+  return variance > 0
+             ? std::sqrt(variance)
+             : pooled_mean(table, sample, job, [=](double x) { return std::abs(x - mean); });
+}
 
 ColumnMoments ColumnMoments::of(const Table& table, const Sample& sample, const Job& job) {
   std::vector<double> origin(table.cols());

@@ -17,6 +17,9 @@ struct ColumnMoments {
   static ColumnMoments of(const Table& table, const Sample& sample, const Job& job);
 };
 
+/// The standard deviation of all entries of a sample's rows, taken together.
+double pooled_deviation(const Table& table, const Sample& sample, const Job& job);
+
 /// The mean of each column, with a weight for each row. That of a constant column is exact.
 std::vector<double> weighted_means(ConstView<double> values, Weights weights);
 

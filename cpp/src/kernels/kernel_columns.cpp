@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/checks.hpp"
+#include "kernels/gaussian_tile.hpp"
 #include "linalg/elementwise.hpp"
 #include "linalg/vector.hpp"
 
@@ -38,9 +39,7 @@ void require_finite_tile(ConstView<T> tile) {
     const T* row = tile.row(i);
     simd::for_each_vector<T>(tile.cols, [&](auto get, auto) { zero_or_nan += get(row) * T{}; });
   }
-  require(simd::sum(zero_or_nan) == 0,
-          "the kernel overflows or is undefined on these rows: rescale the columns, or lower gamma "
-          "or degree (a fractional degree needs gamma <x, y> + coef0 >= 0)");
+  require(simd::sum(zero_or_nan) == 0, kernel_overflows);
 }
 
 template <class T>
@@ -75,6 +74,7 @@ void KernelColumns<T>::assign(const KernelRows<T>& source, Range range) {
   const auto first = source.squared_norms().begin() + range.first;
   squared_norms_.assign(first, first + range.count);
   largest_squared_norm_ = std::ranges::max(squared_norms_);
+  squared_norms_.resize(round_up(size_, Packed<T>::panel_width));
 }
 
 template <class T>
@@ -84,7 +84,7 @@ void KernelColumns<T>::evaluate(const KernelRows<T>& rows, Range range, MatrixVi
 
   // A short product is over while its part of the tile is in the first-level cache. A long one
   // needs many rows to pay for reading the columns.
-  const Blocks parts{range.count, space.features <= 64 ? 12 : block_cols};
+  const Blocks parts{range.count, space.features <= short_product ? 12 : block_cols};
   const bool bounded = space.kernel.is(Kind::gaussian) || space.kernel.is(Kind::laplacian);
   for (Index p = 0; p < parts.count(); ++p) {
     const Range part = parts[p];
@@ -155,14 +155,18 @@ void KernelColumns<T>::evaluate_gaussian(T gamma, const KernelRows<T>& rows, Ran
     pair(rows, range, out, Pairing::squared_difference);
     return decay(out, gamma);
   }
-  pair(rows, range, out, Pairing::product);
+  const Bell<T> bell(gamma);
   const T* column_norms = squared_norms_.data();
+  if (!rows.space().sparse && rows.space().features <= short_product) {
+    return gaussian_tile<T>(bell, rows.dense().middle_rows(range.first, range.count), row_norms,
+                            dense_.view(), column_norms, out);
+  }
+  pair(rows, range, out, Pairing::product);
   for (Index i = 0; i < out.rows; ++i) {
     T* row = out.row(i);
     const T norm = row_norms[i];
     simd::for_each_vector<T>(out.cols, [=](auto get, auto put) {
-      const auto negated = T{2} * get(row) - (norm + get(column_norms));
-      put(row, simd::exp_of_negative(gamma * simd::min(negated, simd::Vector<T>{})));
+      put(row, bell(get(row) - T{0.5} * (norm + get(column_norms))));
     });
   }
 }
@@ -171,7 +175,7 @@ template <class T>
 void KernelColumns<T>::divide_by_norms(const KernelRows<T>& rows, Range range,
                                        MatrixView<T> out) const {
   const auto inverse_norm = [](T square) { return square > 0 ? 1 / std::sqrt(square) : 0; };
-  std::vector<T> factors(size_);
+  std::vector<T> factors(squared_norms_.size());
   std::ranges::transform(squared_norms_, factors.begin(), inverse_norm);
   for (Index i = 0; i < out.rows; ++i) {
     const T factor = inverse_norm(rows.squared_norms()[range.first + i]);

@@ -9,7 +9,10 @@
 
 namespace dmx {
 
-/// Up to `block_cols` rows, packed to be the columns of many tiles.
+/// The most features whose product with a few rows is over within the first-level cache.
+constexpr Index short_product = 64;
+
+/// Up to `block_cols` rows, or any number of dense ones, packed to be the columns of many tiles.
 template <class T>
 class KernelColumns {
  public:
@@ -36,7 +39,7 @@ class KernelColumns {
   Packed<T> dense_;
   SparseBlock<T> sparse_;
   std::vector<Index> positions_;  // Of a precomputed kernel.
-  std::vector<T> squared_norms_;
+  std::vector<T> squared_norms_;  // Padded to whole panels.
   T largest_squared_norm_ = 0;
 };
 

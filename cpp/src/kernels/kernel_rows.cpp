@@ -53,37 +53,54 @@ void KernelRows<T>::assign(const Table& table, RowList rows) {
   positions_.assign(rows.begin(), rows.end());
   if (space_->is_precomputed()) return;
 
-  const Index features = space_->features;
   if (space_->sparse) {
     sparse_.clear();
-  } else if (dense_.rows() < size()) {
-    dense_ = Matrix<T>(size(), features);
+    for (const Index row : rows) sparse_.append(table, row);
+  } else {
+    if (dense_.rows() < size()) dense_ = Matrix<T>(size(), space_->features);
+    table.visit([&](const auto& view) { prepare_dense(view); });
   }
   squared_norms_.resize(size());
-  std::vector<double> buffer(space_->sparse ? 0 : features);
+  const bool sparse = space_->sparse;
+  const bool cosine = space_->kernel.is(Kind::cosine);
   for (Index i = 0; i < size(); ++i) {
-    T* values = nullptr;
-    Index count = features;
-    if (space_->sparse) {
-      sparse_.append(table, rows[i]);
-      values = sparse_.values.data() + sparse_.offsets[i];
-      count = sparse_.offsets[i + 1] - sparse_.offsets[i];
-    } else {
-      prepare_dense(i, buffer);
-      values = dense_.row(i);
-    }
-    if (space_->kernel.is(Kind::cosine)) shrink_to_unit(values, count);
+    T* values = sparse ? sparse_.values.data() + sparse_.offsets[i] : dense_.row(i);
+    const Index count = sparse ? sparse_.offsets[i + 1] - sparse_.offsets[i] : space_->features;
+    if (cosine) shrink_to_unit(values, count);
     squared_norms_[i] = dot(values, values, count);
   }
 }
 
 template <class T>
-void KernelRows<T>::prepare_dense(Index row, std::vector<double>& values) {
-  read_row(table_, positions_[row], values.data());
+template <class View>
+void KernelRows<T>::prepare_dense(const View& table) {
+  constexpr Index lanes = simd::lanes<double>;
   const KernelSpace& space = *space_;
-  if (!space.centre.empty()) add_scaled(values.data(), -1.0, space.centre.data(), space.features);
-  for (std::size_t j = 0; j < space.scale.size(); ++j) values[j] /= space.scale[j];
-  std::ranges::transform(values, dense_.row(row), [](double x) { return static_cast<T>(x); });
+  const double* const centre = space.centre.empty() ? nullptr : space.centre.data();
+  const double* const scale = space.scale.empty() ? nullptr : space.scale.data();
+  const Index features = space.features;
+  std::vector<double> buffer;
+  for (Index i = 0; i < size(); ++i) {
+    const double* values = nullptr;
+    if constexpr (std::is_same_v<View, ConstView<double>>) {
+      // The rows may lie anywhere in a large table.
+      __builtin_prefetch(table.row(positions_[std::min(i + 8, size() - 1)]));
+      if (table.col_stride == 1) values = table.row(positions_[i]);
+    }
+    if (values == nullptr) {
+      buffer.resize(features);
+      read_row(table, positions_[i], buffer.data());
+      values = buffer.data();
+    }
+    T* const out = dense_.row(i);
+    for (Index j = 0; j < features; j += lanes) {
+      const Index count = std::min(lanes, features - j);
+      auto prepared = simd::load_first(values + j, count);
+      if (centre != nullptr) prepared -= simd::load_first(centre + j, count);
+      if (scale != nullptr) prepared /= simd::load_first(scale + j, count);
+      simd::store_first_as(out + j, prepared, count);
+    }
+  }
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 // Rows of a table, copied into the form in which a kernel reads them.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "base/parallel.hpp"
@@ -9,6 +10,10 @@
 #include "linalg/nonzeros.hpp"
 
 namespace dmx {
+
+constexpr std::string_view kernel_overflows =
+    "the kernel overflows or is undefined on these rows: rescale the columns, or lower gamma or "
+    "degree (a fractional degree needs gamma <x, y> + coef0 >= 0)";
 
 /// The space must outlive this object, and so must the table of a precomputed kernel.
 template <class T>
@@ -40,11 +45,17 @@ class KernelRows {
   Table prepared() const { return space_->sparse ? Table(sparse()) : Table(dense()); }
   const std::vector<T>& squared_norms() const { return squared_norms_; }
 
+  /// How many products it takes to pair all rows with one column, if zeros are skipped.
+  Index products_per_column() const {
+    return space_->sparse ? std::ssize(sparse_.values) : Nonzeros<T>::products(dense());
+  }
+
   /// k(x, x) for row i, free of the rounding in the distance of a row from itself.
   double self_kernel(Index i) const;
 
  private:
-  void prepare_dense(Index row, std::vector<double>& values);
+  template <class View>
+  void prepare_dense(const View& table);
 
   const KernelSpace* space_;
   Table table_ = ConstView<double>{};

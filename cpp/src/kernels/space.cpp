@@ -52,14 +52,18 @@ Kernel fill_gammas(const Kernel& kernel, const ColumnMoments& moments,
     if (!term.takes_gamma() || term.gamma) continue;
     const double spread = term.kind == Kind::laplacian ? absolute_deviation : variance;
     const double gamma = absolute_deviation > 0 ? 1 / spread : 1;
-    require(std::isnormal(gamma), "the spread of X is too ", spread > 1 ? "large" : "small",
-            " for a kernel width in double precision: rescale or standardize the columns");
+    require_usable_gamma(gamma);
     term.gamma = gamma;
   }
   return Kernel(std::move(terms));
 }
 
 }  // namespace
+
+void require_usable_gamma(double gamma) {
+  require(std::isnormal(gamma), "the spread of X is too ", gamma < 1 ? "large" : "small",
+          " for a kernel width in double precision: rescale or standardize the columns");
+}
 
 KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,
                          SpaceOptions options, const Job& job) {

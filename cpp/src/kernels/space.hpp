@@ -26,6 +26,9 @@ struct SpaceOptions {
   bool has_offset = false;
 };
 
+/// Refuses a gamma, worked out from the spread of X, that has overflowed or vanished.
+void require_usable_gamma(double gamma);
+
 /// The space for a fit to a sample of X. It fills in any gamma that was left out, and centres the
 /// rows wherever that changes no result, so that data far from the origin keep their digits.
 KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,

@@ -14,16 +14,23 @@ constexpr Index group_cols = group_vectors * simd::lanes<T>;
 }  // namespace
 
 template <class T>
-void Nonzeros<T>::assign(ConstView<T> a) {
-  slices_ = 0;
-  rows_ = a.rows;
-  if (a.cols <= 64 || a.rows * a.cols >= (1 << 24)) return;
+Index Nonzeros<T>::products(ConstView<T> a) {
+  const Index all = a.rows * a.cols;
+  if (a.cols <= 64 || all >= (1 << 24)) return all;
   Index count = 0;
   for (Index i = 0; i < a.rows; ++i) {
     count += std::count_if(a.row(i), a.row(i) + a.cols, [](T value) { return value != 0; });
   }
   // One row at a time reuses nothing of B, so each entry costs half as much again.
-  if (10 * count > 6 * a.rows * a.cols) return;
+  return 10 * count > 6 * all ? all : count;
+}
+
+template <class T>
+void Nonzeros<T>::assign(ConstView<T> a) {
+  slices_ = 0;
+  rows_ = a.rows;
+  const Index count = products(a);
+  if (count == a.rows * a.cols) return;
 
   constexpr Index entries_a_slice = 20;  // Enough to pay for loading and storing the sums.
   slices_ = std::max<Index>(count / (a.rows * entries_a_slice), 1);

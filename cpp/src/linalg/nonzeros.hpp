@@ -12,6 +12,9 @@ namespace dmx {
 template <class T>
 class Nonzeros {
  public:
+  /// The entries of A that a product reads: its nonzeros if skipping the rest pays, or else all.
+  static Index products(ConstView<T> a);
+
   /// Keeps the entries of A, whose rows must be contiguous, if skipping its zeros pays.
   void assign(ConstView<T> a);
 

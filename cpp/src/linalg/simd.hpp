@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <numbers>
 #include <type_traits>
 #include <utility>
 
@@ -74,6 +75,7 @@ Vector<T> load_first(const T* from, Index count) {
   if constexpr (std::is_same_v<T, double>) return _mm512_maskz_loadu_pd(mask, from);
   if constexpr (std::is_same_v<T, float>) return _mm512_maskz_loadu_ps(mask, from);
 #endif
+  if (count == lanes<T>) return load(from);
   Vector<T> values{};
   for (Index i = 0; i < count; ++i) values[i] = from[i];
   return values;
@@ -86,7 +88,22 @@ void store_first(T* to, Vector<T> values, Index count) {
   if constexpr (std::is_same_v<T, double>) return _mm512_mask_storeu_pd(to, mask, values);
   if constexpr (std::is_same_v<T, float>) return _mm512_mask_storeu_ps(to, mask, values);
 #endif
+  if (count == lanes<T>) return store(to, values);
   for (Index i = 0; i < count; ++i) to[i] = values[i];
+}
+
+/// The same from doubles, which are rounded if T is float.
+template <class T>
+void store_first_as(T* to, Vector<double> values, Index count) {
+  if constexpr (std::is_same_v<T, double>) {
+    store_first(to, values, count);
+  } else {
+#ifdef __AVX512F__
+    _mm256_mask_storeu_ps(to, (1U << count) - 1, _mm512_cvtpd_ps(values));
+#else
+    for (Index i = 0; i < count; ++i) to[i] = static_cast<T>(values[i]);
+#endif
+  }
 }
 
 template <class V>
@@ -112,11 +129,10 @@ Lane<V> reduce(V values, Combine combine) {
     return combine(values[0], values[1]);
   } else {
     using Half = typename VectorOf<Lane<V>, sizeof(V) / 2>::Type;
-    Half low;
-    Half high;
-    std::memcpy(&low, &values, sizeof low);
-    std::memcpy(&high, reinterpret_cast<const char*>(&values) + sizeof low, sizeof high);
-    return reduce(combine(low, high), combine);
+    // Lane by lane, since taking the vector's address would keep a caller's loop from its register.
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return reduce(combine(Half{values[I]...}, Half{values[I + sizeof...(I)]...}), combine);
+    }(std::make_index_sequence<sizeof(Half) / sizeof(Lane<V>)>());
   }
 }
 
@@ -178,6 +194,41 @@ template <class V>
   using Word = Vector<std::make_unsigned_t<Bits<T>>>;
   const Word scaled = std::bit_cast<Word>(value) + (std::bit_cast<Word>(shifted) << mantissa_bits);
   return x > T(wide ? -708 : -87) ? std::bit_cast<V>(scaled) : V{};
+}
+
+/// 2^x for x <= 0, and 0 where the result would be subnormal. It errs as if x had been rounded.
+template <class V>
+[[gnu::always_inline]] inline V exp2_of_negative(V x) {
+#ifdef __AVX512F__
+  if constexpr (sizeof(Lane<V>) == 4) {
+    const V r = _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+    const V power =
+        ((((0.0018671302F * r + 0.00901703F) * r + 0.055799913F) * r + 0.24016445F) * r +
+         0.6931513F) *
+            r +
+        1;
+    return _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x, broadcast(-125.0F), _CMP_GT_OQ), power, x);
+  } else {
+    // x = k / 16 + r. Adding `shifter` leaves k in the low bits, which look up 2^(k mod 16 / 16).
+    constexpr double shifter = 0x1.8p48;
+    const V shifted = x + shifter;
+    const V rounded = shifted - shifter;
+    const V r = x - rounded;
+    const V step = _mm512_permutex2var_pd(
+        V{1.0, 1.0442737824274138, 1.0905077326652577, 1.1387886347566916, 1.189207115002721,
+          1.241857812073484, 1.2968395546510096, 1.3542555469368927},
+        _mm512_castpd_si512(shifted),
+        V{1.4142135623730951, 1.4768261459394993, 1.5422108254079407, 1.6104903319492543,
+          1.681792830507429, 1.7562521603732995, 1.8340080864093424, 1.9152065613971474});
+    V rest = 0.00015403723980749256 * r + 0.0013333781576784268;
+    rest = (rest * r + 0.009618129106919537) * r + 0.0555041086566393;
+    rest = (rest * r + 0.24022650695910075) * r + 0.6931471805599457;
+    return _mm512_maskz_scalef_pd(_mm512_cmp_pd_mask(x, broadcast(-1021.0), _CMP_GT_OQ),
+                                  step * r * rest + step, rounded);
+  }
+#else
+  return exp_of_negative(x * std::numbers::ln2_v<Lane<V>>);
+#endif
 }
 
 /// While this lives, the thread rounds subnormal results to zero. The far corners of a narrow

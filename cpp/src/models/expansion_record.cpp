@@ -26,8 +26,8 @@ void set_basis(Record& record, const Selection& basis) {
 
 // A linear kernel's expansion is one hyperplane an output, which is quicker to evaluate.
 Matrix<double> hyperplanes(const KernelSpace& space, const Selection& basis,
-                           const Matrix<double>& coefficients, const Job& job) {
-  const Index outputs = coefficients.cols();
+                           ConstView<double> coefficients, const Job& job) {
+  const Index outputs = coefficients.cols;
   job.require_memory(8 * static_cast<double>(space.features) * static_cast<double>(outputs),
                      "the weights of a linear kernel", "drop the empty columns");
   Matrix<double> weights(space.features, outputs, 0.0);
@@ -52,10 +52,21 @@ std::vector<double> optional_vector(const Record& record, std::string_view name)
   return {values.begin(), values.end()};
 }
 
+// How many classes each class meets, in a model with an output for each pair of them.
+Index checked_opponents(const Record& record, Index terms, Index outputs) {
+  const auto starts = record.vector<Index>("class_starts");
+  const Index classes = std::ssize(starts) - 1;
+  if (classes < 2 || classes * (classes - 1) / 2 != outputs || starts.front() != 0 ||
+      starts.back() != terms || !std::ranges::is_sorted(starts)) {
+    record.reject("class_starts", "does not divide the basis among the classes");
+  }
+  return classes - 1;
+}
+
 }  // namespace
 
-Record expansion_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
-                        Matrix<double> coefficients, std::vector<double> offsets, const Job& job) {
+Record terms_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
+                    Matrix<double> coefficients, std::vector<double> offsets) {
   require(all_finite(coefficients.data(), coefficients.size()) &&
               all_finite(offsets.data(), std::ssize(offsets)),
           "the coefficients overflow double precision: rescale X, y or the weights");
@@ -66,11 +77,18 @@ Record expansion_record(std::string_view kind, const KernelSpace& space, const S
   if (!space.scale.empty()) record.set("scale", Array::of(space.scale));
   record.set("support", Array::of(std::vector<Index>(basis.rows.begin(), basis.rows.end())));
   if (!space.is_precomputed()) set_basis(record, basis);
-  if (space.kernel.is(Kernel::Kind::linear)) {
-    record.set("weights", Array::of(hyperplanes(space, basis, coefficients, job)));
-  }
   record.set("coefficients", Array::of(std::move(coefficients)));
   record.set("offsets", Array::of(std::move(offsets)));
+  return record;
+}
+
+Record expansion_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
+                        Matrix<double> coefficients, std::vector<double> offsets, const Job& job) {
+  Record record = terms_record(kind, space, basis, std::move(coefficients), std::move(offsets));
+  if (space.kernel.is(Kernel::Kind::linear)) {
+    const ConstView<double> terms = record.matrix<double>("coefficients");
+    record.set("weights", Array::of(hyperplanes(space, basis, terms, job)));
+  }
   return record;
 }
 
@@ -87,7 +105,9 @@ void check_expansion(const Record& record, const Kernel& kernel) {
   if (features < 1) record.reject("n_features", "must be positive");
   if (outputs < 1) record.reject("offsets", "is empty");
   if (kernel.lacks_gamma()) record.reject("kernel", "lacks a gamma");
-  record.require_shape<double>("coefficients", terms, outputs);
+  record.require_shape<double>(
+      "coefficients", terms,
+      record.has("class_starts") ? checked_opponents(record, terms, outputs) : outputs);
   for (const std::string_view name : {"centre", "scale"}) {
     if (record.has(name)) record.require_shape<double>(name, features, 1);
   }

@@ -10,6 +10,10 @@
 namespace dmx {
 
 /// Copies the basis. `coefficients` has a row for each of its rows.
+Record terms_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
+                    Matrix<double> coefficients, std::vector<double> offsets);
+
+/// The same, with the planes of a linear kernel.
 Record expansion_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
                         Matrix<double> coefficients, std::vector<double> offsets, const Job& job);
 

@@ -4,9 +4,45 @@
 
 #include "base/checks.hpp"
 #include "dmx/models.hpp"
+#include "models/expansion_values.hpp"
+#include "models/pairs.hpp"
 #include "models/scores.hpp"
 
 namespace dmx {
+namespace {
+
+using Rule = KernelClassifier::Rule;
+
+// A value for each class, by one of the rules for pairs. The scores of the pairs can far outnumber
+// those values, so they are made for a bounded block of rows at a time.
+Matrix<double> from_pairs(const KernelClassifier& model, const Table& X, Rule rule,
+                          const Context& context) {
+  const Job job(context);
+  const Index classes = std::ssize(model.classes());
+  const ExpansionValues scores(model, X, classes, job);
+  const auto decide = [&](Range rows) {
+    return rule == Rule::coupled
+               ? couple(scores(rows), classes, model.record().matrix<double>("sigmoids"), job)
+               : count_votes(scores(rows), classes, rule == Rule::scored_vote);
+  };
+  const Blocks blocks{X.rows(), ceil_div(1 << 22, model.outputs())};
+  if (blocks.count() == 1) return decide(blocks[0]);
+  Stage stage(job, "predicting", static_cast<double>(blocks.count()));
+  Matrix<double> values(X.rows(), classes);
+  for (Index block = 0; block < blocks.count(); ++block, stage.advance(1)) {
+    const Matrix<double> part = decide(blocks[block]);
+    std::copy_n(part.data(), part.size(), values.row(blocks[block].first));
+  }
+  return values;
+}
+
+template <class Function>
+Matrix<double> transformed(Matrix<double> values, Function function) {
+  std::transform(values.data(), values.data() + values.size(), values.data(), function);
+  return values;
+}
+
+}  // namespace
 
 KernelClassifier::KernelClassifier(Record source) : KernelExpansion(std::move(source), kind) {
   const Record& arrays = record();
@@ -21,32 +57,38 @@ KernelClassifier::KernelClassifier(Record source) : KernelExpansion(std::move(so
     arrays.require_shape<double>("score_offsets", scores, 1);
     const auto components = arrays.scalar<Index>("n_components");
     if (components < 1 || components > outputs()) arrays.reject("n_components", "is out of range");
+  } else if (code >= static_cast<Index>(Rule::vote) && code <= static_cast<Index>(Rule::coupled)) {
+    arrays.require_shape<Index>("class_starts", count + 1, 1);
+    if (rule() == Rule::coupled) arrays.require_shape<double>("sigmoids", outputs(), 2);
   } else {
     arrays.reject("rule", "is unknown to this release");
   }
 }
 
 Matrix<double> KernelClassifier::decision_function(const Table& X, const Context& context) const {
-  Matrix<double> values = evaluate(X, context);
-  if (rule() == Rule::largest) return values;
-  return affine_scores(values, record().matrix<double>("score_weights"),
-                       record().vector<double>("score_offsets"), Job(context));
+  if (rule() == Rule::gaussian) {
+    return affine_scores(evaluate(X, context), record().matrix<double>("score_weights"),
+                         record().vector<double>("score_offsets"), Job(context));
+  }
+  if (rule() == Rule::largest || outputs() == 1) return evaluate(X, context);
+  return from_pairs(*this, X, Rule::scored_vote, context);
 }
 
 std::vector<int> KernelClassifier::predict(const Table& X, const Context& context) const {
-  return best_labels(decision_function(X, context), classes());
+  const bool by_scores = rule() != Rule::coupled && (rule() != Rule::vote || outputs() == 1);
+  return best_labels(
+      by_scores ? decision_function(X, context) : from_pairs(*this, X, rule(), context), classes());
 }
 
 Matrix<double> KernelClassifier::predict_log_proba(const Table& X, const Context& context) const {
-  require(rule() == Rule::gaussian, "this model gives no probabilities");
-  return log_softmax(decision_function(X, context));
+  if (rule() == Rule::gaussian) return log_softmax(decision_function(X, context));
+  return transformed(predict_proba(X, context), [](double chance) { return std::log(chance); });
 }
 
 Matrix<double> KernelClassifier::predict_proba(const Table& X, const Context& context) const {
-  Matrix<double> values = predict_log_proba(X, context);
-  std::transform(values.data(), values.data() + values.size(), values.data(),
-                 [](double log) { return std::exp(log); });
-  return values;
+  if (rule() == Rule::coupled) return from_pairs(*this, X, rule(), context);
+  require(rule() == Rule::gaussian, "this model gives no probabilities");
+  return transformed(predict_log_proba(X, context), [](double log) { return std::exp(log); });
 }
 
 Matrix<double> KernelClassifier::transform(const Table& X, const Context& context) const {

@@ -8,12 +8,12 @@
 
 namespace dmx {
 
-void add_offsets(Matrix<double>& scores, std::span<const double> offsets) {
+void add_offsets(Matrix<double>& scores, std::span<const double> offsets, Index first_row) {
   for (Index i = 0; i < scores.rows(); ++i) {
     for (Index j = 0; j < scores.cols(); ++j) {
       scores(i, j) += offsets[j];
-      require(std::isfinite(scores(i, j)), "the model overflows double precision at row ", i,
-              " of X, which lies too far from the training rows");
+      require(std::isfinite(scores(i, j)), "the model overflows double precision at row ",
+              first_row + i, " of X, which lies too far from the training rows");
     }
   }
 }

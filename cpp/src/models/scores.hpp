@@ -10,8 +10,9 @@
 
 namespace dmx {
 
-/// Adds an offset to each column, and refuses a score that is not finite.
-void add_offsets(Matrix<double>& scores, std::span<const double> offsets);
+/// Adds an offset to each column, and refuses a score that is not finite. The scores are of X's
+/// rows from `first_row` on.
+void add_offsets(Matrix<double>& scores, std::span<const double> offsets, Index first_row = 0);
 
 /// values weights + offsets.
 Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights,

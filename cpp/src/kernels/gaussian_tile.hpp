@@ -1,0 +1,34 @@
+// The Gaussian kernel on few columns, where a product is too short to be worth storing.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "linalg/product.hpp"
+
+namespace dmx {
+
+/// exp(-gamma |x - y|^2), as a function of <x, y> - |x|^2 / 2 - |y|^2 / 2.
+template <class T>
+class Bell {
+ public:
+  explicit Bell(T gamma)
+      : rate_(static_cast<T>(
+            std::min<double>(2 * std::numbers::log2e * gamma, std::numeric_limits<T>::max()))) {}
+
+  [[gnu::always_inline]] simd::Vector<T> operator()(simd::Vector<T> closeness) const {
+    return simd::exp2_of_negative(simd::min(rate_ * closeness, simd::Vector<T>{}));
+  }
+
+ private:
+  T rate_;
+};
+
+/// The kernel between contiguous rows and packed columns, each with its squared norms. Those of the
+/// columns must go on to the end of the last panel.
+template <class T>
+void gaussian_tile(Bell<T> bell, ConstView<T> rows, const T* row_norms,
+                   typename Packed<T>::View columns, const T* column_norms, MatrixView<T> out);
+
+}  // namespace dmx

@@ -1,0 +1,27 @@
+// The outputs of a kernel expansion at new rows.
+#pragma once
+
+#include "dmx/models.hpp"
+#include "kernels/gram.hpp"
+
+namespace dmx {
+
+/// The model and X must outlive this object.
+class ExpansionValues {
+ public:
+  /// Checks X, and that there is memory for an answer of `width` columns.
+  ExpansionValues(const KernelExpansion& model, const Table& X, Index width, const Job& job);
+
+  /// The outputs for some rows of X.
+  Matrix<double> operator()(Range rows) const;
+
+ private:
+  Matrix<double> sums(const Selection& rows) const;
+
+  const KernelExpansion& model_;
+  const Table& X_;
+  const Job& job_;
+  KernelSpace space_;
+};
+
+}  // namespace dmx

@@ -1,0 +1,70 @@
+#include "svm/data.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/checks.hpp"
+#include "base/columns.hpp"
+#include "kernels/kernel_rows.hpp"
+
+namespace dmx::svm {
+namespace {
+
+double pooled_gamma(const Table& X, const Sample& sample, const Job& job) {
+  const double deviation = pooled_deviation(X, sample, job);
+  if (deviation == 0) return 1;
+  const double gamma = 1 / (static_cast<double>(X.cols()) * deviation * deviation);
+  require_usable_gamma(gamma);
+  return gamma;
+}
+
+bool is_moderate(double value) {
+  return value >= 1e-10 && value <= 1e15;
+}
+
+bool has_moderate_terms(const Kernel& kernel) {
+  return std::ranges::all_of(kernel.terms(), [](const Kernel::Term& term) {
+    return term.gamma.value_or(0) <= 1e15 && std::abs(term.constant) <= 1e15;
+  });
+}
+
+}  // namespace
+
+Data Data::of(const Table& X, const Sample& sample, const DataOptions& options, const Job& job) {
+  // Standardised columns have one mean, so there the two defaults agree.
+  const bool pooled = options.default_gamma == DefaultGamma::pooled &&
+                      options.kernel.lacks_gamma() && !options.space.standardize;
+  const Kernel kernel =
+      pooled ? options.kernel.with_gamma(pooled_gamma(X, sample, job)) : options.kernel;
+  Data data{X, choose_space(X, sample, kernel, options.space, job), std::vector<double>(X.rows())};
+  const KernelSpace& space = data.space;
+
+  const Index cost = space.is_precomputed() ? 1 : row_cost(X);
+  const Blocks blocks{sample.size(), std::clamp<Index>((1 << 15) / cost, 1, 512)};
+  std::vector<double> norms(blocks.count(), 1.0);
+  std::vector<double> nonzeros(blocks.count());
+  parallel_for(job, blocks.count(), Work(blocks.total, cost + 16, 32), [&](Index block) {
+    const RowList part = RowList(sample.rows).subspan(blocks[block].first, blocks[block].count);
+    const KernelRows<double> rows(space, X, part);
+    for (Index i = 0; i < rows.size(); ++i) data.diagonal[part[i]] = rows.self_kernel(i);
+    if (space.is_precomputed()) return;
+    norms[block] = std::ranges::max(rows.squared_norms());
+    nonzeros[block] = static_cast<double>(rows.products_per_column());
+  });
+  for (const double value : data.diagonal) {
+    require(std::isfinite(value), kernel_overflows);
+    data.kernel_scale = std::max(data.kernel_scale, std::abs(value));
+  }
+  data.nonzeros = std::reduce(nonzeros.begin(), nonzeros.end()) / static_cast<double>(blocks.total);
+  data.fits_float = is_moderate(data.kernel_scale) && is_moderate(std::ranges::max(norms)) &&
+                    has_moderate_terms(space.kernel);
+  data.has_plane = space.kernel.is(Kernel::Kind::linear) && data.has_room_for_planes(1);
+  return data;
+}
+
+bool Data::has_room_for_planes(Index count) const {
+  return !space.sparse || space.features * count <= X.rows() * row_cost(X) + (1 << 22);
+}
+
+}  // namespace dmx::svm

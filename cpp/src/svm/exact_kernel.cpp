@@ -1,0 +1,101 @@
+#include "svm/exact_kernel.hpp"
+
+#include <algorithm>
+
+#include "base/checks.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx::svm {
+namespace {
+
+std::vector<Index> nonzero_positions(std::span<const double> values) {
+  std::vector<Index> positions;
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    if (values[i] != 0) positions.push_back(i);
+  }
+  return positions;
+}
+
+}  // namespace
+
+ExactKernel::ExactKernel(const Problem& problem, const Job& job)
+    : problem_(problem), job_(job), rows_(problem.data->space) {
+  if (!problem.data->has_plane) return;
+  rows_.assign(problem.data->X, problem.rows);
+  scratch_.resize(problem.data->space.features);
+}
+
+std::vector<double> ExactKernel::product(RowList targets, RowList sources,
+                                         std::span<const double> weights) {
+  const Data& data = *problem_.data;
+  if (sources.empty()) return std::vector<double>(targets.size());
+  if (!data.has_plane) {
+    const Matrix<double> sums =
+        kernel_product(data.space, {data.X, pick(problem_.rows, targets)},
+                       {data.X, pick(problem_.rows, sources)}, column_view(weights), job_);
+    return {sums.data(), sums.data() + sums.size()};
+  }
+  add_rows(sources, weights, scratch_);
+  std::vector<double> sums = scores(targets, scratch_);
+  const Table prepared = rows_.prepared();
+  for (const Index i : data.space.sparse ? sources : sources.first(1)) {
+    for_each_entry(prepared, i, [&](Index j, double) { scratch_[j] = 0; });
+  }
+  return sums;
+}
+
+std::vector<double> ExactKernel::product(RowList targets, std::span<const double> weights) {
+  const std::vector<Index> sources = nonzero_positions(weights);
+  return product(targets, sources, pick(weights, sources));
+}
+
+void ExactKernel::move(Point& point, std::span<const double> beta) {
+  std::vector<double> steps(beta.begin(), beta.end());
+  add_scaled(steps.data(), -1.0, point.beta.data(), problem_.size());
+  add_scaled(point.residuals.data(), -1.0, product(steps).data(), problem_.size());
+  std::ranges::copy(beta, point.beta.begin());
+  require(std::ranges::all_of(point.residuals, [](double value) { return std::isfinite(value); }),
+          "the scores overflow double precision: rescale X, y, C or the weights");
+}
+
+std::vector<double> ExactKernel::plane(std::span<const double> weights) const {
+  const std::vector<Index> sources = nonzero_positions(weights);
+  std::vector<double> w(scratch_.size());
+  add_rows(sources, pick(weights, sources), w);
+  return w;
+}
+
+void ExactKernel::add_rows(RowList sources, std::span<const double> weights,
+                           std::vector<double>& w) const {
+  const bool sparse = rows_.space().sparse;
+  for (Index k = 0; k < std::ssize(sources); ++k) {
+    if (k % 4096 == 4095) job_.checkpoint();
+    if (sparse) {
+      for_each_entry(rows_.sparse(), sources[k],
+                     [&](Index j, double value) { w[j] += weights[k] * value; });
+    } else {
+      add_scaled(w.data(), weights[k], rows_.dense().row(sources[k]), std::ssize(w));
+    }
+  }
+}
+
+std::vector<double> ExactKernel::scores(RowList targets, std::span<const double> w) const {
+  std::vector<double> sums(targets.size());
+  const Index cost = row_cost(rows_.prepared()) + 8;
+  const Blocks blocks{std::ssize(targets), ceil_div(1 << 16, cost)};
+  parallel_for(job_, blocks, Work(blocks.total, cost, 16), [&](Range part) {
+    const CsrView<double> sparse = rows_.sparse();
+    for (Index k = part.first; k < part.end(); ++k) {
+      if (rows_.space().sparse) {
+        double sum = 0;
+        for_each_entry(sparse, targets[k], [&](Index j, double value) { sum += value * w[j]; });
+        sums[k] = sum;
+      } else {
+        sums[k] = dot(rows_.dense().row(targets[k]), w.data(), std::ssize(w));
+      }
+    }
+  });
+  return sums;
+}
+
+}  // namespace dmx::svm

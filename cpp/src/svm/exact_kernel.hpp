@@ -1,0 +1,42 @@
+// Products with a problem's kernel matrix, in double precision.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/kernel_rows.hpp"
+#include "svm/problem.hpp"
+
+namespace dmx::svm {
+
+/// A linear kernel goes through w = X' beta, in time that is linear in the rows.
+class ExactKernel {
+ public:
+  ExactKernel(const Problem& problem, const Job& job);
+
+  /// K(targets, sources) times `weights`. Both lists hold positions in the problem.
+  std::vector<double> product(RowList targets, RowList sources, std::span<const double> weights);
+  /// K, or some of its rows, times a vector that may be mostly zeros.
+  std::vector<double> product(RowList targets, std::span<const double> weights);
+  std::vector<double> product(std::span<const double> weights) {
+    return product(sequence(problem_.size()), weights);
+  }
+
+  /// Moves a point to other multipliers, for the work of those that differ.
+  void move(Point& point, std::span<const double> beta);
+
+  /// These need `has_plane`. X is the prepared rows: they give X' weights and X(targets) w.
+  std::vector<double> plane(std::span<const double> weights) const;
+  std::vector<double> scores(RowList targets, std::span<const double> w) const;
+  const KernelRows<double>& rows() const { return rows_; }
+
+ private:
+  void add_rows(RowList sources, std::span<const double> weights, std::vector<double>& w) const;
+
+  const Problem& problem_;
+  const Job& job_;
+  KernelRows<double> rows_;
+  std::vector<double> scratch_;  // A plane of zeros.
+};
+
+}  // namespace dmx::svm

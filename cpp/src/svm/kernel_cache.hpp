@@ -1,0 +1,64 @@
+// The kernel matrix of some rows of the table, of which a bounded number of rows are kept.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/kernel_columns.hpp"
+#include "svm/problem.hpp"
+
+namespace dmx::svm {
+
+/// All positions count within the rows that were assigned or kept last.
+template <class T>
+class KernelCache {
+ public:
+  KernelCache(const Data& data, double bytes, const Job& job)
+      : data_(data), bytes_(bytes), job_(job), left_(data.space) {}
+
+  /// Starts afresh on these rows of the table.
+  void assign(std::vector<Index> rows);
+  /// Narrows the matrix to some rising positions, and keeps what it knows of them.
+  void keep(RowList positions);
+
+  Index size() const { return std::ssize(rows_); }
+  /// How many rows there is room for.
+  Index capacity() const;
+
+  /// A row, padded with zeros to whole vectors. It must be loaded, unless all rows have room.
+  const T* row(Index i);
+  /// Computes those of the rows that are missing, in place of the longest unused.
+  void load(RowList positions);
+
+  /// residuals -= steps' times those rows. Rows that are missing are computed, but not kept.
+  void subtract(RowList positions, std::span<const double> steps, double* residuals);
+
+ private:
+  static constexpr Index missing = -1;
+
+  Index stride() const { return round_up(size(), simd::lanes<T>); }
+  T* slot(Index number) { return store_.data() + number * stride(); }
+  T* claim(Index i, Index number);
+  void prepare(RowList positions);
+  void prepare_all();
+
+  template <class Visit>
+  void for_each_tile(RowList positions, Visit visit);
+
+  const Data& data_;
+  double bytes_;
+  const Job& job_;
+  std::vector<Index> rows_;
+  // Each of these is prepared when it is first needed.
+  std::vector<KernelColumns<T>> columns_;      // For many rows at a time.
+  std::vector<KernelColumns<T>> row_columns_;  // For one.
+  KernelRows<T> left_;
+  bool left_is_all_ = false;
+  Matrix<T> store_;
+  std::vector<Index> slot_of_;
+  std::vector<Index> owners_;    // Of each slot in use.
+  std::vector<Index> last_use_;  // Of each position, in calls of `load`.
+  Index loads_ = 0;
+};
+
+}  // namespace dmx::svm

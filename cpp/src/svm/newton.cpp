@@ -1,0 +1,218 @@
+#include "svm/newton.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "linalg/simd.hpp"
+#include "svm/newton_system.hpp"
+
+namespace dmx::svm {
+namespace {
+
+Index count_free(const Problem& problem, std::span<const double> beta) {
+  Index count = 0;
+  for (Index i = 0; i < problem.size(); ++i) count += problem.is_free(i, beta[i]) ? 1 : 0;
+  return count;
+}
+
+// A multiplier is the sum of a part above zero and a part below, each clipped from a value that is
+// linear in w and b. Those values move with each step and are not formed anew, which would
+// multiply the rounding of the residuals by sigma.
+class Multipliers {
+ public:
+  Multipliers(const Problem& problem, std::span<const double> last,
+              std::span<const double> residuals, double offset, double sigma)
+      : problem_(problem), sigma_(sigma), above_(last.size()), below_(last.size()) {
+    for (Index i = 0; i < problem.size(); ++i) {
+      above_[i] = last[i] + sigma * (residuals[i] - offset - problem.epsilon);
+      below_[i] = last[i] + sigma * (residuals[i] - offset + problem.epsilon);
+    }
+    advance({std::vector<double>(last.size())}, 0);
+  }
+
+  const std::vector<double>& beta() const { return beta_; }
+  const std::vector<Index>& free() const { return free_; }
+
+  /// Says whether any multiplier reached or left a bound.
+  bool advance(const Direction& direction, double length) {
+    bool crossed = beta_.empty();
+    beta_.resize(above_.size());
+    free_.clear();
+    for (Index i = 0; i < problem_.size(); ++i) {
+      const double change = sigma_ * length * (direction.scores[i] + direction.offset);
+      const double beta = std::clamp(above_[i] -= change, 0.0, problem_.upper[i]) +
+                          std::clamp(below_[i] -= change, problem_.lower[i], 0.0);
+      crossed |= problem_.rise(i, beta) != problem_.rise(i, beta_[i]) ||
+                 problem_.fall(i, beta) != problem_.fall(i, beta_[i]);
+      beta_[i] = beta;
+      if (problem_.is_free(i, beta)) free_.push_back(i);
+    }
+    return crossed;
+  }
+
+  /// The length of step that minimises the stage's objective, whose slope is piecewise linear.
+  double search(const Direction& direction) const {
+    double low = 0;
+    double high = infinity;
+    double length = 1;
+    for (int trial = 0; trial < 200; ++trial) {
+      const auto [slope, curvature] = derivatives(direction, length);
+      (slope > 0 ? high : low) = length;
+      const double next = length - slope / curvature;
+      if (slope == 0 || std::abs(next - length) <= 1e-9 * length) break;
+      if (next > low && next < high) {
+        length = next;
+      } else {
+        length = high == infinity ? 4 * low : low == 0 ? high / 8 : std::midpoint(low, high);
+      }
+      if (high - low <= 1e-12 * low) break;
+    }
+    return length;
+  }
+
+ private:
+  std::pair<double, double> derivatives(const Direction& direction, double length) const {
+    using Vector = simd::Vector<double>;
+    const double reach = sigma_ * length;
+    Vector pull{};
+    Vector stiffness{};
+    simd::for_each_vector<double>(problem_.size(), [&](auto get, auto) {
+      const Vector change = get(direction.scores.data()) + direction.offset;
+      const Vector above = get(above_.data()) - reach * change;
+      const Vector below = get(below_.data()) - reach * change;
+      const Vector upper = get(problem_.upper.data());
+      const Vector lower = get(problem_.lower.data());
+      pull += change * (simd::min(simd::max(above, Vector{}), upper) +
+                        simd::max(simd::min(below, Vector{}), lower));
+      const auto moves = ((above > 0) & (above < upper)) | ((below < 0) & (below > lower));
+      stiffness += moves ? change * change : Vector{};
+    });
+    return {direction.slope + length * direction.curvature + problem_.total * direction.offset -
+                simd::sum(pull),
+            direction.curvature + sigma_ * simd::sum(stiffness)};
+  }
+
+  const Problem& problem_;
+  double sigma_;
+  std::vector<double> above_;
+  std::vector<double> below_;
+  std::vector<double> beta_;
+  std::vector<Index> free_;
+};
+
+class Newton {
+ public:
+  explicit Newton(Attempt& attempt)
+      : attempt_(attempt),
+        problem_(attempt.problem),
+        solution_(attempt.solution),
+        system_(NewtonSystem::make(attempt, count_free(problem_, solution_.point.beta))),
+        offset_(offset_of(problem_, solution_.point)) {}
+
+  bool run() {
+    const std::optional<Termination> termination = run_stages();
+    // The gap need not fall from stage to stage, least of all once rounding has taken over.
+    if (gap_of(best_) < gap_of(solution_)) {
+      solution_.point = std::move(best_.point);
+      solution_.plane = std::move(best_.plane);
+    }
+    solution_.termination = termination.value_or(Termination::converged);
+    if (!termination) solution_.plane.clear();
+    return termination.has_value();
+  }
+
+ private:
+  enum class End : std::uint8_t { solved, unsolved, failed, limit };
+
+  double tol() const { return attempt_.options.tol; }
+  double gap_of(const Solution& solution) const {
+    return extremes_of(problem_, solution.point).gap();
+  }
+
+  std::optional<Termination> run_stages() {
+    double largest = system_->largest_sigma();
+    const double scale = problem_.data->kernel_scale;
+    double sigma = std::min(scale > 0 ? 10 / scale : 1, largest);
+    for (int last_tries = 6; last_tries > 0;) {
+      const Index before = solution_.iterations;
+      const End end = stage(sigma);
+      if (end == End::limit) return solution_.termination;
+      if (end == End::failed && sigma * scale < 1e9) return std::nullopt;
+      if (end == End::failed) sigma = largest = sigma / 10;  // It was rounding.
+      if (gap_of(solution_) <= tol()) return Termination::converged;
+      if (gap_of(solution_) < gap_of(best_)) best_ = solution_;
+      if (end == End::unsolved || sigma == largest) --last_tries;
+      if (end != End::solved) continue;
+      sigma = std::min(sigma * (solution_.iterations - before <= 3 ? 100 : 10), largest);
+    }
+    return Termination::stalled;
+  }
+
+  // On each piece the objective is quadratic, so a step that stays on its piece solves the stage.
+  End stage(double sigma) {
+    Multipliers multipliers(problem_, solution_.point.beta, system_->residuals(), offset_, sigma);
+    for (int step = 0, stays = 0; step < 200; ++step) {
+      attempt_.job.checkpoint();
+      if (attempt_.reaches_limit()) return End::limit;
+      ++solution_.iterations;
+      const double excess = excess_of(multipliers.beta());
+      // With no free multiplier, only the offset can mend the sum.
+      const bool offset_only = multipliers.free().empty() && excess != 0;
+      const std::optional<Direction> direction =
+          offset_only ? Direction{std::vector<double>(problem_.size()), excess / sigma}
+                      : system_->direction(multipliers.beta(), multipliers.free(), excess, sigma);
+      if (!direction) return End::failed;
+      const double length = multipliers.search(*direction);
+      if (!offset_only) system_->advance(length);
+      offset_ += length * direction->offset;
+      const bool crossed = multipliers.advance(*direction, length);
+      // Where rounding spoilt the system, the best length is not 1, and a few more steps mend that.
+      stays = crossed || offset_only ? 0 : stays + 1;
+      const bool exact = stays > 0 && (std::abs(length - 1) < 1e-6 || stays > 4);
+      if (!exact && (offset_only || !is_negligible(*direction))) continue;
+      system_->adopt(multipliers.beta());
+      return End::solved;
+    }
+    return End::unsolved;
+  }
+
+  double excess_of(std::span<const double> beta) const {
+    double excess = -problem_.total;
+    double size = 0;
+    for (const double value : beta) {
+      excess += value;
+      size += std::abs(value);
+    }
+    return std::abs(excess) > 1e-14 * size ? excess : 0;
+  }
+
+  // Rounding can take a multiplier to and fro across a bound for ever.
+  bool is_negligible(const Direction& direction) const {
+    const double least = 1e-6 * std::max(tol(), 1e-9);
+    return std::ranges::all_of(direction.scores, [&](double change) {
+      return std::abs(change + direction.offset) <= least;
+    });
+  }
+
+  Attempt& attempt_;
+  const Problem& problem_;
+  Solution& solution_;
+  Solution best_ = solution_;
+  std::unique_ptr<NewtonSystem> system_;
+  double offset_;
+};
+
+}  // namespace
+
+double newton_cost(const Attempt& attempt, Index free) {
+  constexpr double usual_steps = 60;
+  const auto rows = static_cast<double>(attempt.problem.size());
+  return usual_steps * (2e4 + 15 * rows + NewtonSystem::step_cost(attempt, free));
+}
+
+bool run_newton(Attempt& attempt) {
+  const Index free = count_free(attempt.problem, attempt.solution.point.beta);
+  return newton_cost(attempt, free) < infinity && Newton(attempt).run();
+}
+
+}  // namespace dmx::svm

@@ -1,0 +1,243 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "kernels/training.hpp"
+#include "models/expansion_record.hpp"
+#include "models/pairs.hpp"
+#include "svm/calibration.hpp"
+#include "svm/machine.hpp"
+
+namespace dmx {
+namespace {
+
+using namespace svm;
+
+// The weights that multiply C, for each row of the table.
+std::vector<double> class_weighted(Labels y, const Sample& sample, const SvcOptions& options) {
+  for (const auto& [label, weight] : options.class_weight) {
+    require_non_negative(message("class_weight[", label, "]"), weight);
+  }
+  std::vector<double> weights(y.size());
+  for (Index i = 0; i < sample.size(); ++i) {
+    const auto found = options.class_weight.find(y[sample.rows[i]]);
+    weights[sample.rows[i]] =
+        sample.weights[i] * (found == options.class_weight.end() ? 1 : found->second);
+  }
+  require(std::ranges::max(weights) > 0, "class_weight is zero for every row of positive weight");
+  return weights;
+}
+
+class OneAgainstOne {
+ public:
+  OneAgainstOne(const Data& data, Labels y, const Sample& sample, const SvcOptions& options)
+      : data_(data), options_(options), weights_(class_weighted(y, sample, options)) {
+    const Sample weighted = Sample::of(data.X.rows(), weights_);
+    const Classes classes = Classes::of(y, data.X.rows(), weighted);
+    labels_ = classes.labels;
+    for (const auto& positions : classes.members()) rows_.push_back(pick(weighted.rows, positions));
+  }
+
+  Fit<KernelClassifier, SvmSummary> fit(const Job& job) {
+    const auto classes = static_cast<double>(labels_.size());
+    const double planes = data_.has_plane && !data_.space.sparse ? data_.space.features : 0;
+    job.require_memory(
+        classes * (classes * (128 + 8 * planes) + 24 * static_cast<double>(weights_.size())),
+        message("a machine for each pair of ", labels_.size(), " classes"),
+        "check that y holds classes, and not measurements");
+    pairs_ = class_pairs(std::ssize(labels_));
+    machines_.resize(pairs_.size());
+    sigmoids_ = Matrix<double>(options_.probability ? std::ssize(pairs_) : 0, 2);
+    solve_pairs(job);
+    return {KernelClassifier(record(job)), summary_of(data_, machines_)};
+  }
+
+ private:
+  Index size_of(Index pair) const {
+    return std::ssize(rows_[pairs_[pair].first]) + std::ssize(rows_[pairs_[pair].second]);
+  }
+
+  // A machine's share of the cache decides its route, so it must not depend on the threads.
+  void solve_pairs(const Job& job) {
+    std::vector<Index> order = sequence(std::ssize(pairs_));
+    std::ranges::stable_sort(order, std::greater{}, [&](Index pair) { return size_of(pair); });
+    const Index largest = size_of(order[0]);
+    const Index ways = std::min<Index>(std::ssize(order), 4);
+    const SvmSolverOptions solver = share_memory(data_, largest, ways, options_.solver, job);
+    const double room = options_.solver.cache_size * (1 << 20) / (8.0 * largest * largest);
+    const auto at_once = static_cast<Index>(std::clamp<double>(room, ways, std::ssize(order)));
+    const int members = team_size(job, at_once, Work(order.size(), largest + 100, 4000));
+
+    std::optional<Stage> stage;
+    if (order.size() > 1) stage.emplace(job, "fitting pairs of classes", order.size());
+    run_team(job, members, std::ssize(order), [&](Index task, int) {
+      solve_pair(order[task], solver, job.split(members));
+      if (stage) stage->advance(1);
+    });
+  }
+
+  void solve_pair(Index pair, const SvmSolverOptions& solver, const Job& job) {
+    const Problem problem = problem_of(pair, 1);
+    if (options_.C == infinity) try_parts(pair, solver, job);
+    const Solution solution =
+        solve(problem, Point::zero(problem), start(pair, problem), solver, job);
+    Machine& machine = machines_[pair] = Machine::of(problem, solution);
+    if (options_.C == infinity) require_margin(pair, problem, solution);
+    if (!data_.has_room_for_planes(std::ssize(pairs_))) machine.plane = std::vector<double>();
+    if (!options_.probability) return;
+
+    const std::vector<double> weights = options_.sample_weight.empty()
+                                            ? std::vector<double>(problem.size(), 1.0)
+                                            : pick(options_.sample_weight, problem.rows);
+    const Sigmoid sigmoid =
+        calibrate(problem, solution, weights, options_.seed + pair, solver, job);
+    sigmoids_(pair, 0) = sigmoid.slope;
+    sigmoids_(pair, 1) = sigmoid.shift;
+    if (machine.termination == Termination::converged) machine.termination = sigmoid.termination;
+  }
+
+  // Of every `step`-th row of the first class, and then of the second.
+  Problem problem_of(Index pair, Index step) const {
+    Problem problem{.data = &data_};
+    double target = first_class_sign(std::ssize(labels_));
+    for (const Index group : {pairs_[pair].first, pairs_[pair].second}) {
+      for (Index k = 0; k < std::ssize(rows_[group]); k += step) {
+        const double bound = target * options_.C * weights_[rows_[group][k]];
+        problem.add(rows_[group][k], target, std::min(bound, 0.0), std::max(bound, 0.0));
+      }
+      target = -target;
+    }
+    return problem;
+  }
+
+  // Classes that overlap mostly do so in a small part of their rows, which is quick to find out.
+  void try_parts(Index pair, const SvmSolverOptions& solver, const Job& job) const {
+    for (Index rows = 200; 4 * rows <= size_of(pair); rows *= 4) {
+      const Problem part = problem_of(pair, size_of(pair) / rows);
+      const Point zero = Point::zero(part);
+      require_margin(pair, part, solve(part, zero, zero.beta, solver, job));
+    }
+  }
+
+  // Without a margin the multipliers grow until rounding stops them, and still no threshold fits.
+  void require_margin(Index pair, const Problem& problem, const Solution& solution) const {
+    if (solution.termination != Termination::stalled) return;
+    double lowest_positive = infinity;
+    double highest_negative = -infinity;
+    for (Index i = 0; i < problem.size(); ++i) {
+      const double score = problem.targets[i] - solution.point.residuals[i];
+      if (problem.targets[i] > 0) lowest_positive = std::min(lowest_positive, score);
+      if (problem.targets[i] < 0) highest_negative = std::max(highest_negative, score);
+    }
+    if (lowest_positive - highest_negative > 1e-3) return;
+    throw NotSeparable(labels_[pairs_[pair].first], labels_[pairs_[pair].second]);
+  }
+
+  std::vector<double> start(Index pair, const Problem& problem) const {
+    std::vector<double> beta(problem.size());
+    const KernelExpansion* earlier = options_.warm_start;
+    if (earlier == nullptr || !earlier->record().has("class_starts") ||
+        !std::ranges::equal(earlier->record().vector<int>("classes"), labels_)) {
+      return beta;
+    }
+    const auto starts = earlier->record().vector<Index>("class_starts");
+    const auto [first, second] = pairs_[pair];
+    for (const auto& [own, other] : {ClassPair{first, second}, ClassPair{second, first}}) {
+      for (Index term = starts[own]; term < starts[own + 1]; ++term) {
+        const auto found = std::ranges::lower_bound(rows_[own], earlier->support()[term]);
+        if (found == rows_[own].end() || *found != earlier->support()[term]) continue;
+        beta[(own == first ? 0 : rows_[first].size()) + (found - rows_[own].begin())] =
+            earlier->coefficients()(term, opponent_column(own, other));
+      }
+    }
+    adapt_start(problem, beta);
+    return beta;
+  }
+
+  Record record(const Job& job) {
+    constexpr Index unused = -1;
+    std::vector<Index> term_of(weights_.size(), unused);
+    for (const Machine& machine : machines_) {
+      for (const Index row : machine.support) term_of[row] = 0;
+    }
+    std::vector<Index> support;
+    std::vector<Index> starts{0};
+    for (const std::vector<Index>& rows : rows_) {
+      for (const Index row : rows) {
+        if (term_of[row] == unused) continue;
+        term_of[row] = std::ssize(support);
+        support.push_back(row);
+      }
+      starts.push_back(std::ssize(support));
+    }
+
+    Matrix<double> coefficients(std::ssize(support), std::ssize(labels_) - 1, 0.0);
+    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
+      const auto [first, second] = pairs_[pair];
+      const Machine& machine = machines_[pair];
+      for (std::size_t k = 0; k < machine.support.size(); ++k) {
+        const Index term = term_of[machine.support[k]];
+        const Index column =
+            term < starts[second] ? opponent_column(first, second) : opponent_column(second, first);
+        coefficients(term, column) = machine.coefficients[k];
+      }
+    }
+
+    using Rule = KernelClassifier::Rule;
+    Record record =
+        record_of(KernelClassifier::kind, data_, machines_, support, std::move(coefficients), job);
+    record.set("class_starts", Array::of(std::move(starts)));
+    if (options_.probability) record.set("sigmoids", Array::of(std::move(sigmoids_)));
+    const Rule by_vote = options_.break_ties ? Rule::scored_vote : Rule::vote;
+    set_classes(record, labels_, options_.probability ? Rule::coupled : by_vote);
+    return record;
+  }
+
+  const Data& data_;
+  const SvcOptions& options_;
+  std::vector<double> weights_;
+  std::vector<int> labels_;
+  std::vector<std::vector<Index>> rows_;  // Of the table, for each class.
+  std::vector<ClassPair> pairs_;
+  std::vector<Machine> machines_;
+  Matrix<double> sigmoids_;
+};
+
+}  // namespace
+
+NotSeparable::NotSeparable(int first, int second)
+    : std::invalid_argument(
+          message("classes ", first, " and ", second,
+                  " cannot be separated with this kernel by more than rounding, "
+                  "so they have no hard margin: use fit_svc with a finite C, which allows errors")),
+      first_label(first),
+      second_label(second) {}
+
+Fit<KernelClassifier, SvmSummary> fit_svc(const Table& X, Labels y, const SvcOptions& options,
+                                          const Context& context) {
+  const Job job(context);
+  check_price(options.C);
+  const Sample sample = checked_sample(X, options.sample_weight, options.solver, job);
+  require_length("y", std::ssize(y), X.rows());
+  const Data data = Data::of(
+      X, sample, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
+  return OneAgainstOne(data, y, sample, options).fit(job);
+}
+
+Fit<KernelClassifier, SvmSummary> fit_max_margin(const Table& X, Labels y,
+                                                 const MaxMarginOptions& options,
+                                                 const Context& context) {
+  require_definite(options.kernel, "a hard margin");
+  return fit_svc(X, y,
+                 {.kernel = options.kernel,
+                  .C = infinity,
+                  .break_ties = options.break_ties,
+                  .standardize = options.standardize,
+                  .solver = options.solver,
+                  .sample_weight = options.sample_weight},
+                 context);
+}
+
+}  // namespace dmx

@@ -1,0 +1,36 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "base/columns.hpp"
+#include "svm/machine.hpp"
+
+namespace dmx {
+
+Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double> y,
+                                         const SvrOptions& options, const Context& context) {
+  using namespace svm;
+  const Job job(context);
+  check_price(options.C);
+  require_non_negative("epsilon", options.epsilon);
+  const Sample sample = checked_sample(X, options.sample_weight, options.solver, job);
+  require_length("y", std::ssize(y), X.rows());
+  check_table("y", column_view(y), job);
+  const Data data = Data::of(
+      X, sample, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
+
+  // The offset absorbs a shift of the targets, and those far from zero then keep their digits.
+  const double level = middle_point(column_view(y), sample.rows)[0];
+  Problem problem{.data = &data, .epsilon = options.epsilon};
+  for (Index i = 0; i < sample.size(); ++i) {
+    const double bound = options.C * sample.weights[i];
+    problem.add(sample.rows[i], y[sample.rows[i]] - level, -bound, bound);
+  }
+  Machine machine = fit_machine(problem, std::vector<double>(problem.size()), options.warm_start,
+                                options.solver, job);
+  machine.offset += level;
+  return {KernelRegressor(record_of(KernelRegressor::kind, data, machine, job)),
+          summary_of(data, {&machine, 1})};
+}
+
+}  // namespace dmx

@@ -1,0 +1,11 @@
+"""Support vector machines, with the arguments and answers of scikit-learn's."""
+
+from dmx.svm._classifiers import SVC, MaxMarginClassifier
+from dmx.svm._one_class import OneClassSVM
+from dmx.svm._regression import SVR
+
+__all__ = ["SVC", "SVR", "MaxMarginClassifier", "OneClassSVM"]
+
+# Pickles then hold the public names, whichever file defines a class.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,289 @@
+"""Support vector classifiers: a machine for each pair of classes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.metaestimators import available_if
+
+from dmx import _core
+from dmx._arguments import choice, flag, number, seed
+from dmx._config import context
+from dmx._docs import documented
+from dmx._kernel_model import KernelClassifier
+from dmx._labels import weigh_classes
+from dmx._record import Record
+from dmx._types import ClassWeight, Data, Floats, Labels, RandomState
+from dmx.kernels import KernelLike
+from dmx.svm._machine import SupportVectorModel
+
+_VOTE, _SCORED_VOTE = 2, 3  # Values of a record's rule.
+
+
+class PairClassifier(SupportVectorModel, KernelClassifier):
+    """As in scikit-learn, the two arguments that shape its answers may change after the fit."""
+
+    decision_function_shape: Literal["ovo", "ovr"]
+    break_ties: bool
+    _rule: int
+
+    def decision_function(self, X: Data) -> Floats:
+        """Return scores for each row. Two classes have one, which is positive for the second.
+
+        More have one for each class ("ovr"): its votes, moved by under a third toward its scores.
+        Or they have one for each pair ("ovo"), which is positive for the pair's first.
+        """
+        if self._gives_pairs() and len(self._fitted().arrays["classes"]) > 2:
+            return self._answer(_core.kernel_pair_scores, X)
+        return super().decision_function(X)
+
+    def predict(self, X: Data) -> Labels:
+        """Return the class with the most votes or, if there are probabilities, the likeliest."""
+        if self.break_ties and self._gives_pairs():
+            raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
+        record = self._fitted()
+        rule = _SCORED_VOTE if self.break_ties else _VOTE
+        if self._rule != rule and self._rule in (_VOTE, _SCORED_VOTE):
+            self._adopt(record.adding({"rule": np.array(rule)}))
+        return self._class_names.take(self._answer(_core.kernel_labels, X))
+
+    def _gives_pairs(self) -> bool:
+        return choice("decision_function_shape", self.decision_function_shape, ("ovr", "ovo")) == 1
+
+    def _attributes(self, record: Record) -> dict[str, Any]:
+        return super()._attributes(record) | {"_rule": int(record.arrays["rule"])}
+
+    def _per_machine(self, values: Any) -> Any:
+        return values
+
+
+@contextmanager
+def _naming_overlap(names: Labels) -> Iterator[None]:
+    try:
+        yield
+    except _core.NotSeparable as error:
+        first, second = names[list(error.args)].tolist()
+        raise ValueError(
+            f"classes {first!r} and {second!r} cannot be separated with this kernel by more than "
+            "rounding, so they have no hard margin: use SVC with a finite C, which allows errors"
+        ) from None
+
+
+@documented
+class SVC(PairClassifier):
+    """The support vector classifier.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The price of a row within the margin. Smaller is smoother.
+    $svm_kernel
+    probability : bool, default=False
+        Whether to calibrate `predict_proba` on five folds. `predict` then follows it.
+    $svm_solver
+    $class_weight
+    $svm_votes
+    random_state : int, generator or None, default=None
+        Draws those folds.
+    $warm_start
+    $standardize
+
+    Attributes
+    ----------
+    classes_, class_weight_ : ndarray
+    probA_, probB_ : ndarray
+        The slope and shift of each pair's sigmoid. Empty without `probability`.
+    $svm_attributes
+
+    Examples
+    --------
+    >>> from dmx import SVC
+    >>> model = SVC(kernel="linear").fit([[0], [1], [3], [4]], ["low", "low", "high", "high"])
+    >>> model.predict([[1.9], [2.1]]).tolist(), model.support_.tolist()
+    (['low', 'high'], [2, 1])
+    """
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: KernelLike = "rbf",
+        degree: float = 3,
+        gamma: float | Literal["scale", "auto"] | None = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        probability: bool = False,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        class_weight: ClassWeight = None,
+        verbose: bool | int = False,
+        max_iter: int = -1,
+        decision_function_shape: Literal["ovo", "ovr"] = "ovr",
+        break_ties: bool = False,
+        random_state: RandomState = None,
+        warm_start: bool = False,
+        standardize: bool = False,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.shrinking = shrinking
+        self.probability = probability
+        self.tol = tol
+        self.cache_size = cache_size
+        self.class_weight = class_weight
+        self.verbose = verbose
+        self.max_iter = max_iter
+        self.decision_function_shape = decision_function_shape
+        self.break_ties = break_ties
+        self.random_state = random_state
+        self.warm_start = warm_start
+        self.standardize = standardize
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to two classes or more. A row's weight multiplies its C."""
+        training, names, codes = self._read_classes(X, y, sample_weight)
+        factors = weigh_classes(self.class_weight, names, codes, training.weights)
+        training.notes["class_weights"] = factors
+        self._gives_pairs()
+        probability = self._calibrates()
+        options = (
+            self._read_solver(),
+            self._start(),
+            number("C", self.C),
+            dict(enumerate(factors.tolist())),
+            probability,
+            seed(self.random_state) if probability or self.random_state is not None else 0,
+            flag("break_ties", self.break_ties),
+        )
+        terms, width = self._read_width(training)
+        with _naming_overlap(names):
+            fit = _core.fit_svc(*training.arguments(codes, terms), width, *options, context())
+        self._finish(training, fit)
+        return self
+
+    def _calibrates(self) -> bool:
+        # The string is scikit-learn's default, and arrives with its `get_params()`.
+        return str(self.probability) != "deprecated" and flag("probability", self.probability)
+
+    def _has_probabilities(self) -> bool:
+        if str(self.probability) != "True":
+            raise AttributeError("predict_proba is not available when probability=False")
+        return True
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Data) -> Floats:
+        """Return the probability of each class, for each row."""
+        self._require_sigmoids()
+        return self._answer(_core.kernel_probabilities, X)
+
+    @available_if(_has_probabilities)
+    def predict_log_proba(self, X: Data) -> Floats:
+        """Return the logarithms of `predict_proba`."""
+        self._require_sigmoids()
+        return self._answer(_core.kernel_log_probabilities, X)
+
+    def _require_sigmoids(self) -> None:
+        if "sigmoids" not in self._fitted().arrays:
+            raise NotFittedError(
+                "predict_proba is not available when fitted with probability=False"
+            )
+
+    def _attributes(self, record: Record) -> dict[str, Any]:
+        arrays = record.arrays
+        slopes, shifts = arrays.get("sigmoids", np.empty((0, 2))).T
+        return super()._attributes(record) | {
+            "class_weight_": arrays["class_weights"][arrays["classes"]],
+            "probA_": slopes,
+            # scikit-learn's is for the first class, where a lone pair's score is the second's.
+            "probB_": -shifts if len(shifts) == 1 else shifts,
+        }
+
+
+@documented
+class MaxMarginClassifier(PairClassifier):
+    """The hard margin: the widest band between two classes that holds no row.
+
+    Classes that no band separates raise a ValueError. `SVC` is for those.
+
+    Parameters
+    ----------
+    kernel : str, Kernel or callable, default="linear"
+        Any kernel of `SVC` but the sigmoid.
+    gamma : float, optional
+        By default 1 over the sum of the column variances.
+    degree : float, default=3
+    coef0 : float, default=1
+    $svm_solver
+    $svm_votes
+    $standardize
+
+    Attributes
+    ----------
+    margin_ : float
+        The distance from the boundary to the nearest row, 1 / |w|: half the width of the band. It
+        is measured in the kernel's space, after any standardising.
+    margins_ : ndarray
+        That of each pair of classes. `margin_` is the least.
+    classes_ : ndarray
+    $svm_attributes
+
+    Examples
+    --------
+    >>> from dmx import MaxMarginClassifier
+    >>> round(MaxMarginClassifier().fit([[0], [1], [5], [9]], [0, 0, 1, 1]).margin_, 6)
+    2.0
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: KernelLike = "linear",
+        gamma: float | None = None,
+        degree: float = 3,
+        coef0: float = 1,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
+        shrinking: bool = True,
+        verbose: bool | int = False,
+        decision_function_shape: Literal["ovo", "ovr"] = "ovr",
+        break_ties: bool = False,
+        standardize: bool = False,
+    ) -> None:
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol
+        self.max_iter = max_iter
+        self.cache_size = cache_size
+        self.shrinking = shrinking
+        self.verbose = verbose
+        self.decision_function_shape = decision_function_shape
+        self.break_ties = break_ties
+        self.standardize = standardize
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to two classes or more. A weight of 0 drops a row, and no other moves the margin."""
+        training, names, codes = self._read_classes(X, y, sample_weight)
+        self._gives_pairs()
+        options = (self._read_solver(), flag("break_ties", self.break_ties))
+        terms, _ = self._read_width(training)
+        with _naming_overlap(names):
+            fit = _core.fit_max_margin(*training.arguments(codes, terms), *options, context())
+        self._finish(training, fit)
+        return self
+
+    def _likely_cause(self, record: Record) -> str:
+        if record.arrays["gap"] < 2:
+            return super()._likely_cause(record)
+        return "No boundary has yet separated the classes. If they overlap, use SVC"
+
+    def _attributes(self, record: Record) -> dict[str, Any]:
+        margins = record.arrays["margins"]
+        return super()._attributes(record) | {"margins_": margins, "margin_": float(margins.min())}

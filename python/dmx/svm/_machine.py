@@ -1,0 +1,149 @@
+"""What all support vector machines share: the solver's arguments, and scikit-learn's attributes."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from dmx._arguments import flag, integer, number, refuse
+from dmx._estimator import warn
+from dmx._kernel_model import KernelModel, Training, expansion_attributes
+from dmx._record import Record
+from dmx._types import Floats, RecordParts, SvmSolver
+from dmx.kernels import Kernel, Linear
+
+_ENDINGS = (
+    None,
+    "terminated early, at its iteration limit (max_iter={max_iter})",
+    "terminated early, at the time limit",
+    "was stopped by rounding",
+)
+
+
+class SupportVectorModel(KernelModel):
+    """A kernel expansion that the SMO solver fits."""
+
+    _takes_sparse: ClassVar[bool] = True
+    tol: float
+    max_iter: int
+    cache_size: float
+    shrinking: bool
+    verbose: bool | int
+    warm_start: bool
+    kernel_: Kernel | str
+    support_vectors_: Any
+
+    @property
+    def coef_(self) -> Any:
+        """The weights of the columns in their own units, with a row a machine."""
+        record = self._fitted()
+        if not isinstance(self.kernel_, Linear):
+            raise AttributeError("coef_ is only available when using a linear kernel")
+        if "weights" not in record.arrays:
+            return _sparse_planes(record, self.support_vectors_)
+        planes = expansion_attributes(record)["coef_"]
+        planes.flags.writeable = False
+        return sparse.csr_matrix(planes) if sparse.issparse(self.support_vectors_) else planes
+
+    def _read_solver(self) -> SvmSolver:
+        if not isinstance(self.verbose, bool | np.bool_):
+            integer("verbose", self.verbose)
+        return (
+            number("tol", self.tol),
+            integer("max_iter", self.max_iter),
+            number("cache_size", self.cache_size),
+            flag("shrinking", self.shrinking),
+        )
+
+    def _read_width(self, training: Training) -> tuple[Floats, int]:
+        """Encode the kernel, and the rule for a gamma that is left out."""
+        gamma, pooled = self.gamma, False
+        if isinstance(gamma, str):
+            if gamma not in ("scale", "auto"):
+                refuse("gamma", gamma, "'scale', 'auto' or a number")
+            pooled = gamma == "scale" and isinstance(self.kernel, str)
+            gamma = None if gamma == "scale" else 1 / training.table.shape[1]
+        training.notes["shape_fit"] = np.array(training.table.shape)
+        return self._read_kernel(training, self.kernel, gamma), int(pooled)
+
+    def _start(self) -> RecordParts | None:
+        if flag("warm_start", self.warm_start) and self.__sklearn_is_fitted__():
+            return self._record
+        return None
+
+    def _review(self, record: Record) -> None:
+        arrays = record.arrays
+        gap, steps = float(arrays["gap"]), int(arrays["iterations"].sum())
+        if self.verbose:
+            print(
+                f"[{type(self).__name__}] {steps} steps, {len(arrays['support'])} support vectors, "
+                f"objective {arrays['objectives'].sum():.8g}, gap {gap:.2g}"
+            )
+        if ending := _ENDINGS[int(arrays["termination"])]:
+            warn(
+                f"Solver {ending.format(max_iter=self.max_iter)}, with a gap of {gap:.3g} for a "
+                f"tol of {self.tol:g}. {self._likely_cause(record)}.",
+                ConvergenceWarning,
+            )
+
+    def _likely_cause(self, record: Record) -> str:
+        scale, C = float(record.arrays["kernel_scale"]), getattr(self, "C", 1)
+        if scale > 1e4:
+            return (
+                f"The likely cause is the scale of X, on which the kernel reaches {scale:.2g}: "
+                "rescale the columns, or pass standardize=True"
+            )
+        if C > 1e3:
+            return f"The likely cause is C={C:g}: lower it"
+        if self.tol < 1e-6:
+            return "The likely cause is so small a tol: raise it"
+        if _ENDINGS[int(record.arrays["termination"])] == _ENDINGS[-1]:
+            return "The likely cause is the scale of y or of the weights: rescale them"
+        return "The limit is likely too low for this many rows: raise it"
+
+    def _attributes(self, record: Record) -> dict[str, Any]:
+        arrays = record.arrays
+        attributes = super()._attributes(record) | expansion_attributes(record)
+        attributes.pop("coef_", None)
+        vectors = attributes.pop("X_fit_", np.empty((0, 0)))
+        if "basis_offsets" in arrays:
+            vectors = sparse.csr_matrix(
+                (arrays["basis_values"], arrays["basis_columns"], arrays["basis_offsets"]),
+                shape=(len(arrays["support"]), int(arrays["n_features"])),
+            )
+            attributes["dual_coef_"] = sparse.csr_matrix(attributes["dual_coef_"])
+        return attributes | {
+            "support_": arrays["support"].astype(np.int32),
+            "support_vectors_": vectors,
+            "n_support_": np.diff(_class_starts(record)).astype(np.int32),
+            "n_iter_": self._per_machine(arrays["iterations"]),
+            "objective_": self._per_machine(arrays["objectives"]),
+            "kkt_violation_": float(arrays["gap"]),
+            "fit_status_": int(arrays["termination"] != 0),
+            "shape_fit_": tuple(arrays["shape_fit"].tolist()),
+        }
+
+    def _per_machine(self, values: Any) -> Any:
+        return values.item()
+
+
+def _class_starts(record: Record) -> Any:
+    return record.arrays.get("class_starts", np.array([0, len(record.arrays["support"])]))
+
+
+def _sparse_planes(record: Record, vectors: Any) -> Any:
+    """Sum the support vectors of a table so wide that the model keeps no planes."""
+    coefficients, starts = record.arrays["coefficients"], _class_starts(record)
+    columns, narrow = np.unique(vectors.indices, return_inverse=True)
+    rows = sparse.csr_matrix(
+        (vectors.data, narrow, vectors.indptr), shape=(vectors.shape[0], len(columns))
+    )
+    sums = [
+        sparse.csr_matrix(coefficients[first:end].T) @ rows[first:end]
+        for first, end in zip(starts[:-1], starts[1:], strict=True)
+    ]
+    pairs = zip(*np.triu_indices(len(sums), 1), strict=True)
+    planes = sparse.vstack([sums[a][b - 1] + sums[b][a] for a, b in pairs] or sums, format="csr")
+    shape = (planes.shape[0], vectors.shape[1])
+    return sparse.csr_matrix((planes.data, columns[planes.indices], planes.indptr), shape=shape)
