@@ -34,6 +34,8 @@ class CallableKernel(NamedTuple):
         _check_finite(X)
         if not standardize:
             return cls(function, X, None, None)
+        if X.ndim == 1:
+            raise ValueError("standardize needs a table of numbers, but X holds other items")
         if sparse.issparse(X):
             raise ValueError("standardize would make sparse X dense: scale its columns beforehand")
         scaler = StandardScaler().fit(X.astype(np.float64), sample_weight=weights)
@@ -57,7 +59,10 @@ class CallableKernel(NamedTuple):
     def blocks(self, X: Data) -> Iterator[Table]:
         """Yield the kernel between X and the basis, a bounded block of rows at a time."""
         _check_finite(X)
-        size = max(_BLOCK_VALUES // max(self.basis.shape[0], 1), 1)
+        if self.basis.shape[0] == 0:  # A constant model reads no column, but a table needs one.
+            yield np.zeros((X.shape[0], 1))
+            return
+        size = max(_BLOCK_VALUES // self.basis.shape[0], 1)
         for first in range(0, X.shape[0], size):
             rows = X[first : first + size]
             if self.centre is not None:
@@ -65,5 +70,25 @@ class CallableKernel(NamedTuple):
             yield _call(self.function, rows, self.basis)
 
 
+def holds_items(X: Data) -> bool:
+    """Say whether X is a sequence of texts, graphs or the like, which only a function can read."""
+    if not isinstance(X, list | tuple) and len(getattr(X, "shape", ())) != 1:
+        return False
+    if any(isinstance(item, str | bytes) for item in X):
+        return True
+    try:
+        np.asarray(X, dtype=float)
+    except (TypeError, ValueError):
+        return True
+    return False
+
+
+def read_items(X: Data) -> Data:
+    if isinstance(X, str | bytes) or len(X) == 0:
+        raise ValueError(f"X is {X!r}, but must be a sequence of at least one item")
+    return np.fromiter(X, object, len(X))
+
+
 def _check_finite(X: Data) -> None:
-    _core.check_table(core_table(X), context())
+    if X.ndim == 2:
+        _core.check_table(core_table(X), context())

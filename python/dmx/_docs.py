@@ -52,7 +52,7 @@ standardize : bool, default=True
     "svm_kernel": """\
 kernel : str, Kernel or callable, default="rbf"
     "linear", "poly" or "polynomial", "rbf", "laplacian", "sigmoid", "cosine", "precomputed", a
-    kernel from `dmx.kernels`, or a function of two matrices.
+    kernel from `dmx.kernels`, or a function of two matrices or of two sequences of any items.
 gamma : "scale", "auto", float or None, default="scale"
     "scale" is 1 over the number of columns times the variance of all entries of X, and "auto" is 1
     over the number of columns. None is dmx's own default, which ignores shifts of the columns.
@@ -77,7 +77,7 @@ break_ties : bool, default=False
     Whether a tied vote goes to the class with the best score, and not to the first.""",
     "warm_start": """\
 warm_start : bool, default=False
-    Whether to start from the last fit, which shortens a sweep over a parameter on the same rows.""",
+    Whether to start from the last fit, which shortens a sweep over C on the same rows.""",
     "svm_attributes": """\
 support_, support_vectors_, n_support_ : ndarray
     The positions of the rows that the model holds, those rows, and their count in each class.

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from dmx import _core
 from dmx._arguments import flag
-from dmx._callable_kernel import CallableKernel
+from dmx._callable_kernel import CallableKernel, read_items
 from dmx._config import context
 from dmx._estimator import Estimator
 from dmx._input import core_table, read_floats, read_rows, read_table, read_weights, require_target
@@ -52,7 +52,9 @@ class Training:
     def use_function(self, function: Callable[..., Any]) -> None:
         """Replace the table with the matrix of a callable kernel."""
         self.function = CallableKernel.fit(function, self.table, self.weights, self.standardize)
-        self.notes["callable_features"] = np.array(self.table.shape[1])
+        self.notes["callable_features"] = np.array(
+            self.table.shape[1] if self.table.ndim == 2 else 0
+        )
         self.table, self.standardize = self.function.matrix(), False
 
 
@@ -114,20 +116,26 @@ class KernelModel(Estimator):
         attributes["_model"] = tuple(record)
         if "callable_features" in arrays:  # The function is evaluated on the support alone.
             terms = len(arrays["support"])
-            narrow = {"support": np.arange(terms), "n_features": np.array(terms)}
+            narrow = {"support": np.arange(terms), "n_features": np.array(max(terms, 1))}
             attributes["_model"] = tuple(record.adding(narrow))
             attributes["n_features_in_"] = int(arrays["callable_features"])
             attributes["kernel_"] = "callable"
+            if attributes["n_features_in_"] == 0:  # X held items, and no table.
+                del attributes["n_features_in_"]
         return attributes
 
     def _answer(
         self, answer: Callable[[RecordParts, CoreTable, Context], NDArray[Any]], X: Data
     ) -> NDArray[Any]:
         self._fitted()
-        table = read_rows(self, X, accept_sparse=self._takes_sparse)
         if self._function is None:
+            table = read_rows(self, X, accept_sparse=self._takes_sparse)
             return answer(self._model, core_table(table), context())
-        blocks = CallableKernel(*self._function).blocks(table)
+        function = CallableKernel(*self._function)
+        if function.basis.ndim == 1:
+            blocks = function.blocks(read_items(X))
+        else:
+            blocks = function.blocks(read_rows(self, X, accept_sparse=self._takes_sparse))
         return np.concatenate([answer(self._model, block, context()) for block in blocks])
 
 

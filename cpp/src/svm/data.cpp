@@ -60,6 +60,7 @@ Data Data::of(const Table& X, const Sample& sample, const DataOptions& options, 
   data.fits_float = is_moderate(data.kernel_scale) && is_moderate(std::ranges::max(norms)) &&
                     has_moderate_terms(space.kernel);
   data.has_plane = space.kernel.is(Kernel::Kind::linear) && data.has_room_for_planes(1);
+  data.is_small = sample.size() <= 256;
   return data;
 }
 

@@ -23,6 +23,9 @@ struct Data {
   double nonzeros = 0;                ///< Of a prepared row, on average.
   bool fits_float = false;  ///< Whether rows and kernel are in the range of single precision.
   bool has_plane = false;   ///< Whether the kernel is linear, with room for its weights.
+  /// So few rows take next to no time, and are solved far beyond `tol`. Every form of a small table
+  /// then gives one model to many digits.
+  bool is_small = false;
 
   static Data of(const Table& X, const Sample& sample, const DataOptions& options, const Job& job);
 

@@ -82,9 +82,9 @@ void adapt_start(const Problem& problem, std::span<double> beta) {
   rebalance(problem, beta);
 }
 
-Machine fit_machine(const Problem& problem, std::vector<double> beta,
-                    const KernelExpansion* earlier, const SvmSolverOptions& options,
-                    const Job& job) {
+Solution solve_alone(const Problem& problem, std::vector<double> beta,
+                     const KernelExpansion* earlier, const SvmSolverOptions& options,
+                     const Job& job) {
   if (earlier != nullptr && earlier->outputs() == 1) {
     std::ranges::fill(beta, 0.0);
     for (Index term = 0; term < std::ssize(earlier->support()); ++term) {
@@ -95,7 +95,7 @@ Machine fit_machine(const Problem& problem, std::vector<double> beta,
     adapt_start(problem, beta);
   }
   const SvmSolverOptions own = share_memory(*problem.data, problem.size(), 1, options, job);
-  return Machine::of(problem, solve(problem, Point::zero(problem), beta, own, job));
+  return solve(problem, Point::zero(problem), beta, own, job);
 }
 
 Record record_of(std::string_view kind, const Data& data, std::span<const Machine> machines,

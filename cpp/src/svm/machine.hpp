@@ -39,10 +39,10 @@ SvmSolverOptions share_memory(const Data& data, Index rows, Index ways, SvmSolve
 /// Makes the multipliers of an earlier fit a start for this problem.
 void adapt_start(const Problem& problem, std::span<double> beta);
 
-/// Fits machines of one class or of none: `beta` is the start, unless there is an earlier model.
-Machine fit_machine(const Problem& problem, std::vector<double> beta,
-                    const KernelExpansion* earlier, const SvmSolverOptions& options,
-                    const Job& job);
+/// Solves the problem of a fit that has only one: from `beta`, unless there is an earlier model.
+Solution solve_alone(const Problem& problem, std::vector<double> beta,
+                     const KernelExpansion* earlier, const SvmSolverOptions& options,
+                     const Job& job);
 
 /// The record of these machines, which share `support`.
 Record record_of(std::string_view kind, const Data& data, std::span<const Machine> machines,

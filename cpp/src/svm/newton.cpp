@@ -143,7 +143,7 @@ class Newton {
       if (gap_of(solution_) < gap_of(best_)) best_ = solution_;
       if (end == End::unsolved || sigma == largest) --last_tries;
       if (end != End::solved) continue;
-      sigma = std::min(sigma * (solution_.iterations - before <= 3 ? 100 : 10), largest);
+      sigma = std::min(sigma * (solution_.iterations - before <= 4 ? 100 : 10), largest);
     }
     return Termination::stalled;
   }
@@ -166,9 +166,9 @@ class Newton {
       if (!offset_only) system_->advance(length);
       offset_ += length * direction->offset;
       const bool crossed = multipliers.advance(*direction, length);
-      // Where rounding spoilt the system, the best length is not 1, and a few more steps mend that.
+      // A second step mends the rounding of the first. If its best length is not 1, it takes more.
       stays = crossed || offset_only ? 0 : stays + 1;
-      const bool exact = stays > 0 && (std::abs(length - 1) < 1e-6 || stays > 4);
+      const bool exact = stays > 1 && (std::abs(length - 1) < 1e-6 || stays > 4);
       if (!exact && (offset_only || !is_negligible(*direction))) continue;
       system_->adopt(multipliers.beta());
       return End::solved;

@@ -44,8 +44,14 @@ Fit<KernelDetector, SvmSummary> fit_one_class_svm(const Table& X, const OneClass
 
   Problem problem{.data = &data, .total = options.nu * sample.total_weight()};
   for (Index i = 0; i < sample.size(); ++i) problem.add(sample.rows[i], 0, 0, sample.weights[i]);
-  const Machine machine =
-      fit_machine(problem, lonely_start(problem, job), options.warm_start, options.solver, job);
+  const Solution solution =
+      solve_alone(problem, lonely_start(problem, job), options.warm_start, options.solver, job);
+  Machine machine = Machine::of(problem, solution);
+  // Rows on the boundary count as inside, whatever the tolerance and the rounding left of them.
+  const double rounding = std::min(1e-13 * data.kernel_scale * problem.total, options.solver.tol);
+  if (machine.termination == Termination::converged) {
+    machine.offset = std::max(machine.offset, extremes_of(problem, solution.point).top + rounding);
+  }
   return {KernelDetector(record_of(KernelDetector::kind, data, machine, job)),
           summary_of(data, {&machine, 1})};
 }

@@ -1,5 +1,6 @@
 #include "svm/solver.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "svm/newton.hpp"
@@ -12,7 +13,7 @@ namespace {
 bool run_methods(Attempt& attempt) {
   const Data& data = *attempt.problem.data;
   Outcome outcome = Outcome::imprecise;
-  if (data.fits_float && attempt.problem.size() > 64) {  // Fewer rows gain no time from it.
+  if (data.fits_float && !data.is_small) {
     outcome = run_smo<float>(attempt, Patience::until_newton_pays);
   }
   if (outcome == Outcome::imprecise)
@@ -38,12 +39,18 @@ bool Attempt::reaches_limit() {
 
 Solution solve(const Problem& problem, Point start, const std::vector<double>& beta,
                const SvmSolverOptions& options, const Job& job) {
-  Attempt attempt{problem,           options, job, {problem, job}, {job, "fitting the SVM", 1},
+  SvmSolverOptions aims = options;
+  if (problem.data->is_small) aims.tol = std::clamp(1e-11, 1e-8 * options.tol, options.tol);
+  Attempt attempt{problem,           aims, job, {problem, job}, {job, "fitting the SVM", 1},
                   {std::move(start)}};
   Solution& solution = attempt.solution;
   attempt.kernel.move(solution.point, beta);
 
   if (!run_methods(attempt)) solution.termination = Termination::stalled;
+  if (solution.termination != Termination::converged &&
+      extremes_of(problem, solution.point).gap() <= options.tol) {
+    solution.termination = Termination::converged;
+  }
   if (problem.data->has_plane && solution.plane.empty()) {
     solution.plane = attempt.kernel.plane(solution.point.beta);
   }

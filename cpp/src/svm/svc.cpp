@@ -88,9 +88,8 @@ class OneAgainstOne {
     if (!data_.has_room_for_planes(std::ssize(pairs_))) machine.plane = std::vector<double>();
     if (!options_.probability) return;
 
-    const std::vector<double> weights = options_.sample_weight.empty()
-                                            ? std::vector<double>(problem.size(), 1.0)
-                                            : pick(options_.sample_weight, problem.rows);
+    // With the weights of the classes, or the probabilities would undo what those did to `predict`.
+    const std::vector<double> weights = pick(weights_, problem.rows);
     const Sigmoid sigmoid =
         calibrate(problem, solution, weights, options_.seed + pair, solver, job);
     sigmoids_(pair, 0) = sigmoid.slope;

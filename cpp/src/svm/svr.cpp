@@ -26,8 +26,9 @@ Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double>
     const double bound = options.C * sample.weights[i];
     problem.add(sample.rows[i], y[sample.rows[i]] - level, -bound, bound);
   }
-  Machine machine = fit_machine(problem, std::vector<double>(problem.size()), options.warm_start,
-                                options.solver, job);
+  const Solution solution = solve_alone(problem, std::vector<double>(problem.size()),
+                                        options.warm_start, options.solver, job);
+  Machine machine = Machine::of(problem, solution);
   machine.offset += level;
   return {KernelRegressor(record_of(KernelRegressor::kind, data, machine, job)),
           summary_of(data, {&machine, 1})};

@@ -1,23 +1,26 @@
 """What all support vector machines share: the solver's arguments, and scikit-learn's attributes."""
 
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from dmx._arguments import flag, integer, number, refuse
+from dmx._arguments import ArgumentError, flag, integer, number, refuse
+from dmx._callable_kernel import holds_items, read_items
 from dmx._estimator import warn
-from dmx._kernel_model import KernelModel, Training, expansion_attributes
+from dmx._input import read_weights
+from dmx._kernel_model import KernelModel, Training, expansion_attributes, is_function
 from dmx._record import Record
-from dmx._types import Floats, RecordParts, SvmSolver
+from dmx._types import Data, Floats, RecordParts, SvmSolver
 from dmx.kernels import Kernel, Linear
 
 _ENDINGS = (
     None,
-    "terminated early, at its iteration limit (max_iter={max_iter})",
-    "terminated early, at the time limit",
-    "was stopped by rounding",
+    "max_iter={max_iter}",
+    "time limit",
+    "rounding",
 )
 
 
@@ -46,6 +49,14 @@ class SupportVectorModel(KernelModel):
         planes.flags.writeable = False
         return sparse.csr_matrix(planes) if sparse.issparse(self.support_vectors_) else planes
 
+    def _read_training(self, X: Data, sample_weight: Data) -> Training:
+        if self._is_precomputed() and sparse.issparse(X):
+            raise ArgumentError("Sparse precomputed kernels are not supported: pass X.toarray()")
+        if is_function(self.kernel) and holds_items(X):
+            standardize = flag("standardize", self.standardize)
+            return Training(read_items(X), read_weights(sample_weight, len(X)), standardize)
+        return super()._read_training(X, sample_weight)
+
     def _read_solver(self) -> SvmSolver:
         if not isinstance(self.verbose, bool | np.bool_):
             integer("verbose", self.verbose)
@@ -63,7 +74,7 @@ class SupportVectorModel(KernelModel):
             if gamma not in ("scale", "auto"):
                 refuse("gamma", gamma, "'scale', 'auto' or a number")
             pooled = gamma == "scale" and isinstance(self.kernel, str)
-            gamma = None if gamma == "scale" else 1 / training.table.shape[1]
+            gamma = None if gamma == "scale" else 1 / training.table.shape[-1]
         training.notes["shape_fit"] = np.array(training.table.shape)
         return self._read_kernel(training, self.kernel, gamma), int(pooled)
 
@@ -82,8 +93,8 @@ class SupportVectorModel(KernelModel):
             )
         if ending := _ENDINGS[int(arrays["termination"])]:
             warn(
-                f"Solver {ending.format(max_iter=self.max_iter)}, with a gap of {gap:.3g} for a "
-                f"tol of {self.tol:g}. {self._likely_cause(record)}.",
+                f"Solver terminated early ({ending.format(max_iter=self.max_iter)}). The gap is "
+                f"{gap:.3g}, for a tol of {self.tol:g}. {self._likely_cause(record)}.",
                 ConvergenceWarning,
             )
 
@@ -98,7 +109,7 @@ class SupportVectorModel(KernelModel):
             return f"The likely cause is C={C:g}: lower it"
         if self.tol < 1e-6:
             return "The likely cause is so small a tol: raise it"
-        if _ENDINGS[int(record.arrays["termination"])] == _ENDINGS[-1]:
+        if _ENDINGS[int(record.arrays["termination"])] == "rounding":
             return "The likely cause is the scale of y or of the weights: rescale them"
         return "The limit is likely too low for this many rows: raise it"
 
@@ -121,6 +132,8 @@ class SupportVectorModel(KernelModel):
             "objective_": self._per_machine(arrays["objectives"]),
             "kkt_violation_": float(arrays["gap"]),
             "fit_status_": int(arrays["termination"] != 0),
+            # Private in scikit-learn, but the one way to learn its gamma.
+            "_gamma": getattr(attributes["kernel_"], "gamma", None) or 0.0,
             "shape_fit_": tuple(arrays["shape_fit"].tolist()),
         }
 
@@ -141,7 +154,7 @@ def _sparse_planes(record: Record, vectors: Any) -> Any:
     )
     sums = [
         sparse.csr_matrix(coefficients[first:end].T) @ rows[first:end]
-        for first, end in zip(starts[:-1], starts[1:], strict=True)
+        for first, end in pairwise(starts)
     ]
     pairs = zip(*np.triu_indices(len(sums), 1), strict=True)
     planes = sparse.vstack([sums[a][b - 1] + sums[b][a] for a, b in pairs] or sums, format="csr")
