@@ -92,5 +92,35 @@ TEST(the_hook_cancels_a_fit) {
   CHECK_THROWS(Cancelled, "cancelled", fit_kernel_fisher_cv(rings.X, rings.y, {}, cancelling));
 }
 
+TEST(svc_separates_rings_and_starts_warm) {
+  const Rings rings(600);
+  const auto fit = fit_svc(rings.X, rings.y, {.kernel = Kernel::gaussian(2), .C = 10});
+  CHECK(fit.summary.termination == Termination::converged);
+  CHECK_BELOW(fit.summary.gap, 1e-3);
+  CHECK_BELOW(0.97, Rings(500, 2).hit_rate(fit.model));
+  const auto again =
+      fit_svc(rings.X, rings.y, {.kernel = Kernel::gaussian(2), .C = 10, .warm_start = &fit.model});
+  CHECK(again.summary.iterations[0] == 0);
+}
+
+TEST(a_hard_margin_needs_a_kernel_that_separates) {
+  const Rings rings(300);
+  CHECK_THROWS(NotSeparable, "classes -1 and 7", fit_max_margin(rings.X, rings.y));
+  const auto fit = fit_max_margin(rings.X, rings.y, {.kernel = Kernel::polynomial(2)});
+  CHECK(rings.hit_rate(fit.model) == 1);
+}
+
+TEST(svr_takes_the_flattest_line_in_its_tube) {
+  const Matrix<double> X{{0}, {1}, {2}};
+  const std::vector<double> y{0, 2, 4};
+  const auto fit = fit_svr(X, y, {.kernel = Kernel::linear(), .C = 10, .epsilon = 0.5});
+  CHECK_BELOW(distance(fit.model.predict(X), Matrix<double>{{0.5}, {2}, {3.5}}), 1e-9);
+}
+
+TEST(one_class_svm_flags_a_far_row) {
+  const auto fit = fit_one_class_svm(random_matrix(400, 2), {.kernel = Kernel::gaussian(0.2)});
+  CHECK(fit.model.predict(Matrix<double>{{0, 0}, {9, 9}}) == std::vector{1, -1});
+}
+
 }  // namespace
 }  // namespace dmx::test

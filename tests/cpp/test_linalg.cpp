@@ -47,6 +47,25 @@ TEST(exp_is_within_two_ulp) {
   CHECK(simd::exp_of_negative(simd::broadcast(-std::numeric_limits<double>::infinity()))[0] == 0);
 }
 
+template <class T>
+void check_exp2(double lowest) {
+  for (int step = 0; step <= 100000; ++step) {
+    const auto x = static_cast<T>(lowest * std::pow(step / 1e5, 3));
+    const long double exact = std::exp2(static_cast<long double>(x));
+    const long double error = std::abs(simd::exp2_of_negative(simd::broadcast(x))[0] / exact - 1);
+    CHECK_BELOW(error, (2 - x) * std::numeric_limits<T>::epsilon());
+  }
+  CHECK(simd::exp2_of_negative(simd::broadcast(T{0}))[0] == 1);
+  for (const T far : {T{-2000}, T{-1e30F}, -std::numeric_limits<T>::infinity()}) {
+    CHECK(simd::exp2_of_negative(simd::broadcast(far))[0] == 0);
+  }
+}
+
+TEST(exp2_errs_as_if_its_argument_were_rounded) {
+  check_exp2<double>(-1020);
+  check_exp2<float>(-124);
+}
+
 TEST(products_of_any_shape_and_order) {
   for (const Index rows : {1, 7, 401}) {
     for (const Index depth : {1, 5, 300}) {

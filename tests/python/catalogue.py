@@ -19,6 +19,12 @@ ESTIMATORS = [
     dmx.KernelFisherDiscriminant(penalty="coef"),
     dmx.SparseKernelFisher(),
     dmx.KernelFisherCV(),
+    dmx.SVC(),
+    dmx.SVC(probability=True, random_state=0),
+    dmx.SVR(),
+    dmx.SVR(kernel="linear"),
+    dmx.OneClassSVM(),
+    dmx.MaxMarginClassifier(kernel="laplacian"),
 ]
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")
@@ -31,6 +37,7 @@ def over(estimators):
 
 every_estimator = over(ESTIMATORS)
 every_classifier = over([model for model in ESTIMATORS if is_classifier(model)])
+every_class_weighted = over([model for model in ESTIMATORS if "class_weight" in model.get_params()])
 every_kernel = pytest.mark.parametrize("kernel", KERNELS)
 
 

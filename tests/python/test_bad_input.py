@@ -7,11 +7,13 @@ from catalogue import (
     ESTIMATORS,
     answers,
     assert_same,
+    every_class_weighted,
     every_classifier,
     every_estimator,
     over,
     problem,
 )
+from sklearn.base import is_outlier_detector
 from sklearn.exceptions import NotFittedError
 
 import dmx
@@ -44,6 +46,8 @@ BAD_FITS = {
 def test_a_refused_fit_names_the_cause_and_leaves_the_last_model(model):
     before = answers(model.fit(X, y), X)
     for message, data in BAD_FITS.items():
+        if message.startswith("y ") and is_outlier_detector(model):
+            continue
         with pytest.raises(ValueError, match=message):
             model.fit(*data)
         assert_same(answers(model, X), before)
@@ -75,6 +79,10 @@ def test_bad_labels(model):
         model.fit(X, y, y == 1)
     with pytest.raises(ValueError, match="None at row 59"):
         model.fit(X, ["a"] * 30 + ["b"] * 29 + [None])
+
+
+@every_class_weighted
+def test_a_weight_for_an_unknown_class(model):
     with pytest.raises(ValueError, match="class_weight names 'z'"):
         model.set_params(class_weight={"z": 2}).fit(X, y)
 

@@ -20,7 +20,17 @@ HEAVY_CLASS = {
         "smooths: the projection then finds rows unlike that class, whatever the priors"
     )
 }
+CALIBRATED = {
+    "check_sample_weight_equivalence_on_dense_data": "the copies of a row fall into several folds",
+    "check_sample_weight_equivalence_on_sparse_data": "the copies of a row fall into several folds",
+}
+NO_MARGIN = {
+    f"check_estimator_sparse_{form}": "equal rows have different labels, so there is no margin"
+    for form in ("tag", "array", "matrix")
+}
 EXPECTED_FAILURES = {
+    "SVC(probability=True, random_state=0)": CALIBRATED,
+    "MaxMarginClassifier(kernel='laplacian')": NO_MARGIN,
     "KernelRidgeCV()": LEAVE_ONE_OUT,
     "KernelFisherDiscriminant()": LEAVE_ONE_OUT,
     "KernelFisherDiscriminant(penalty='coef')": LEAVE_ONE_OUT | HEAVY_CLASS,
@@ -46,7 +56,8 @@ def test_column_names_are_checked(model):
 def test_it_works_in_a_searched_pipeline(model):
     X, y = problem()
     pipeline = make_pipeline(StandardScaler(), model)
-    search = GridSearchCV(pipeline, {"standardscaler__with_std": [False, True]}, cv=2)
+    grid = {"standardscaler__with_std": [False, True]}
+    search = GridSearchCV(pipeline, grid, scoring="neg_mean_squared_error", cv=2)
     assert len(search.fit(X, y).predict(X)) == len(X)
 
 

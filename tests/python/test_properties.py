@@ -10,6 +10,7 @@ from catalogue import (
     ESTIMATORS,
     answers,
     assert_same,
+    every_class_weighted,
     every_classifier,
     every_estimator,
     over,
@@ -19,7 +20,7 @@ from catalogue import (
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.base import is_classifier
+from sklearn.base import is_classifier, is_outlier_detector
 
 import dmx
 from dmx.kernels import Laplacian
@@ -29,6 +30,7 @@ seeds = st.integers(0, 10**6)
 few = settings(max_examples=5)
 SEARCHES = (dmx.KernelRidgeCV, dmx.KernelFisherCV)
 ONE_KERNEL = [model for model in ESTIMATORS if not isinstance(model, SEARCHES)]
+FOLD_FREE = [model for model in ESTIMATORS if not getattr(model, "probability", False)]
 SHIFT_FREE = [model for model in ESTIMATORS if getattr(model, "kernel", None) != "linear"]
 
 
@@ -101,7 +103,7 @@ def test_batch_size_changes_only_the_rounding(model):
         assert_same(answers(model, X[rows]), {k: v[rows] for k, v in whole.items()}, 1e-9)
 
 
-@every_estimator
+@over(FOLD_FREE)
 @few
 @given(seed=seeds)
 def test_row_order_changes_only_the_rounding(model, seed):
@@ -119,7 +121,7 @@ def test_a_weight_of_zero_is_the_row_gone(model, seed):
     assert_same(answers(weighted, X), answers(refit(model, X[kept], y[kept]), X), 1e-7)
 
 
-@over(ONE_KERNEL)
+@over([model for model in ONE_KERNEL if model in FOLD_FREE])
 @few
 @given(seed=seeds)
 def test_a_weight_of_two_is_the_row_twice(model, seed):
@@ -132,8 +134,10 @@ def test_a_weight_of_two_is_the_row_twice(model, seed):
     assert_same(weighted, repeated, 1e-4)
 
 
-@every_classifier
+@every_class_weighted
 def test_class_weights_are_sample_weights(model):
+    if isinstance(model, dmx.SVC):  # As in scikit-learn, they leave its default gamma alone.
+        model.set_params(gamma=0.1)
     X, y = problem()
     y[:15] = 0
     balanced = answers(refit(model, X, y, (len(y) / 3 / np.bincount(y))[y]), X)
@@ -146,7 +150,8 @@ def test_far_from_the_origin(model, shift, dtype):
     G, groups = np.array([[0], [1], [2], [10], [11], [12]], dtype), np.repeat([0, 1], 3)
     far = answers(refit(model, G + dtype(shift), groups), G + dtype(shift))
     assert_same(far, answers(refit(model, G, groups), G), 1e-5)
-    assert_array_equal(np.round(far["predict"]), groups)
+    if not is_outlier_detector(model):
+        assert_array_equal(np.round(far["predict"]), groups)
 
 
 @every_estimator
@@ -194,6 +199,8 @@ def test_awkward_tables_give_an_answer_or_a_cause(model, case):
             found = answers(model.fit(X, y), X)
         except ValueError as error:
             if case in ("huge", "tiny") and "rescale" in str(error):
+                return
+            if case == "only constants" and "no hard margin" in str(error):
                 return
             raise
     assert all(np.isfinite(values).all() for values in found.values())

@@ -84,6 +84,8 @@ LONG_FITS = [
     (dmx.KernelRidge(0, kernel="sigmoid"), 6000),
     (dmx.KernelFisherCV(), 3000),
     (dmx.SparseKernelFisher(1000), 20_000),
+    (dmx.SVC(gamma=1), 100_000),
+    (dmx.SVR(gamma=1), 100_000),
 ]
 
 
