@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.datasets import load_svmlight_file
 
 Array = NDArray[Any]
 FASHION = Path("/usr/share/datasets/fashion-mnist")
@@ -43,6 +44,19 @@ def prepared(name: str, rows: int | None = None) -> tuple[Array, Array]:
     X, y = table(name)
     order = np.random.default_rng(0).permutation(len(X))[:rows]
     return standardized(X)[order], y[order]
+
+
+def letter_halves(rows: int | None = None) -> tuple[Array, Array]:
+    """Read letter as two classes: 1 for A to M, and -1 for N to Z."""
+    X, letters = prepared("classification/letter", rows)
+    return X, np.where(letters <= "M", 1.0, -1.0)
+
+
+def libsvm(name: str) -> tuple[Any, Array]:
+    """Read a sparse table as it is, with the 32-bit indices that the peers need."""
+    X, y = load_svmlight_file(path(f"libsvm/{name}"))
+    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+    return X, y
 
 
 def fashion(rows: int) -> tuple[Array, Array]:

@@ -18,6 +18,9 @@ FITS = [
     (dmx.KernelFisherDiscriminant(penalty="coef"), 10_000),
     (dmx.KernelFisherCV(), 3000),
     (dmx.SparseKernelFisher(1000), 100_000),
+    (dmx.SVC(), 200_000),
+    (dmx.SVC(kernel="linear", C=1e4), 1_000_000),
+    (dmx.MaxMarginClassifier(kernel="poly"), 10_000),
 ]
 
 

@@ -11,13 +11,8 @@ from bench import data
 from bench.measure import Race, Result, Workload, peak_bytes
 
 
-def letter_halves(rows: int | None) -> tuple[data.Array, data.Array]:
-    X, letters = data.prepared("classification/letter", rows)
-    return X, np.where(letters <= "M", 1.0, -1.0)
-
-
 def fit(alpha: float) -> Race:
-    X, y = letter_halves(8000)
+    X, y = data.letter_halves(8000)
     return Race(
         lambda: dmx.KernelRidge(alpha, kernel="rbf").fit(X, y),
         {"scikit-learn": lambda: KernelRidge(alpha, kernel="rbf").fit(X, y)},
@@ -44,14 +39,14 @@ def search() -> Race:
 
 
 def fit_memory(model: Any, rows: int) -> Result:
-    X, y = letter_halves(rows)
+    X, y = data.letter_halves(rows)
     _, peak = peak_bytes(lambda: model.fit(X, y))
     matrices = peak / (8 * rows**2)
     return Result(matrices, f"{matrices:.2f}", f"{peak / 1e6:.0f} MB for {rows} rows")
 
 
 def prediction_memory() -> Result:
-    X, y = letter_halves(None)
+    X, y = data.letter_halves(None)
     model = dmx.KernelRidge(kernel="rbf").fit(X[:8000], y[:8000])
     rows = np.tile(X, (25, 1))
     answer, peak = peak_bytes(lambda: model.predict(rows))
