@@ -7,20 +7,31 @@
 namespace dmx::python {
 namespace {
 
+// The model views the arrays of the Python record, and keeps that alive.
+template <class Model>
+void define_model(py::module_& module, const char* name) {
+  py::class_<Model>(module, name, py::module_local())
+      .def(py::init([](Record& record) { return Model(std::move(record)); }), py::arg("record"),
+           py::keep_alive<1, 2>());
+}
+
 template <class Model, auto Method>
-Array answer(Record& record, const Table& X, const Context& context) {
-  return Array::of((Model(std::move(record)).*Method)(X, context));
+Array answer(const Model& model, const Table& X, const Context& context) {
+  return Array::of((model.*Method)(X, context));
 }
 
 template <class Model, auto Method>
 void define_answer(py::module_& module, const char* name) {
-  define(module, name, &answer<Model, Method>, "record", "X", "context");
+  define(module, name, &answer<Model, Method>, "model", "X", "context");
 }
 
 }  // namespace
 
 void bind_models(py::module_& module) {
   using Classifier = KernelClassifier;
+  define_model<KernelRegressor>(module, "KernelRegressor");
+  define_model<Classifier>(module, "KernelClassifier");
+  define_model<KernelDetector>(module, "KernelDetector");
   define_answer<KernelRegressor, &KernelRegressor::predict>(module, "kernel_values");
   define_answer<Classifier, &Classifier::predict>(module, "kernel_labels");
   define_answer<Classifier, &Classifier::decision_function>(module, "kernel_scores");

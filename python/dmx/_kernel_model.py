@@ -16,6 +16,7 @@ from dmx._config import context
 from dmx._estimator import Estimator
 from dmx._input import core_table, read_floats, read_rows, read_table, read_weights, require_target
 from dmx._labels import encode, read_labels, weigh_classes
+from dmx._open_model import open_model
 from dmx._record import Record, name_arrays
 from dmx._types import (
     ClassWeight,
@@ -125,18 +126,19 @@ class KernelModel(Estimator):
         return attributes
 
     def _answer(
-        self, answer: Callable[[RecordParts, CoreTable, Context], NDArray[Any]], X: Data
+        self, answer: Callable[[Any, CoreTable, Context], NDArray[Any]], X: Data
     ) -> NDArray[Any]:
         self._fitted()
+        model = open_model(self, self._model)
         if self._function is None:
             table = read_rows(self, X, accept_sparse=self._takes_sparse)
-            return answer(self._model, core_table(table), context())
+            return answer(model, core_table(table), context())
         function = CallableKernel(*self._function)
         if function.basis.ndim == 1:
             blocks = function.blocks(read_items(X))
         else:
             blocks = function.blocks(read_rows(self, X, accept_sparse=self._takes_sparse))
-        return np.concatenate([answer(self._model, block, context()) for block in blocks])
+        return np.concatenate([answer(model, block, context()) for block in blocks])
 
 
 def expansion_attributes(record: Record) -> dict[str, Any]:

@@ -1,0 +1,32 @@
+"""The core's checked view of an estimator's record."""
+
+import weakref
+from typing import Any
+
+from dmx import _core
+from dmx._types import RecordParts
+
+_CLASSES = {
+    "kernel_regressor": _core.KernelRegressor,
+    "kernel_classifier": _core.KernelClassifier,
+    "kernel_detector": _core.KernelDetector,
+}
+_LARGEST_KEPT = 2**20  # Bytes of basis.
+
+# Opening a small model takes longer than predicting a row with it. The views are kept here by their
+# owners' identity, so that no estimator holds a compiled object.
+_kept: dict[int, tuple[RecordParts, Any]] = {}
+
+
+def open_model(owner: object, record: RecordParts) -> Any:
+    kept = _kept.get(id(owner))
+    if kept is not None and kept[0] is record:
+        return kept[1]
+    kind, _, arrays = record
+    model = _CLASSES[kind](record)
+    # Other kinds of basis rest on indices that users can reach, which each call must check anew.
+    if "basis" in arrays and arrays["basis"].nbytes <= _LARGEST_KEPT:
+        if kept is None:
+            weakref.finalize(owner, _kept.pop, id(owner), None)
+        _kept[id(owner)] = record, model
+    return model
