@@ -25,8 +25,8 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 
 }  // namespace
 
-// The aligned `new` of glibc takes many times longer than the plain one, which shows in small calls.
-// The byte before the memory says how far it was moved.
+// The aligned `new` of glibc takes many times longer than the plain one, which shows in small
+// calls. The byte before the memory says how far it was moved.
 void* allocate(std::size_t bytes) {
   if (bytes + cache_line < bytes) throw std::bad_alloc();
   auto* const block = static_cast<unsigned char*>(::operator new(bytes + cache_line));

@@ -151,7 +151,9 @@ class SVC(PairClassifier):
         training.notes["class_weights"] = factors
         self._gives_pairs()
         probability = self._calibrates()
+        terms, width = self._read_width(training)
         options = (
+            width,
             self._read_solver(),
             self._start(),
             number("C", self.C),
@@ -160,9 +162,8 @@ class SVC(PairClassifier):
             seed(self.random_state) if probability or self.random_state is not None else 0,
             flag("break_ties", self.break_ties),
         )
-        terms, width = self._read_width(training)
         with _naming_overlap(names):
-            fit = _core.fit_svc(*training.arguments(codes, terms), width, *options, context())
+            fit = _core.fit_svc(*training.arguments(codes, terms), *options, context())
         self._finish(training, fit)
         return self
 
@@ -175,13 +176,13 @@ class SVC(PairClassifier):
             raise AttributeError("predict_proba is not available when probability=False")
         return True
 
-    @available_if(_has_probabilities)
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class, for each row."""
         self._require_sigmoids()
         return self._answer(_core.kernel_probabilities, X)
 
-    @available_if(_has_probabilities)
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Data) -> Floats:
         """Return the logarithms of `predict_proba`."""
         self._require_sigmoids()
