@@ -1,6 +1,7 @@
 #include "harness.hpp"
 #include "linalg/ldlt.hpp"
 #include "linalg/pivoted_ldlt.hpp"
+#include "linalg/simd_exp.hpp"
 #include "linalg/symmetric_solve.hpp"
 #include "linalg/tridiagonal.hpp"
 #include "linalg/vector.hpp"
@@ -49,15 +50,18 @@ TEST(exp_is_within_two_ulp) {
 
 template <class T>
 void check_exp2(double lowest) {
+  const auto exp2 = [](T x) {
+    return simd::exp2_of_negative(std::array{simd::broadcast(x)})[0][0];
+  };
   for (int step = 0; step <= 100000; ++step) {
     const auto x = static_cast<T>(lowest * std::pow(step / 1e5, 3));
     const long double exact = std::exp2(static_cast<long double>(x));
-    const long double error = std::abs(simd::exp2_of_negative(simd::broadcast(x))[0] / exact - 1);
+    const long double error = std::abs(exp2(x) / exact - 1);
     CHECK_BELOW(error, (2 - x) * std::numeric_limits<T>::epsilon());
   }
-  CHECK(simd::exp2_of_negative(simd::broadcast(T{0}))[0] == 1);
+  CHECK(exp2(T{0}) == 1);
   for (const T far : {T{-2000}, T{-1e30F}, -std::numeric_limits<T>::infinity()}) {
-    CHECK(simd::exp2_of_negative(simd::broadcast(far))[0] == 0);
+    CHECK(exp2(far) == 0);
   }
 }
 

@@ -22,12 +22,12 @@ struct Operands {
     constexpr int in_panel = Packed<T>::panel_vectors;
     constexpr int vectors = Panels * in_panel;
     constexpr Index width = Packed<T>::panel_width;
-    std::array<std::array<simd::Vector<T>, vectors>, Rows> sums;
+    std::array<simd::Vector<T>, Rows * vectors> sums;
 #pragma GCC unroll 12
     for (int v = 0; v < vectors; ++v) {
       const auto half = T{-0.5} * simd::load(column_norms + first_col + v * lanes<T>);
 #pragma GCC unroll 6
-      for (int i = 0; i < Rows; ++i) sums[i][v] = half - row_norms[first_row + i] / 2;
+      for (int i = 0; i < Rows; ++i) sums[i * vectors + v] = half - row_norms[first_row + i] / 2;
     }
     const T* left = rows.row(first_row);
     const T* right = panels + first_col * rows.cols;
@@ -38,9 +38,11 @@ struct Operands {
         const auto values =
             simd::load(right + (v / in_panel * rows.cols + k) * width + v % in_panel * lanes<T>);
 #pragma GCC unroll 6
-        for (int i = 0; i < Rows; ++i) sums[i][v] += left[i * rows.row_stride + k] * values;
+        for (int i = 0; i < Rows; ++i)
+          sums[i * vectors + v] += left[i * rows.row_stride + k] * values;
       }
     } while (++k < rows.cols);
+    sums = bell(sums);
 
     const Index count = out.cols - first_col;
     T* const corner = out.row(first_row) + first_col;
@@ -49,7 +51,7 @@ struct Operands {
       for (int i = 0; i < Rows; ++i) {
 #pragma GCC unroll 12
         for (int v = 0; v < vectors; ++v) {
-          simd::store(corner + i * out.row_stride + v * lanes<T>, bell(sums[i][v]));
+          simd::store(corner + i * out.row_stride + v * lanes<T>, sums[i * vectors + v]);
         }
       }
       return;
@@ -59,7 +61,7 @@ struct Operands {
       if (v * lanes<T> >= count) break;
 #pragma GCC unroll 6
       for (int i = 0; i < Rows; ++i) {
-        simd::store_first(corner + i * out.row_stride + v * lanes<T>, bell(sums[i][v]),
+        simd::store_first(corner + i * out.row_stride + v * lanes<T>, sums[i * vectors + v],
                           std::min(lanes<T>, count - v * lanes<T>));
       }
     }

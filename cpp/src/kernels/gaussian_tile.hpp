@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numbers>
 
 #include "linalg/product.hpp"
+#include "linalg/simd_exp.hpp"
 
 namespace dmx {
 
@@ -17,8 +19,11 @@ class Bell {
       : rate_(static_cast<T>(
             std::min<double>(2 * std::numbers::log2e * gamma, std::numeric_limits<T>::max()))) {}
 
-  [[gnu::always_inline]] simd::Vector<T> operator()(simd::Vector<T> closeness) const {
-    return simd::exp2_of_negative(simd::min(rate_ * closeness, simd::Vector<T>{}));
+  template <std::size_t N>
+  [[gnu::always_inline]] auto operator()(std::array<simd::Vector<T>, N> closeness) const {
+#pragma GCC unroll 16
+    for (auto& values : closeness) values = simd::min(rate_ * values, simd::Vector<T>{});
+    return simd::exp2_of_negative(closeness);
   }
 
  private:

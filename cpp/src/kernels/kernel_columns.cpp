@@ -165,8 +165,19 @@ void KernelColumns<T>::evaluate_gaussian(T gamma, const KernelRows<T>& rows, Ran
   for (Index i = 0; i < out.rows; ++i) {
     T* row = out.row(i);
     const T norm = row_norms[i];
-    simd::for_each_vector<T>(out.cols, [=](auto get, auto put) {
-      put(row, bell(get(row) - T{0.5} * (norm + get(column_norms))));
+    const auto closeness = [=](auto product, auto other) { return product - (norm + other) / 2; };
+    constexpr Index lanes = simd::lanes<T>;
+    std::array<simd::Vector<T>, 6> some;
+    Index j = 0;
+    for (; j + 6 * lanes <= out.cols; j += 6 * lanes) {
+      for (Index v = 0, at = j; v < 6; ++v, at += lanes) {
+        some[v] = closeness(simd::load(row + at), simd::load(column_norms + at));
+      }
+      some = bell(some);
+      for (Index v = 0; v < 6; ++v) simd::store(row + j + v * lanes, some[v]);
+    }
+    simd::for_each_vector<T>(out.cols - j, [=](auto get, auto put) {
+      put(row + j, bell(std::array{closeness(get(row + j), get(column_norms + j))})[0]);
     });
   }
 }

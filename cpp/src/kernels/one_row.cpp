@@ -7,6 +7,7 @@
 #include "base/checks.hpp"
 #include "kernels/kernel_rows.hpp"
 #include "linalg/elementwise.hpp"
+#include "linalg/simd_exp.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {

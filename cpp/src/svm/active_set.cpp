@@ -31,8 +31,7 @@ Extremes ActiveSet::extremes() const {
     top = simd::max(top, simd::load(&residuals_[i]) + simd::load(&rise_[i]));
     bottom = simd::min(bottom, simd::load(&residuals_[i]) + simd::load(&fall_[i]));
   }
-  Extremes found{simd::reduce(top, [](auto a, auto b) { return simd::max(a, b); }),
-                 simd::reduce(bottom, [](auto a, auto b) { return simd::min(a, b); })};
+  Extremes found{simd::largest(top), simd::smallest(bottom)};
   for (; i < size(); ++i) {
     found.top = std::max(found.top, residuals_[i] + rise_[i]);
     found.bottom = std::min(found.bottom, residuals_[i] + fall_[i]);

@@ -64,17 +64,6 @@ class PairSteps {
 
   static T bounded(double value) { return static_cast<T>(std::clamp(value, -1e30, 1e30)); }
 
-  static Keys first_members() {
-    Keys members{};
-    for (int lane = 0; lane < lanes; ++lane) members[lane] = lane;
-    return members;
-  }
-
-  template <class V>
-  static auto largest(V values) {
-    return simd::reduce(values, [](auto a, auto b) { return simd::max(a, b); });
-  }
-
   // Below this, the distance between two rows is rounding.
   T least_curvature(Index member) const {
     return std::numeric_limits<T>::epsilon() * std::abs(diagonal_[member]) +
@@ -97,7 +86,7 @@ class PairSteps {
     T* const residuals = residuals_;
     const T* const rise = rise_;
     Vector best = simd::broadcast(-std::numeric_limits<T>::infinity());
-    Keys members = first_members();
+    Keys members = simd::positions<T>();
     Keys owners{};
     for (Index j = 0, end = padded_; j < end; j += lanes, members += lanes) {
       const Vector change = simd::load(up_row + j) - simd::load(down_row + j);
@@ -107,8 +96,8 @@ class PairSteps {
       owners = gain > best ? members : owners;
       best = simd::max(gain, best);
     }
-    const T top = largest(best);
-    return {largest(best == top ? owners : Keys{}), top};
+    const T top = simd::largest(best);
+    return {simd::largest(best == top ? owners : Keys{}), top};
   }
 
   // The member that does best by falling as `up` rises, and the set's gap. A pair gains
@@ -118,7 +107,7 @@ class PairSteps {
     const Vector least = simd::broadcast(least_curvature(up.member));
     const T own = diagonal_[up.member];
     Keys best = simd::broadcast(std::numeric_limits<simd::Bits<T>>::min());
-    Keys members = first_members();
+    Keys members = simd::positions<T>();
     Vector gap{};
     for (Index j = 0; j < padded_; j += lanes, members += lanes) {
       const Vector loss = simd::load(residuals_ + j) + simd::load(fall_ + j);
@@ -129,7 +118,7 @@ class PairSteps {
       best = simd::max(best, (std::bit_cast<Keys>(key) & ~member_bits) | members);
       gap = simd::max(gap, difference);
     }
-    return {largest(best) & member_bits, largest(gap)};
+    return {simd::largest(best) & member_bits, simd::largest(gap)};
   }
 
   // Raises one multiplier and lowers the other, up to the optimum or to a bound or kink of either.

@@ -151,19 +151,18 @@ class SVC(PairClassifier):
         training.notes["class_weights"] = factors
         self._gives_pairs()
         probability = self._calibrates()
-        terms, width = self._read_width(training)
+        solver, start = self._read_solver(), self._start()
         options = (
-            width,
-            self._read_solver(),
-            self._start(),
             number("C", self.C),
             dict(enumerate(factors.tolist())),
             probability,
             seed(self.random_state) if probability or self.random_state is not None else 0,
             flag("break_ties", self.break_ties),
         )
+        terms, width = self._read_width(training)
+        data = training.arguments(codes, terms)
         with _naming_overlap(names):
-            fit = _core.fit_svc(*training.arguments(codes, terms), *options, context())
+            fit = _core.fit_svc(*data, width, solver, start, *options, context())
         self._finish(training, fit)
         return self
 
