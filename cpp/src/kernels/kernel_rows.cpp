@@ -47,7 +47,7 @@ double self_value(const Kernel::Term*& term, double squared_norm) {
 }  // namespace
 
 template <class T>
-void KernelRows<T>::assign(const Table& table, RowList rows) {
+void KernelRows<T>::assign(const Table& table, RowList rows, const Job* job) {
   table_ = table;
   nonzeros_.assign({});
   positions_.assign(rows.begin(), rows.end());
@@ -55,10 +55,13 @@ void KernelRows<T>::assign(const Table& table, RowList rows) {
 
   if (space_->sparse) {
     sparse_.clear();
-    for (const Index row : rows) sparse_.append(table, row);
+    for (Index i = 0; i < size(); ++i) {
+      if (job != nullptr && i % 1024 == 0) job->checkpoint();
+      sparse_.append(table, rows[i]);
+    }
   } else {
     if (dense_.rows() < size()) dense_ = Matrix<T>(size(), space_->features);
-    table.visit([&](const auto& view) { prepare_dense(view); });
+    table.visit([&](const auto& view) { prepare_dense(view, job); });
   }
   squared_norms_.resize(size());
   const bool sparse = space_->sparse;
@@ -73,7 +76,7 @@ void KernelRows<T>::assign(const Table& table, RowList rows) {
 
 template <class T>
 template <class View>
-void KernelRows<T>::prepare_dense(const View& table) {
+void KernelRows<T>::prepare_dense(const View& table, const Job* job) {
   constexpr Index lanes = simd::lanes<double>;
   const KernelSpace& space = *space_;
   const double* const centre = space.centre.empty() ? nullptr : space.centre.data();
@@ -81,6 +84,7 @@ void KernelRows<T>::prepare_dense(const View& table) {
   const Index features = space.features;
   std::vector<double> buffer;
   for (Index i = 0; i < size(); ++i) {
+    if (job != nullptr && i % 1024 == 0) job->checkpoint();
     const double* values = nullptr;
     if constexpr (std::is_same_v<View, ConstView<double>>) {
       // The rows may lie anywhere in a large table.

@@ -24,8 +24,8 @@ class KernelRows {
     assign(table, rows);
   }
 
-  /// Keeps the memory of earlier rows.
-  void assign(const Table& table, RowList rows);
+  /// Keeps the memory of earlier rows. So many that they take long need the `job`, to be cancelled.
+  void assign(const Table& table, RowList rows, const Job* job = nullptr);
 
   /// Worth its time before these rows meet many columns.
   void index_zeros() {
@@ -55,7 +55,7 @@ class KernelRows {
 
  private:
   template <class View>
-  void prepare_dense(const View& table);
+  void prepare_dense(const View& table, const Job* job);
 
   const KernelSpace* space_;
   Table table_ = ConstView<double>{};

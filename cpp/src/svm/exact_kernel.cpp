@@ -21,7 +21,7 @@ std::vector<Index> nonzero_positions(std::span<const double> values) {
 ExactKernel::ExactKernel(const Problem& problem, const Job& job)
     : problem_(problem), job_(job), rows_(problem.data->space) {
   if (!problem.data->has_plane) return;
-  rows_.assign(problem.data->X, problem.rows);
+  rows_.assign(problem.data->X, problem.rows, &job);
   scratch_.resize(problem.data->space.features);
 }
 

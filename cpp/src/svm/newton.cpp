@@ -51,11 +51,12 @@ class Multipliers {
   }
 
   /// The length of step that minimises the stage's objective, whose slope is piecewise linear.
-  double search(const Direction& direction) const {
+  double search(const Direction& direction, const Job& job) const {
     double low = 0;
     double high = infinity;
     double length = 1;
     for (int trial = 0; trial < 200; ++trial) {
+      job.checkpoint();
       const auto [slope, curvature] = derivatives(direction, length);
       (slope > 0 ? high : low) = length;
       const double next = length - slope / curvature;
@@ -162,7 +163,7 @@ class Newton {
           offset_only ? Direction{std::vector<double>(problem_.size()), excess / sigma}
                       : system_->direction(multipliers.beta(), multipliers.free(), excess, sigma);
       if (!direction) return End::failed;
-      const double length = multipliers.search(*direction);
+      const double length = multipliers.search(*direction, attempt_.job);
       if (!offset_only) system_->advance(length);
       offset_ += length * direction->offset;
       const bool crossed = multipliers.advance(*direction, length);

@@ -73,6 +73,7 @@ class ColumnSystem final : public NewtonSystem {
     std::vector<double> reach(w_.size());
     const Table X = kernel_.rows().prepared();
     for (const Index i : all_) {
+      if (i % 4096 == 4095) attempt_.job.checkpoint();
       for_each_entry(X, i, [&](Index j, double x) { reach[j] = std::max(reach[j], x * x); });
     }
     std::erase(reach, 0.0);
