@@ -3,6 +3,7 @@
 import gzip
 import os
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,13 @@ FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 class MissingError(Exception):
     """A data set or a peer is not on this machine."""
+
+
+def peer(module: str) -> Any:
+    try:
+        return import_module(module)
+    except ModuleNotFoundError:
+        raise MissingError(f"needs {module}, from the bench extra") from None
 
 
 def path(name: str) -> Path:

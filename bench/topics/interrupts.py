@@ -21,6 +21,13 @@ FITS = [
     (dmx.SVC(), 200_000),
     (dmx.SVC(kernel="linear", C=1e4), 1_000_000),
     (dmx.MaxMarginClassifier(kernel="poly"), 10_000),
+    (dmx.KMeans(1000), 1_000_000),
+    (dmx.KernelKMeans(), 20_000),
+    (dmx.AgglomerativeClustering(), 300_000),
+    (dmx.AgglomerativeClustering(linkage="single"), 300_000),
+    (dmx.AgglomerativeClustering(linkage="average"), 30_000),
+    (dmx.DivisiveClustering(), 50_000),
+    (dmx.DivisiveClustering(method="bisecting"), 1_000_000),
 ]
 
 

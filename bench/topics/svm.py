@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from itertools import combinations
 from typing import Any
 
@@ -43,11 +42,7 @@ def california() -> Table:
 
 
 def peers(name: str, **settings: Any) -> dict[str, Any]:
-    if find_spec("sklearnex") is None:
-        raise data.MissingError("needs scikit-learn-intelex, from the bench extra")
-    from sklearnex import svm as onedal
-
-    modules = {"LIBSVM": svm, "oneDAL": onedal}
+    modules = {"LIBSVM": svm, "oneDAL": data.peer("sklearnex.svm")}
     return {k: getattr(v, name)(**settings) for k, v in modules.items() if hasattr(v, name)}
 
 

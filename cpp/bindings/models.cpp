@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "dmx/prototypes.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
@@ -25,6 +26,10 @@ void define_answer(py::module_& module, const char* name) {
   define(module, name, &answer<Model, Method>, "model", "X", "context");
 }
 
+double inertia(const Prototypes& model, const Table& X, Weights weights, const Context& context) {
+  return model.inertia(X, weights, context);
+}
+
 }  // namespace
 
 void bind_models(py::module_& module) {
@@ -41,6 +46,12 @@ void bind_models(py::module_& module) {
   define_answer<Classifier, &Classifier::evaluate>(module, "kernel_pair_scores");
   define_answer<KernelDetector, &KernelDetector::decision_function>(module, "novelty_scores");
   define_answer<KernelDetector, &KernelDetector::predict>(module, "novelty_labels");
+  define_model<KernelClusterer>(module, "KernelClusterer");
+  define_answer<KernelClusterer, &KernelClusterer::predict>(module, "kernel_clusters");
+  define_model<Prototypes>(module, "Prototypes");
+  define_answer<Prototypes, &Prototypes::predict>(module, "nearest_labels");
+  define_answer<Prototypes, &Prototypes::transform>(module, "point_distances");
+  define(module, "inertia", &inertia, "model", "X", "weights", "context");
 }
 
 }  // namespace dmx::python

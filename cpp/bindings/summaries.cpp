@@ -64,4 +64,18 @@ void add_summary(Record& record, const SvmSummary& summary) {
   record.set("margins", Array::of(summary.margins));
 }
 
+void add_summary(Record& record, const PartitionSummary& summary) {
+  record.set("labels", Array::of(summary.labels));
+  record.set("inertia", Array::scalar(summary.inertia));
+  record.set("iterations", Array::scalar(summary.iterations));
+  record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
+  record.set("occupied", Array::scalar(summary.occupied));
+}
+
+void add_summary(Record& record, const HierarchySummary& summary) {
+  record.set("n_clusters", Array::scalar(summary.n_clusters));
+  record.set("coefficient", Array::scalar(summary.coefficient));
+  record.set("distinct", Array::scalar(summary.distinct));
+}
+
 }  // namespace dmx::python

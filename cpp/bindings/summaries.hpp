@@ -1,6 +1,7 @@
 // A fit goes to Python as one record: its model's arrays, and its summary's beside them.
 #pragma once
 
+#include "dmx/cluster.hpp"
 #include "dmx/discriminant.hpp"
 #include "dmx/kernel_ridge.hpp"
 #include "dmx/models.hpp"
@@ -14,6 +15,8 @@ void add_summary(Record& record, const KernelRidgeCvSummary& summary);
 void add_summary(Record& record, const FisherSummary& summary);
 void add_summary(Record& record, const KernelFisherCvSummary& summary);
 void add_summary(Record& record, const SvmSummary& summary);
+void add_summary(Record& record, const PartitionSummary& summary);
+void add_summary(Record& record, const HierarchySummary& summary);
 
 template <class Model, class Summary>
 Record record_of(const Fit<Model, Summary>& fit) {

@@ -11,6 +11,7 @@ void bind_models(py::module_& module);
 void bind_kernel_ridge(py::module_& module);
 void bind_discriminant(py::module_& module);
 void bind_svm(py::module_& module);
+void bind_cluster(py::module_& module);
 void bind_metrics(py::module_& module);
 
 }  // namespace dmx::python

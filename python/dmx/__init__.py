@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dmx import cluster as cluster
     from dmx import discriminant as discriminant
     from dmx import kernel_ridge as kernel_ridge
     from dmx import kernels as kernels
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from dmx._config import get_config as get_config
     from dmx._config import set_config as set_config
     from dmx._info import build_info as build_info
+    from dmx.cluster import AgglomerativeClustering as AgglomerativeClustering
+    from dmx.cluster import DivisiveClustering as DivisiveClustering
+    from dmx.cluster import KernelKMeans as KernelKMeans
+    from dmx.cluster import KMeans as KMeans
     from dmx.discriminant import KernelFisherCV as KernelFisherCV
     from dmx.discriminant import KernelFisherDiscriminant as KernelFisherDiscriminant
     from dmx.discriminant import LeastSquaresDiscriminator as LeastSquaresDiscriminator
@@ -33,6 +38,7 @@ if TYPE_CHECKING:
 _NAMES = {
     "_config": ["config_context", "get_config", "set_config"],
     "_info": ["__version__", "build_info"],
+    "cluster": ["AgglomerativeClustering", "DivisiveClustering", "KernelKMeans", "KMeans"],
     "discriminant": [
         "KernelFisherCV",
         "KernelFisherDiscriminant",

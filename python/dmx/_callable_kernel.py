@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
 from dmx import _core
-from dmx._config import context, get_config
+from dmx._config import context, require_memory
 from dmx._input import core_table
 from dmx._types import Data, Floats, Table
 from dmx.kernels import _call
@@ -43,13 +43,9 @@ class CallableKernel(NamedTuple):
 
     def matrix(self) -> Table:
         """Return the kernel between every two rows of the basis."""
-        rows, limit = self.basis.shape[0], get_config()["memory_limit"] or 0
-        if 8 * rows**2 > limit:
-            raise MemoryError(
-                f"a callable kernel on {rows} rows needs {8 * rows**2 / 1e6:,.0f} MB, but "
-                f"memory_limit is {limit / 1e6:,.0f} MB: use a built-in kernel or fewer rows, "
-                "or raise the limit"
-            )
+        rows = self.basis.shape[0]
+        remedy = "use a built-in kernel or fewer rows"
+        require_memory(8 * rows**2, f"a callable kernel on {rows} rows", remedy)
         return _call(self.function, self.basis, self.basis)
 
     def keeping(self, rows: Data) -> Self:

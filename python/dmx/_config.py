@@ -138,3 +138,12 @@ def config_context(**settings: Unpack[Settings]) -> Iterator[None]:
         yield
     finally:
         _block.reset(token)
+
+
+def require_memory(size: float, work: str, remedy: str) -> None:
+    """Refuse work in Python that needs more bytes than `memory_limit`, as the core does its own."""
+    if size > (limit := get_config()["memory_limit"] or 0):
+        raise MemoryError(
+            f"{work} needs {size / 1e6:,.0f} MB, but memory_limit is {limit / 1e6:,.0f} MB: "
+            f"{remedy}, or raise the limit"
+        )

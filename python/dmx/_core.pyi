@@ -1,9 +1,13 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from dmx._types import (
     Codes,
     Context,
     CoreTable,
     FisherRule,
     Floats,
+    PartitionSearch,
     RecordParts,
     SearchGrid,
     SvmSolver,
@@ -26,6 +30,8 @@ class _Model:
 class KernelRegressor(_Model): ...
 class KernelClassifier(_Model): ...
 class KernelDetector(_Model): ...
+class KernelClusterer(_Model): ...
+class Prototypes(_Model): ...
 
 def kernel_values(model: KernelRegressor, X: CoreTable, context: Context) -> Floats: ...
 def kernel_labels(model: KernelClassifier, X: CoreTable, context: Context) -> Codes: ...
@@ -36,6 +42,10 @@ def kernel_projections(model: KernelClassifier, X: CoreTable, context: Context) 
 def kernel_pair_scores(model: KernelClassifier, X: CoreTable, context: Context) -> Floats: ...
 def novelty_scores(model: KernelDetector, X: CoreTable, context: Context) -> Floats: ...
 def novelty_labels(model: KernelDetector, X: CoreTable, context: Context) -> Codes: ...
+def kernel_clusters(model: KernelClusterer, X: CoreTable, context: Context) -> Codes: ...
+def nearest_labels(model: Prototypes, X: CoreTable, context: Context) -> Codes: ...
+def point_distances(model: Prototypes, X: CoreTable, context: Context) -> Floats: ...
+def inertia(model: Prototypes, X: CoreTable, weights: Floats | None, context: Context) -> float: ...
 
 # Kernel ridge
 def fit_kernel_ridge(
@@ -166,6 +176,56 @@ def fit_one_class_svm(
     nu: float,
     context: Context,
 ) -> RecordParts: ...
+
+# Clustering
+def fit_kmeans(
+    X: CoreTable,
+    weights: Floats | None,
+    standardize: bool,
+    search: PartitionSearch,
+    starts: Floats | None,
+    tol: float,
+    context: Context,
+) -> RecordParts: ...
+def fit_kernel_kmeans(
+    X: CoreTable,
+    start_labels: Codes | None,
+    weights: Floats | None,
+    kernel: Floats,
+    standardize: bool,
+    search: PartitionSearch,
+    start_points: Floats | None,
+    context: Context,
+) -> RecordParts: ...
+def choose_k(
+    X: CoreTable,
+    candidates: list[int],
+    max_silhouette_rows: int,
+    seed: int,
+    standardize: bool,
+    context: Context,
+) -> tuple[int, NDArray[np.int64], Floats, Floats, bool]: ...
+def linkage(X: CoreTable, method: int, metric: int, context: Context) -> Floats: ...
+def linkage_of_pairs(distances: Floats, method: int, context: Context) -> Floats: ...
+def fit_agglomerative(
+    X: CoreTable,
+    n_clusters: int,
+    height: float | None,
+    method: int,
+    metric: int,
+    standardize: bool,
+    context: Context,
+) -> RecordParts: ...
+def fit_divisive(
+    X: CoreTable,
+    n_clusters: int,
+    height: float | None,
+    method: int,
+    metric: int,
+    standardize: bool,
+    context: Context,
+) -> RecordParts: ...
+def cut(record: RecordParts, n_clusters: int, height: float | None) -> Codes: ...
 
 # Metrics
 def hit_rates(

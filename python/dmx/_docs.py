@@ -97,6 +97,35 @@ shape_fit_ : tuple
 n_features_in_ : int
 feature_names_in_ : ndarray
     If X had column names.""",
+    "partition_attributes": """\
+labels_ : ndarray
+    The cluster of each training row, as `predict` gives it.
+inertia_ : float
+    The weighted sum of their squared distances to their centres.
+n_iter_ : int
+    The steps of the longest run.
+n_features_in_ : int
+feature_names_in_ : ndarray
+    If X had column names.""",
+    "hierarchy": """\
+n_clusters : int or None, default=2
+distance_threshold : float, optional
+    Where to cut the tree for `labels_`: at a count, or below a height. One must be None.
+metric : str or callable, default="euclidean"
+    "euclidean", "manhattan", "cosine" or "precomputed". SciPy's other names, a function of two
+    rows and a function from one table to its square matrix all need an n x n matrix.""",
+    "hierarchy_attributes": """\
+labels_ : ndarray
+n_clusters_ : int
+linkage_ : ndarray of shape (n_samples - 1, 4)
+    The whole tree in SciPy's format, for its `dendrogram` and `fcluster`.
+children_, distances_ : ndarray
+    Its first two columns, and its third.
+coefficient_ : float
+    The mean over the rows of 1 - (the height at which it first joins) / (the greatest height).
+n_leaves_, n_connected_components_, n_features_in_ : int
+feature_names_in_ : ndarray
+    If X had column names.""",
     "expansion_attributes": """\
 kernel_ : Kernel or str
     The kernel with its gamma filled in, "precomputed" or "callable".

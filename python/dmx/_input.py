@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
+from dmx._arguments import ArgumentError
 from dmx._types import CoreTable, Data, Floats, Labels
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
@@ -91,8 +92,8 @@ def read_floats(name: str, values: Data, *, dimensions: tuple[int, ...] = (1,)) 
                 ensure_all_finite=False,
                 ensure_min_samples=0,
             )
-        except ValueError as error:
-            raise ValueError(f"{name} must hold real numbers: {error}") from error
+        except (TypeError, ValueError) as error:
+            raise ArgumentError(f"{name} must hold real numbers: {error}") from error
     if values.ndim not in dimensions:
         allowed = " or ".join(map(str, dimensions))
         raise ValueError(f"{name} has {values.ndim} dimensions, but must have {allowed}")

@@ -10,8 +10,10 @@ _CLASSES = {
     "kernel_regressor": _core.KernelRegressor,
     "kernel_classifier": _core.KernelClassifier,
     "kernel_detector": _core.KernelDetector,
+    "kernel_clusterer": _core.KernelClusterer,
+    "prototypes": _core.Prototypes,
 }
-_LARGEST_KEPT = 2**20  # Bytes of basis.
+_LARGEST_KEPT = 2**20  # Bytes of rows.
 
 # Opening a small model takes longer than predicting a row with it. The views are kept here by their
 # owners' identity, so that no estimator holds a compiled object.
@@ -25,7 +27,8 @@ def open_model(owner: object, record: RecordParts) -> Any:
     kind, _, arrays = record
     model = _CLASSES[kind](record)
     # Other kinds of basis rest on indices that users can reach, which each call must check anew.
-    if "basis" in arrays and arrays["basis"].nbytes <= _LARGEST_KEPT:
+    rows = arrays.get("basis", arrays.get("points"))
+    if rows is not None and rows.nbytes <= _LARGEST_KEPT:
         if kept is None:
             weakref.finalize(owner, _kept.pop, id(owner), None)
         _kept[id(owner)] = record, model

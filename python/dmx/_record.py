@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 #: The newest format of each kind that this release reads.
-VERSIONS = {"kernel_regressor": 1, "kernel_classifier": 1, "kernel_detector": 1}
+VERSIONS = {
+    "kernel_regressor": 1,
+    "kernel_classifier": 1,
+    "kernel_detector": 1,
+    "kernel_clusterer": 1,
+    "prototypes": 1,
+}
 
 
 class Record(NamedTuple):

@@ -23,6 +23,8 @@ SearchGrid: TypeAlias = tuple[list[Floats], list[float], list[float], int, int]
 FisherRule: TypeAlias = tuple[list[float], bool, int | None]
 #: tol, max_iter, cache_size and shrinking.
 SvmSolver: TypeAlias = tuple[float, int, float, bool]
+#: n_clusters, the seeding, n_init, max_iter, whether to refine, and a seed.
+PartitionSearch: TypeAlias = tuple[int, int, int, int, bool, int]
 
 #: What users pass as data: an array, a list, a frame or a sparse matrix.
 Data: TypeAlias = Any

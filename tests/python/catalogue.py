@@ -1,11 +1,14 @@
 """Every estimator, and small tables for the suites that run over all of them."""
 
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.utils.validation import has_fit_parameter
 
 import dmx
 
@@ -25,9 +28,16 @@ ESTIMATORS = [
     dmx.SVR(kernel="linear"),
     dmx.OneClassSVM(),
     dmx.MaxMarginClassifier(kernel="laplacian"),
+    dmx.KMeans(2, random_state=0),
+    dmx.KernelKMeans(2, random_state=0),
+    dmx.AgglomerativeClustering(),
+    dmx.AgglomerativeClustering(linkage="average"),
+    dmx.DivisiveClustering(),
+    dmx.DivisiveClustering(method="bisecting"),
 ]
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")
+G, GROUPS = np.array([[0.0], [1], [2], [10], [11], [12]]), np.repeat([0, 1], 3)
 
 
 def over(estimators):
@@ -36,6 +46,7 @@ def over(estimators):
 
 
 every_estimator = over(ESTIMATORS)
+WEIGHTED = [model for model in ESTIMATORS if has_fit_parameter(model, "sample_weight")]
 every_classifier = over([model for model in ESTIMATORS if is_classifier(model)])
 every_class_weighted = over([model for model in ESTIMATORS if "class_weight" in model.get_params()])
 every_kernel = pytest.mark.parametrize("kernel", KERNELS)
@@ -46,6 +57,25 @@ def problem(rows=60, columns=4, classes=3, seed=0):
     random = np.random.default_rng(seed)
     y = random.permutation(np.arange(rows) % classes)
     return random.normal(size=(rows, columns)) + 1.5 * random.normal(size=(classes, columns))[y], y
+
+
+def blobs(rows, columns, groups, seed=0):
+    return problem(rows, columns, groups, seed)[0]
+
+
+def public_file(name):
+    if not (path := Path(os.environ.get("DMX_DATA", ""), name)).exists():
+        pytest.skip(f"needs {name} in the folder that DMX_DATA names")
+    return path
+
+
+def public_table(name):
+    cells = np.loadtxt(public_file(name), delimiter=",", skiprows=1)
+    return cells[:, :-1], cells[:, -1]
+
+
+def same_partition(first, second):
+    return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
 
 
 def answers(model, X):

@@ -13,8 +13,9 @@ from catalogue import (
     over,
     problem,
 )
-from sklearn.base import is_outlier_detector
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 import dmx
 
@@ -46,7 +47,9 @@ BAD_FITS = {
 def test_a_refused_fit_names_the_cause_and_leaves_the_last_model(model):
     before = answers(model.fit(X, y), X)
     for message, data in BAD_FITS.items():
-        if message.startswith("y ") and is_outlier_detector(model):
+        if message.startswith("y ") and not get_tags(model).target_tags.required:
+            continue
+        if "weight" in message and not has_fit_parameter(model, "sample_weight"):
             continue
         with pytest.raises(ValueError, match=message):
             model.fit(*data)

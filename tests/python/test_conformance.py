@@ -28,7 +28,13 @@ NO_MARGIN = {
     f"check_estimator_sparse_{form}": "equal rows have different labels, so there is no margin"
     for form in ("tag", "array", "matrix")
 }
+NUMBERED_BY_ROW = {
+    "check_sample_weight_equivalence_on_dense_data": (
+        "the check shuffles the rows, and clusters are numbered in the order of their first rows"
+    )
+}
 EXPECTED_FAILURES = {
+    "KernelKMeans(n_clusters=2, random_state=0)": NUMBERED_BY_ROW,
     "SVC(probability=True, random_state=0)": CALIBRATED,
     "MaxMarginClassifier(kernel='laplacian')": NO_MARGIN,
     "KernelRidgeCV()": LEAVE_ONE_OUT,

@@ -8,6 +8,9 @@ import polars as pl
 import pytest
 from catalogue import (
     ESTIMATORS,
+    GROUPS,
+    WEIGHTED,
+    G,
     answers,
     assert_same,
     every_class_weighted,
@@ -16,11 +19,13 @@ from catalogue import (
     over,
     problem,
     refit,
+    same_partition,
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.base import is_classifier, is_outlier_detector
+from sklearn.base import is_classifier, is_clusterer, is_outlier_detector
+from sklearn.utils.validation import has_fit_parameter
 
 import dmx
 from dmx.kernels import Laplacian
@@ -29,8 +34,9 @@ from reference.kernels import gram
 seeds = st.integers(0, 10**6)
 few = settings(max_examples=5)
 SEARCHES = (dmx.KernelRidgeCV, dmx.KernelFisherCV)
-ONE_KERNEL = [model for model in ESTIMATORS if not isinstance(model, SEARCHES)]
-FOLD_FREE = [model for model in ESTIMATORS if not getattr(model, "probability", False)]
+DRAWN = (dmx.KMeans, dmx.KernelKMeans)
+ONE_KERNEL = [m for m in ESTIMATORS if hasattr(m, "kernel") and not isinstance(m, SEARCHES)]
+NOT_RANDOM = [m for m in ESTIMATORS if not getattr(m, "probability", isinstance(m, DRAWN))]
 SHIFT_FREE = [model for model in ESTIMATORS if getattr(model, "kernel", None) != "linear"]
 
 
@@ -67,7 +73,8 @@ def test_the_form_of_a_table_changes_no_bit(model):
     X = np.round(10 * X)
     expected = answers(refit(model, X, y), X)
     for form in FORMS:
-        assert_same(answers(refit(model, form(X), y), form(X)), expected)
+        found = answers(refit(model, form(X), y), form(X))
+        assert_same(found, {name: expected[name].astype(found[name].dtype) for name in expected})
 
 
 @every_classifier
@@ -103,7 +110,7 @@ def test_batch_size_changes_only_the_rounding(model):
         assert_same(answers(model, X[rows]), {k: v[rows] for k, v in whole.items()}, 1e-9)
 
 
-@over(FOLD_FREE)
+@over(NOT_RANDOM)
 @few
 @given(seed=seeds)
 def test_row_order_changes_only_the_rounding(model, seed):
@@ -111,7 +118,7 @@ def test_row_order_changes_only_the_rounding(model, seed):
     assert_same(answers(refit(model, X[::-1], y[::-1]), X), answers(refit(model, X, y), X), 1e-4)
 
 
-@every_estimator
+@over(WEIGHTED)
 @few
 @given(seed=seeds)
 def test_a_weight_of_zero_is_the_row_gone(model, seed):
@@ -121,7 +128,7 @@ def test_a_weight_of_zero_is_the_row_gone(model, seed):
     assert_same(answers(weighted, X), answers(refit(model, X[kept], y[kept]), X), 1e-7)
 
 
-@over([model for model in ONE_KERNEL if model in FOLD_FREE])
+@over([model for model in ONE_KERNEL if model in NOT_RANDOM])
 @few
 @given(seed=seeds)
 def test_a_weight_of_two_is_the_row_twice(model, seed):
@@ -147,11 +154,14 @@ def test_class_weights_are_sample_weights(model):
 @over(SHIFT_FREE)
 @pytest.mark.parametrize(("shift", "dtype"), [(1.7e9, np.float64), (1e5, np.float32)])
 def test_far_from_the_origin(model, shift, dtype):
-    G, groups = np.array([[0], [1], [2], [10], [11], [12]], dtype), np.repeat([0, 1], 3)
-    far = answers(refit(model, G + dtype(shift), groups), G + dtype(shift))
-    assert_same(far, answers(refit(model, G, groups), G), 1e-5)
-    if not is_outlier_detector(model):
-        assert_array_equal(np.round(far["predict"]), groups)
+    near = G.astype(dtype)
+    far = answers(refit(model, near + dtype(shift), GROUPS), near + dtype(shift))
+    assert_same(far, answers(refit(model, near, GROUPS), near), 1e-5)
+    if is_clusterer(model):
+        assert same_partition(far["predict"], GROUPS)
+        assert_array_equal(model.fit_predict(near + dtype(shift)), far["predict"])
+    elif not is_outlier_detector(model):
+        assert_array_equal(np.round(far["predict"]), GROUPS)
 
 
 @every_estimator
@@ -206,12 +216,15 @@ def test_awkward_tables_give_an_answer_or_a_cause(model, case):
     assert all(np.isfinite(values).all() for values in found.values())
     if is_classifier(model) and case != "only constants":
         assert_allclose(found["predict"], y)
+    if is_clusterer(model) and case != "only constants":
+        assert same_partition(found["predict"], y)
 
 
 @every_estimator
 def test_the_model_keeps_none_of_the_callers_arrays(model):
     X, y = problem()
     rows, weights = X.copy(), np.ones(len(X))
-    before = answers(model.fit(X, y, weights), rows)
+    data = (X, y, weights) if has_fit_parameter(model, "sample_weight") else (X, y)
+    before = answers(model.fit(*data), rows)
     X[:], y[:], weights[:] = 0, 0, 0
     assert_same(answers(model, rows), before)

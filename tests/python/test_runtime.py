@@ -86,6 +86,10 @@ LONG_FITS = [
     (dmx.SparseKernelFisher(1000), 20_000),
     (dmx.SVC(gamma=1), 100_000),
     (dmx.SVR(gamma=1), 100_000),
+    (dmx.KMeans(50, n_init=100), 100_000),
+    (dmx.KernelKMeans(n_init=1000), 3000),
+    (dmx.AgglomerativeClustering(), 200_000),
+    (dmx.DivisiveClustering(), 30_000),
 ]
 
 

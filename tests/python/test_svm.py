@@ -1,13 +1,11 @@
 """The support vector machines as users meet them, beside LIBSVM's through scikit-learn."""
 
 import inspect
-import os
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
-from catalogue import answers, assert_same, over, problem, refit
+from catalogue import answers, assert_same, over, problem, public_file, refit
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.special import expit
@@ -90,10 +88,7 @@ def test_votes_are_scikit_learns(gamma, break_ties):
 
 
 def test_the_objective_on_public_data_is_libsvms_or_better():
-    path = Path(os.environ.get("DMX_DATA", "DMX_DATA"), "libsvm/svmguide1")
-    if not path.exists():
-        pytest.skip("needs libsvm/svmguide1 in the folder that DMX_DATA names")
-    X, y = load_svmlight_file(path)
+    X, y = load_svmlight_file(public_file("libsvm/svmguide1"))
     X = X.toarray()
     model = dmx.SVC(C=10).fit(X, y)
     K, targets = gram(X, X, "rbf", model.kernel_.gamma), 2 * y - 1

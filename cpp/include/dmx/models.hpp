@@ -113,4 +113,15 @@ class KernelDetector : public KernelExpansion {
   std::vector<int> predict(const Table& X, const Context& context = {}) const;
 };
 
+/// Has an output for each cluster: k(x, x) less the squared distance to its centre.
+class KernelClusterer : public KernelExpansion {
+ public:
+  static constexpr std::string_view kind = "kernel_clusterer";
+
+  explicit KernelClusterer(Record source);
+
+  /// The cluster with the nearest centre.
+  std::vector<int> predict(const Table& X, const Context& context = {}) const;
+};
+
 }  // namespace dmx

@@ -73,6 +73,26 @@ void check_entries(std::string_view name, const CsrView<T>& table, const Job& /*
   check_sparse(name, table);
 }
 
+// The tolerance passes a matrix that was computed in single precision.
+template <class T>
+void check_mirror(std::string_view name, ConstView<T> matrix, const Job& job) {
+  double largest = 0;
+  for (Index i = 0; i < matrix.rows; ++i) {
+    largest = std::max<double>({largest, std::abs(matrix(i, i)), std::abs(matrix(i, 0))});
+  }
+  parallel_for(job, Blocks{matrix.rows, 32}, Work(matrix.rows, matrix.rows, 8), [&](Range rows) {
+    for (Index j = rows.first; j < matrix.cols; ++j) {
+      for (Index i = rows.first; i < rows.end(); ++i) {
+        const double upper = matrix(i, j);
+        const double lower = matrix(j, i);
+        require(std::abs(upper - lower) <= 1e-4 * (largest + std::abs(upper)), name,
+                " must be symmetric, but has ", upper, " at row ", i, ", column ", j, " and ",
+                lower, " opposite");
+      }
+    }
+  });
+}
+
 }  // namespace
 
 void require_finite(std::string_view name, double value) {
@@ -101,6 +121,12 @@ void check_table(std::string_view name, const Table& table, const Job& job) {
 
 void check_table(const Table& X, const Context& context) {
   check_table("X", X, Job(context));
+}
+
+void check_symmetric(std::string_view name, const Table& table, const Job& job) {
+  table.visit([&](const auto& view) {
+    if constexpr (requires { view(0, 0); }) check_mirror(name, view, job);
+  });
 }
 
 void check_structure(std::string_view name, const CsrView<double>& table) {

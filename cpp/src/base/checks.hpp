@@ -41,6 +41,9 @@ void require_length(std::string_view name, Index length, Index rows);
 /// Requires rows and columns, finite values and, if sparse, a sound structure.
 void check_table(std::string_view name, const Table& table, const Job& job);
 
+/// Requires that a dense, square table is symmetric.
+void check_symmetric(std::string_view name, const Table& table, const Job& job);
+
 /// Requires a sound structure and finite values, of a table that may be empty.
 void check_structure(std::string_view name, const CsrView<double>& table);
 

@@ -6,37 +6,11 @@
 
 #include "base/checks.hpp"
 #include "base/columns.hpp"
-#include "base/parallel.hpp"
 
 namespace dmx {
 namespace {
 
 using Kind = Kernel::Kind;
-
-// The tolerance passes a matrix that was computed in single precision.
-template <class T>
-void check_symmetric(ConstView<T> matrix, const Job& job) {
-  double largest = 0;
-  for (Index i = 0; i < matrix.rows; ++i) {
-    largest = std::max<double>({largest, std::abs(matrix(i, i)), std::abs(matrix(i, 0))});
-  }
-  parallel_for(job, Blocks{matrix.rows, 32}, Work(matrix.rows, matrix.rows, 8), [&](Range rows) {
-    for (Index j = rows.first; j < matrix.cols; ++j) {
-      for (Index i = rows.first; i < rows.end(); ++i) {
-        const double upper = matrix(i, j);
-        const double lower = matrix(j, i);
-        require(std::abs(upper - lower) <= 1e-4 * (largest + std::abs(upper)),
-                "the kernel matrix must be symmetric, but has ", upper, " at row ", i, ", column ",
-                j, " and ", lower, " opposite");
-      }
-    }
-  });
-}
-
-template <class T>
-void check_symmetric(const CsrView<T>& /*matrix*/, const Job& /*job*/) {
-  refuse("a precomputed kernel matrix must be dense: sparse input is not supported");
-}
 
 Kernel fill_gammas(const Kernel& kernel, const ColumnMoments& moments,
                    const std::vector<double>& scale) {
@@ -72,7 +46,9 @@ KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& ker
     require(X.rows() == X.cols(), "a precomputed kernel matrix must be square, but X has ",
             X.rows(), " rows and ", X.cols(), " columns");
     require(!options.standardize, "standardize has no meaning for a precomputed kernel");
-    X.visit([&](const auto& view) { check_symmetric(view, job); });
+    require(!X.is_sparse(),
+            "a precomputed kernel matrix must be dense: sparse input is not supported");
+    check_symmetric("the kernel matrix", X, job);
     return space;
   }
   require(!options.standardize || !space.sparse,

@@ -8,6 +8,7 @@
 #include "base/checks.hpp"
 #include "kernels/kernel_rows.hpp"
 #include "linalg/vector.hpp"
+#include "models/header.hpp"
 
 namespace dmx {
 namespace {
@@ -44,12 +45,6 @@ Matrix<double> hyperplanes(const KernelSpace& space, const Selection& basis,
 
 bool all_finite(const double* values, Index count) {
   return std::all_of(values, values + count, [](double value) { return std::isfinite(value); });
-}
-
-std::vector<double> optional_vector(const Record& record, std::string_view name) {
-  if (!record.has(name)) return {};
-  const auto values = record.vector<double>(name);
-  return {values.begin(), values.end()};
 }
 
 // How many classes each class meets, in a model with an output for each pair of them.
@@ -128,11 +123,13 @@ void check_expansion(const Record& record, const Kernel& kernel) {
 }
 
 KernelSpace stored_space(const Record& record, const Kernel& kernel) {
+  const auto centre = optional_vector(record, "centre");
+  const auto scale = optional_vector(record, "scale");
   return {.kernel = kernel,
           .features = record.scalar<Index>("n_features"),
           .sparse = record.has("basis_offsets"),
-          .centre = optional_vector(record, "centre"),
-          .scale = optional_vector(record, "scale")};
+          .centre = {centre.begin(), centre.end()},
+          .scale = {scale.begin(), scale.end()}};
 }
 
 Table stored_basis(const Record& record) {

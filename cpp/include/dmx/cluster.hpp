@@ -1,0 +1,159 @@
+// k-means, kernel k-means, and hierarchies built from below or from above.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dmx/context.hpp"
+#include "dmx/kernels.hpp"
+#include "dmx/models.hpp"
+#include "dmx/prototypes.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+enum class Seeding : std::uint8_t {
+  spread = 0,  ///< Greedy k-means++.
+  random = 1,  ///< Rows drawn by weight.
+};
+
+struct KMeansOptions {
+  Index n_clusters = 8;
+  Seeding seeding = Seeding::spread;
+  /// How many starts to draw. The one with the least inertia is kept.
+  Index n_init = 1;
+  /// Centres to start from, each with a row a cluster. If there are any, none is drawn.
+  std::vector<ConstView<double>> starts = {};
+  /// The most Lloyd steps in one run.
+  Index max_iter = 300;
+  /// A run also ends when the squared moves of its centres sum to at most this times the mean
+  /// variance of a column. At 0 it ends when no row moves.
+  double tol = 0;
+  /// Escapes local optima by moving centres to where the error is largest, within a bound on the
+  /// work. By default it does unless `starts` are given.
+  std::optional<bool> refine = {};
+  std::uint64_t seed = 0;
+  /// Measures each column in its standard deviations. The centres stay in the units of X.
+  bool standardize = false;
+  Weights sample_weight = {};
+};
+
+struct PartitionSummary {
+  /// For each row of X, what the model predicts.
+  std::vector<int> labels = {};
+  /// The weighted sum of squared distances to the centres.
+  double inertia = 0;
+  /// The steps of the longest run.
+  Index iterations = 0;
+  Termination termination = Termination::converged;
+  /// How many clusters have rows. Too few distinct rows leave some without.
+  Index occupied = 0;
+};
+
+/// The model's points are the centres. X may be sparse.
+Fit<Prototypes, PartitionSummary> fit_kmeans(const Table& X, const KMeansOptions& options = {},
+                                             const Context& context = {});
+
+struct KernelKMeansOptions {
+  Index n_clusters = 8;
+  Kernel kernel = Kernel::gaussian();
+  Seeding seeding = Seeding::spread;
+  Index n_init = 10;
+  /// One start in place of those: a point for each cluster, or a cluster for each row.
+  std::optional<ConstView<double>> start_points = {};
+  Labels start_labels = {};
+  Index max_iter = 300;
+  /// Goes on from Lloyd's steps by moving single rows (Hartigan's method), which narrow kernels
+  /// need. By default it does unless a start is given.
+  std::optional<bool> refine = {};
+  std::uint64_t seed = 0;
+  bool standardize = false;
+  Weights sample_weight = {};
+};
+
+/// k-means in the kernel's space. It needs the n x n kernel matrix.
+Fit<KernelClusterer, PartitionSummary> fit_kernel_kmeans(const Table& X,
+                                                         const KernelKMeansOptions& options = {},
+                                                         const Context& context = {});
+
+struct ChooseKOptions {
+  /// The numbers of clusters to try. By default 2 to 10, as far as the rows allow.
+  std::vector<Index> candidates = {};
+  /// Silhouettes take time in the square of the rows, so they use at most this many.
+  Index max_silhouette_rows = 5000;
+  std::uint64_t seed = 0;
+  bool standardize = false;
+};
+
+struct ChoiceOfK {
+  /// The candidate with the largest silhouette. The smallest wins a tie.
+  Index best = 0;
+  /// Those that were tried, rising, which under a time limit may not be all.
+  std::vector<Index> candidates = {};
+  std::vector<double> inertia = {};
+  /// The mean of (b - a) / max(a, b), where a is a row's mean distance to its own cluster and b to
+  /// the next. NaN for one cluster.
+  std::vector<double> silhouette = {};
+  Termination termination = Termination::converged;
+};
+
+ChoiceOfK choose_k(const Table& X, const ChooseKOptions& options = {}, const Context& context = {});
+
+/// The distance between two clusters. The last three need the Euclidean metric. Those and single
+/// linkage need no distance matrix.
+enum class Linkage : std::uint8_t { single, complete, average, weighted, ward, centroid, median };
+
+/// The tree alone, in the format of `Hierarchy::linkage`.
+Matrix<double> linkage(const Table& X, Linkage method = Linkage::single,
+                       Metric metric = Metric::euclidean, const Context& context = {});
+
+/// The same from the distances (0, 1), (0, 2), ... (1, 2), ..., which are taken to be Euclidean
+/// where the method needs that.
+Matrix<double> linkage_of_pairs(std::span<const double> distances, Linkage method = Linkage::single,
+                                const Context& context = {});
+
+/// Where a tree is cut for the labels of its model.
+struct Cut {
+  Index n_clusters = 2;
+  /// If given, it decides in place of `n_clusters`.
+  std::optional<double> height = {};
+};
+
+struct HierarchySummary {
+  Index n_clusters = 0;
+  /// The mean over the rows of 1 - (the height at which it first joins) / (the greatest height).
+  /// Near 1, the clusters are distinct.
+  double coefficient = 0;
+  /// How many of the clusters are more than a height of 0 apart.
+  Index distinct = 0;
+};
+
+struct AgglomerativeOptions {
+  Cut cut = {};
+  Linkage linkage = Linkage::ward;
+  Metric metric = Metric::euclidean;
+  bool standardize = false;
+};
+
+Fit<Hierarchy, HierarchySummary> fit_agglomerative(const Table& X,
+                                                   const AgglomerativeOptions& options = {},
+                                                   const Context& context = {});
+
+enum class Division : std::uint8_t {
+  diana = 0,      ///< Grows a splinter group. The height is the diameter. Time is in n^2.
+  bisecting = 1,  ///< 2-means. The height is the root of twice the inertia. Time is in n log n.
+};
+
+struct DivisiveOptions {
+  Cut cut = {};
+  Division method = Division::diana;
+  Metric metric = Metric::euclidean;
+  bool standardize = false;
+};
+
+Fit<Hierarchy, HierarchySummary> fit_divisive(const Table& X, const DivisiveOptions& options = {},
+                                              const Context& context = {});
+
+}  // namespace dmx

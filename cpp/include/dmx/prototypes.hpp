@@ -1,0 +1,69 @@
+// Fitted models that give a row the label of the nearest of their points.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "dmx/context.hpp"
+#include "dmx/record.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+/// These numbers are stored in records, and never change.
+enum class Metric : std::uint8_t {
+  euclidean = 0,
+  manhattan = 1,
+  cosine = 2,       ///< 1 less the cosine of the angle. A row of zeros is refused.
+  precomputed = 3,  ///< X holds distances, with a column for each training row.
+};
+
+/// A view of a record, cheap to copy and safe to share between threads.
+class Prototypes {
+ public:
+  static constexpr std::string_view kind = "prototypes";
+
+  /// Throws `std::invalid_argument` unless the record is of this kind, and whole.
+  explicit Prototypes(Record record);
+
+  const Record& record() const { return record_; }
+  Index features() const { return record_.scalar<Index>("n_features"); }
+  Metric metric() const { return static_cast<Metric>(record_.scalar<Index>("metric")); }
+
+  /// In the units of the training table. A precomputed metric has none, and throws.
+  ConstView<double> points() const { return record_.matrix<double>("points"); }
+  std::span<const int> point_labels() const { return record_.vector<int>("point_labels"); }
+
+  /// The label of the nearest point. The first wins a tie. X may be sparse under the Euclidean
+  /// metric, here and below.
+  std::vector<int> predict(const Table& X, const Context& context = {}) const;
+
+  /// The distance to each point, after any standardising.
+  Matrix<double> transform(const Table& X, const Context& context = {}) const;
+
+  /// The weighted sum of squared distances to the nearest point, under the Euclidean metric.
+  double inertia(const Table& X, Weights weights = {}, const Context& context = {}) const;
+
+ private:
+  Record record_;
+};
+
+/// A tree over the training rows, which are the points. Their labels are one cut of it.
+class Hierarchy : public Prototypes {
+ public:
+  explicit Hierarchy(Record source);
+
+  /// SciPy's format. Row i joins two nodes into node n + i, and holds them, the height and the
+  /// size. Nodes below n are the training rows.
+  ConstView<double> linkage() const { return record().matrix<double>("linkage"); }
+
+  /// Labels for the training rows, after undoing the last `n_clusters - 1` merges.
+  std::vector<int> cut(Index n_clusters) const;
+
+  /// The same, after undoing the first merge at `height` or above, and all later ones.
+  std::vector<int> cut_at(double height) const;
+};
+
+}  // namespace dmx

@@ -1,0 +1,59 @@
+#include "cluster/fitting.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "models/tree.hpp"
+
+namespace dmx::cluster {
+
+Scaling Scaling::of(const Table& X, Weights weights, bool standardize, const Job& job) {
+  if (!standardize) return {};
+  ColumnMoments moments = ColumnMoments::of(X, Sample::of(X.rows(), weights), job);
+  std::ranges::replace(moments.deviation, 0.0, 1.0);
+  return {std::move(moments.mean), std::move(moments.deviation)};
+}
+
+Record prototypes_record(Index features, Metric metric, Matrix<double> points,
+                         std::vector<int> labels, const Scaling& scaling) {
+  Record record{.kind = std::string(Prototypes::kind)};
+  record.set("n_features", Array::scalar(features));
+  record.set("metric", Array::scalar(static_cast<Index>(metric)));
+  if (metric != Metric::precomputed) record.set("points", Array::of(std::move(points)));
+  record.set("point_labels", Array::of(std::move(labels)));
+  if (!scaling.scale.empty()) {
+    record.set("centre", Array::of(scaling.centre));
+    record.set("scale", Array::of(scaling.scale));
+  }
+  return record;
+}
+
+void check_counts(Index n_clusters, Index n_init, Index max_iter, Index rows, Index weighted_rows) {
+  require(rows <= std::numeric_limits<std::int32_t>::max(), "X has ", rows,
+          " rows, but must have fewer than 2^31");
+  check_cluster_count(n_clusters, rows);
+  require(n_clusters <= weighted_rows, "n_clusters is ", n_clusters, ", but only ", weighted_rows,
+          " rows have a positive weight");
+  require(n_init >= 1, "n_init is ", n_init, ", but must be at least 1");
+  require(max_iter >= 1, "max_iter is ", max_iter, ", but must be at least 1");
+}
+
+void check_start(ConstView<double> points, Index n_clusters, const Table& X, const Job& job) {
+  require(points.rows == n_clusters && points.cols == X.cols(), "init has the shape (", points.rows,
+          ", ", points.cols, "), but must have a row for each of the ", n_clusters,
+          " clusters and the ", X.cols(), " columns of X");
+  check_table("init", points, job);
+}
+
+Index count_occupied(std::span<const int> labels, Weights weights, Index n_clusters) {
+  std::vector<char> occupied(n_clusters);
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (weights.empty() || weights[i] > 0) occupied[labels[i]] = 1;
+  }
+  return std::ranges::count(occupied, 1);
+}
+
+}  // namespace dmx::cluster

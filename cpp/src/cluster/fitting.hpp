@@ -1,0 +1,33 @@
+// Steps that the clustering fits share.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/columns.hpp"
+#include "dmx/cluster.hpp"
+
+namespace dmx::cluster {
+
+/// What standardises the columns. Both are empty if nothing does.
+struct Scaling {
+  std::vector<double> centre;
+  std::vector<double> scale;
+
+  static Scaling of(const Table& X, Weights weights, bool standardize, const Job& job);
+};
+
+/// `points` may be empty, for a precomputed metric.
+Record prototypes_record(Index features, Metric metric, Matrix<double> points,
+                         std::vector<int> labels, const Scaling& scaling);
+
+/// Requires that the rows of positive weight are enough for the clusters, and the counts positive.
+void check_counts(Index n_clusters, Index n_init, Index max_iter, Index rows, Index weighted_rows);
+
+/// Requires a finite point for each cluster, with the columns of X.
+void check_start(ConstView<double> points, Index n_clusters, const Table& X, const Job& job);
+
+/// How many labels occur among the rows of positive weight.
+Index count_occupied(std::span<const int> labels, Weights weights, Index n_clusters);
+
+}  // namespace dmx::cluster

@@ -1,0 +1,52 @@
+// The merges of a hierarchy, and the tree that they make.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "base/rows.hpp"
+
+namespace dmx::cluster {
+
+/// Joins the clusters that hold two rows.
+struct Merge {
+  Index a;
+  Index b;
+  double height;
+};
+
+using Merges = std::vector<Merge>;
+
+class DisjointSets {
+ public:
+  explicit DisjointSets(Index size) : parents_(sequence(size)) {}
+
+  Index find(Index member) {
+    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
+    return member;
+  }
+
+  /// Both must be roots.
+  void attach(Index root, Index to) { parents_[root] = to; }
+
+ private:
+  std::vector<Index> parents_;
+};
+
+/// Equal heights keep their order.
+void sort_by_height(Merges& merges);
+
+/// SciPy's format, from merges in their final order. `unit` multiplies the heights.
+Matrix<double> linkage_matrix(const Merges& merges, double unit);
+
+/// The rows that equal no earlier one, each with its number of copies.
+struct Distinct {
+  std::vector<Index> rows;
+  std::vector<double> copies;  ///< For each row of the table.
+  Merges merges;               ///< Of the copies, at height 0.
+
+  static Distinct of(const Matrix<double>& points);
+};
+
+}  // namespace dmx::cluster

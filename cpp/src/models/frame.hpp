@@ -1,0 +1,35 @@
+// The coordinates in which Euclidean distances are measured. In them the rows lie within about 1 of
+// zero, so that no square overflows and single precision keeps what digits it can.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/job.hpp"
+#include "base/rows.hpp"
+
+namespace dmx {
+
+/// A row x becomes (x - origin) factors.
+struct Frame {
+  /// `scale` divides the columns, unless it is empty. Distances in the frame are those of the
+  /// scaled columns over `unit`, a power of two near `reach`.
+  Frame(std::vector<double> centre, std::span<const double> scale, double reach);
+
+  Index features() const { return std::ssize(origin); }
+
+  double squared_distance(const double* a, const double* b) const;
+
+  std::vector<double> origin;
+  double unit;
+  std::vector<double> factors;
+};
+
+/// A point amid some rows of a table, or all if none are listed. That of a sparse table is zero.
+std::vector<double> origin_of(const Table& table, RowList rows = {});
+
+/// The most by which an entry of those rows, scaled, differs from the origin's.
+double reach_of(const Table& table, RowList rows, std::span<const double> origin,
+                std::span<const double> scale, const Job& job);
+
+}  // namespace dmx

@@ -1,0 +1,20 @@
+"""Find groups of rows: by k-means, in a kernel's space, or as a hierarchy."""
+
+from dmx.cluster._choose_k import ChoiceOfK, choose_k
+from dmx.cluster._hierarchy import AgglomerativeClustering, DivisiveClustering, linkage
+from dmx.cluster._kernel_kmeans import KernelKMeans
+from dmx.cluster._kmeans import KMeans
+
+__all__ = [
+    "AgglomerativeClustering",
+    "ChoiceOfK",
+    "DivisiveClustering",
+    "KMeans",
+    "KernelKMeans",
+    "choose_k",
+    "linkage",
+]
+
+# Pickles then hold the public names, whichever file defines a class.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

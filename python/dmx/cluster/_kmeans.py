@@ -1,0 +1,182 @@
+"""k-means."""
+
+from collections.abc import Callable
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags, TransformerTags
+
+from dmx import _core
+from dmx._arguments import choice, flag, integer, number, refuse, seed
+from dmx._config import context
+from dmx._docs import documented
+from dmx._estimator import warn
+from dmx._input import core_table, read_floats, read_rows, read_table, read_weights
+from dmx._open_model import open_model
+from dmx._record import Record, name_arrays
+from dmx._types import Codes, Data, Floats, RandomState, Table
+from dmx.cluster._partition import PartitionModel
+
+
+@documented
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
+    """Centres that minimise the inertia: the sum of squared distances from rows to their centres.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    init : "k-means++", "random", array or callable, default="k-means++"
+        How to draw the first centres, those centres, or ``init(X, n_clusters, random_state)``.
+    n_init : int or "auto", default="auto"
+        How many starts to try. "auto" is 10 for "random" and a callable, and else 1.
+    max_iter : int, default=300
+        The most Lloyd steps in one run.
+    tol : float, default=0
+        A run also ends when the squared moves of its centres sum to at most this times the mean
+        variance of a column. At 0 it ends when no row moves.
+    verbose : bool, default=False
+        Whether to print a line about the fit.
+    random_state : int, generator or None, default=None
+    copy_x, algorithm
+        As in scikit-learn. They change nothing: X is never written to.
+    refine : bool or "auto", default="auto"
+        Whether to escape local optima by moving centres to where the error is largest. "auto" does
+        unless `init` is an array.
+    $standardize
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        In the units of X. Assigning others changes the predictions.
+    $partition_attributes
+
+    Examples
+    --------
+    >>> from dmx import KMeans
+    >>> model = KMeans(2).fit([[0], [1], [2], [10], [11], [12]])
+    >>> model.cluster_centers_.tolist(), model.predict([[5.9], [6.1]]).tolist()
+    ([[1.0], [11.0]], [0, 1])
+    """
+
+    _centres: Table
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Literal["k-means++", "random"] | Data | Callable[..., Data] = "k-means++",
+        n_init: int | Literal["auto"] = "auto",
+        max_iter: int = 300,
+        tol: float = 0.0,
+        verbose: bool | int = 0,
+        random_state: RandomState = None,
+        copy_x: bool = True,
+        algorithm: Literal["lloyd", "elkan"] = "lloyd",
+        refine: bool | Literal["auto"] = "auto",
+        standardize: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+        self.refine = refine
+        self.standardize = standardize
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        tags.input_tags.sparse = True
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float64", "float32"])
+        return tags
+
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
+        """Fit to the rows of X, which may be sparse. `y` is ignored."""
+        table, names = read_table(X, type(self).__name__, accept_sparse=True)
+        weights = read_weights(sample_weight, table.shape[0])
+        flag("copy_x", self.copy_x)
+        choice("algorithm", self.algorithm, ("lloyd", "elkan"))
+        verbose = self.verbose is True or (self.verbose and integer("verbose", self.verbose))
+        n_init, starts = self._read_starts(table)
+        search = self._read_search(n_init, refines=starts is None or callable(self.init))
+        data = (core_table(table), weights, flag("standardize", self.standardize))
+        fit = _core.fit_kmeans(*data, search, starts, number("tol", self.tol), context())
+        record = Record(*fit).adding({"float32": np.array(table.dtype == np.float32)})
+        if names is not None:
+            record = record.adding(name_arrays("feature_names", names))
+        if verbose:
+            print(f"[KMeans] {fit[2]['iterations']} steps, inertia {fit[2]['inertia']:.8g}")
+        self._review(record)
+        self._adopt(record)
+        return self
+
+    @property
+    def cluster_centers_(self) -> Table:
+        """The centres, which are float32 if the training table was."""
+        self._fitted()
+        return self._centres
+
+    @cluster_centers_.setter
+    def cluster_centers_(self, centres: Data) -> None:
+        record = self._fitted()
+        points = read_floats("cluster_centers_", centres, dimensions=(2,)).copy()
+        if points.shape[1] != self.n_features_in_ or not (
+            len(points) and np.isfinite(points).all()
+        ):
+            raise ValueError(
+                f"cluster_centers_ must be finite rows of {self.n_features_in_} columns"
+            )
+        labels = np.arange(len(points), dtype=np.int32)
+        self._adopt(record.adding({"points": points, "point_labels": labels}))
+
+    def predict(self, X: Data) -> Codes:
+        """Return the nearest centre of each row."""
+        return _core.nearest_labels(self._open(), core_table(self._rows(X)), context())
+
+    def transform(self, X: Data) -> Table:
+        """Return the distance from each row to each centre, after any standardising."""
+        model, table = self._open(), self._rows(X)
+        distances = _core.point_distances(model, core_table(table), context())
+        return distances.astype(table.dtype, copy=False)
+
+    def score(self, X: Data, y: Data = None, sample_weight: Data = None) -> float:
+        """Return minus the inertia of the rows of X."""
+        model, table = self._open(), self._rows(X)
+        weights = read_weights(sample_weight, table.shape[0])
+        return -_core.inertia(model, core_table(table), weights, context())
+
+    def _open(self) -> Any:
+        return open_model(self, self._fitted())
+
+    def _rows(self, X: Data) -> Data:
+        return read_rows(self, X, accept_sparse=True)
+
+    def _read_starts(self, table: Data) -> tuple[int, Floats | None]:
+        """Return the number of starts and, unless the core draws them, their stacked centres."""
+        if isinstance(self.n_init, str):
+            choice("n_init", self.n_init, ["auto"])
+            n_init = 10 if callable(self.init) or str(self.init) == "random" else 1
+        elif (n_init := integer("n_init", self.n_init)) < 1:
+            refuse("n_init", n_init, "at least 1")
+        if isinstance(self.init, str):
+            return n_init, None
+        if not callable(self.init):
+            if n_init > 1:
+                warn(f"init gives the centres, so there is one start, not {n_init}", RuntimeWarning)
+            return 1, read_floats("init", self.init, dimensions=(2,))
+        _core.check_table(core_table(table), context())
+        state = np.random.RandomState(seed(self.random_state) % 2**32)
+        count = integer("n_clusters", self.n_clusters)
+        drawn = (self.init(table, count, random_state=state) for _ in range(n_init))
+        return n_init, np.vstack([read_floats("init", each, dimensions=(2,)) for each in drawn])
+
+    def _attributes(self, record: Record) -> dict[str, Any]:
+        points = record.arrays["points"]
+        return super()._attributes(record) | {
+            "_centres": points.astype(np.float32) if record.arrays["float32"] else points,
+            "_n_features_out": len(points),
+        }
