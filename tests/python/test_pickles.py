@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,8 @@ import pytest
 from catalogue import answers, assert_same, every_estimator, problem
 
 import dmx
+
+RELEASED = sorted((Path(__file__).parent / "released").glob("*.pickle"))
 
 
 @every_estimator
@@ -50,3 +53,12 @@ def test_a_record_with_a_short_array_is_refused_or_does_not_need_it(model):
         except (ValueError, IndexError):
             continue
         np.testing.assert_array_equal(found, expected, name)
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_what_an_earlier_release_pickled_opens_whole(path):
+    """Each file holds models with a table, their answers for it, and their fitted attributes."""
+    for model, X, expected, attributes in pickle.loads(path.read_bytes()):
+        assert_same(answers(model, X), expected, 1e-10)
+        assert all(hasattr(model, name) for name in attributes)
+        assert vars(model).keys() >= model.get_params(deep=False).keys()
