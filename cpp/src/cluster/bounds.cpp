@@ -21,7 +21,9 @@ constexpr float rounding = 8 * std::numeric_limits<float>::epsilon();
 Index group_width(const Problem& problem, Index centres) {
   if (problem.points.is_sparse()) return round_up(centres, lanes);
   if (problem.points.features() >= 64 && centres <= problem.bounds_per_point) return 1;
-  return round_up(ceil_div(centres, std::min<Index>(problem.bounds_per_point, 128)), lanes);
+  // Every step reads all bounds, which costs more once they outgrow the caches.
+  const Index step = problem.size() * centres > 30'000'000 ? 16 : lanes;
+  return round_up(ceil_div(centres, std::min<Index>(problem.bounds_per_point, 128)), step);
 }
 
 // Halves the centres across their longest extent, until each group holds neighbours.
@@ -49,21 +51,33 @@ Centres grouped(const Points& points, Matrix<double> start, Index width, const J
   return {points, std::move(start), std::move(order), job};
 }
 
-float rough_distance(const float* a, const float* b, Index count) {
-  std::array<Vector, 4> sums{};
+// Meanwhile fetches `next`, a row that is needed soon.
+[[gnu::always_inline]] inline float rough_distance(const float* a, const float* b, Index count,
+                                                   const float* next) {
+  Vector sum{};
   Index j = 0;
-  for (; j + 4 * lanes <= count; j += 4 * lanes) {
-    for (int v = 0; v < 4; ++v) {
-      const Vector difference = simd::load(a + j + v * lanes) - simd::load(b + j + v * lanes);
-      sums[v] += difference * difference;
+  if (count >= 4 * lanes) {
+    std::array<Vector, 4> sums{};
+    for (; j + 4 * lanes <= count; j += 4 * lanes) {
+      for (Index line = 0; line < 4 * lanes; line += 16) __builtin_prefetch(next + j + line);
+      for (int v = 0; v < 4; ++v) {
+        const Vector difference = simd::load(a + j + v * lanes) - simd::load(b + j + v * lanes);
+        sums[v] += difference * difference;
+      }
     }
+    sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
-  Vector sum = j == 0 ? Vector{} : (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  __builtin_prefetch(next + j);
   simd::for_each_vector<float>(count - j, [&](auto get, auto) {
     const Vector difference = get(a + j) - get(b + j);
     sum += difference * difference;
   });
   return simd::sum(sum);
+}
+
+// Which of a vector of groups may hold a centre within reach.
+auto overlaps(const float* bounds, const float* travel, float reach) {
+  return simd::load(bounds) - simd::load(travel) <= reach;
 }
 
 }  // namespace
@@ -99,7 +113,13 @@ template <class Body>
 void Bounds::for_each_block(double nanoseconds, Body body) {
   const Blocks blocks{points_.size(), Index{1} << block_bits_};
   const int members = team_size(job_, blocks.count(), lasting(nanoseconds));
-  while (std::ssize(scratch_) < members) scratch_.push_back({{points_, centres_}, {}, {}, {}, {}});
+  const Index size = std::min(blocks.size, blocks.total);
+  while (std::ssize(scratch_) < members) {
+    scratch_.push_back({{points_, centres_},
+                        std::vector<Index>(size),
+                        std::vector<Suspect>(size),
+                        Matrix<Pair>(size * most_pairs() + groups_ + 4, 1)});
+  }
   run_team(job_, members, blocks.count(),
            [&](Index block, int member) { body(blocks[block], scratch_[member]); });
 }
@@ -118,6 +138,11 @@ void Bounds::loosen(std::span<const double> distances) {
     }
     add(group_travel_[group], most);
   }
+  // Reading a long row costs more than measuring it, so it also meets the centres that will
+  // soon overlap.
+  if (width_ > 1) return;
+  const double total = std::accumulate(distances.begin(), distances.end(), 0.0);
+  foresight_ = static_cast<float>(2 * total / static_cast<double>(centres_.size()));
 }
 
 void Bounds::forget(Index i) {
@@ -136,121 +161,143 @@ inline float Bounds::rough_error(Index i, float squared_distance) const {
   return points_.slack() * (squared_distance + points_.squared_norm(i)) + Points::least_error;
 }
 
-// A bit for each of a vector of groups that may hold a centre within reach.
-inline unsigned Bounds::overlaps(const float* bounds, Index first_group, float reach) const {
-  const Vector distances =
-      simd::load(bounds + first_group) - simd::load(&group_travel_[first_group]);
-  return simd::bits(distances <= reach);
+// Beyond so many groups, it is quicker for a point to meet all centres at once.
+Index Bounds::most_pairs() const {
+  return groups_ / (width_ == 1 ? 4 : 2);
 }
 
-void Bounds::find_suspects(Range block, Scratch& scratch) {
-  scratch.suspects.resize(block.count);
-  Index* suspects = scratch.suspects.data();
+std::span<Index> Bounds::find_suspects(Range block, Scratch& scratch) {
+  Index* end = scratch.points.data();
   const Index groups = groups_;
   const float* bounds = lower(block.first);
-  for (Index i = block.first; i < block.end(); ++i, bounds += groups) {
-    const float reach = upper_.data()[i] + own_travel_[labels_[i]];
-    unsigned any = overlaps(bounds, 0, reach);
-    for (Index group = lanes; group < groups; group += lanes) any |= overlaps(bounds, group, reach);
-    *suspects = i;
-    suspects += static_cast<Index>(any != 0);
+  const float* const travel = group_travel_.data();
+  const float* const own_travel = own_travel_.data();
+  const float* const upper = upper_.data();
+  const int* const labels = labels_.data();
+  for (Index i = block.first, last = block.end(); i < last; ++i, bounds += groups) {
+    const float reach = upper[i] + own_travel[labels[i]];
+    auto any = overlaps(bounds, travel, reach);
+    for (Index g = lanes; g < groups; g += lanes) any |= overlaps(bounds + g, travel + g, reach);
+    *end = i;
+    end += static_cast<Index>(simd::bits(any) != 0);
   }
-  scratch.suspects.resize(suspects - scratch.suspects.data());
+  return {scratch.points.data(), end};
 }
 
-// Tightens the upper bounds, and lists the groups that still overlap them.
-void Bounds::list_pairs(Scratch& scratch) {
-  const Index count = std::ssize(scratch.suspects);
-  const Index features = points_.features();
-  scratch.reaches.resize(count);
-  for (Index k = 0; k < count; ++k) {
-    if (k + 8 < count) __builtin_prefetch(points_.rough(scratch.suspects[k + 8]));
-    const Index i = scratch.suspects[k];
-    const float own = rough_distance(points_.rough(i), centres_.rough(labels_[i]), features);
-    scratch.reaches[k] = std::sqrt(own + rough_error(i, own));
-    set_upper(i, scratch.reaches[k]);
+// Measures the suspects against their own centres and the groups that overlap, and keeps those
+// that may then still move.
+std::span<Index> Bounds::keep_contested(std::span<Index> points, Scratch& scratch) {
+  const std::span suspects(scratch.suspects.data(), points.size());
+  tighten(points, suspects.data());
+  const std::span pairs(scratch.pairs.data(), list_pairs(suspects, scratch.pairs.data()));
+  width_ == 1 ? measure_centres(pairs, suspects.data()) : measure_groups(pairs, suspects.data());
+  std::size_t kept = 0;
+  for (const Suspect& suspect : suspects) {
+    points[kept] = suspect.point;
+    kept += static_cast<std::size_t>(suspect.contested);
   }
+  return points.first(kept);
+}
 
-  // Beyond so many groups, it is quicker to meet all centres at once.
-  const Index most = groups_ / (width_ == 1 ? 4 : 2);
-  scratch.pairs.resize(count * most + round_up(groups_, lanes) + 2);
-  Pair* end = scratch.pairs.data();
-  for (std::int32_t k = 0; k < count; ++k) {
+void Bounds::tighten(RowList points, Suspect* suspects) {
+  const Index count = std::ssize(points);
+  const Index features = points_.features();
+  const Index ahead = 1 + 192 / (features + 8);
+  for (Index k = 0; k < count; ++k) {
+    const Index i = points[k];
+    const float* next = points_.rough(points[std::min(k + ahead, count - 1)]);
+    const float own = rough_distance(points_.rough(i), centres_.rough(labels_[i]), features, next);
+    suspects[k] = {static_cast<std::int32_t>(i),
+                   static_cast<std::int32_t>(centres_.slot_of(labels_[i])),
+                   own + rough_error(i, own), false};
+  }
+  for (Suspect& suspect : std::span(suspects, count)) {
+    suspect.reach = std::sqrt(suspect.reach);
+    set_upper(suspect.point, suspect.reach);
+  }
+}
+
+Bounds::Pair* Bounds::list_pairs(std::span<Suspect> suspects, Pair* end) {
+  const auto groups = static_cast<std::int32_t>(groups_);
+  const Index most = most_pairs();
+  const float* const travel = group_travel_.data();
+  for (std::int32_t k = 0; k < std::ssize(suspects); ++k) {
     Pair* const first = end;
-    const float* bounds = lower(scratch.suspects[k]);
-    for (std::int32_t base = 0; base < groups_; base += 64) {
+    const float* bounds = lower(suspects[k].point);
+    const float reach = suspects[k].reach + foresight_;
+    for (std::int32_t base = 0; base < groups; base += 64) {
       std::uint64_t open = 0;
-      for (Index group = base; group < std::min<Index>(base + 64, groups_); group += lanes) {
-        open |= std::uint64_t{overlaps(bounds, group, scratch.reaches[k])} << (group - base);
+      for (Index g = base; g < std::min(base + 64, groups); g += lanes) {
+        const std::uint64_t some = simd::bits(overlaps(bounds + g, travel + g, reach));
+        open |= some << (g - base);
       }
-      // Most lists are short, and writing two entries in any case saves a guess at their length.
+      // Most lists are short, and writing four entries in any case saves a guess at their length.
       Pair* out = end;
       end += std::popcount(open);
       do {
-        for (int twice = 0; twice < 2; ++twice, open &= open - 1) {
+        for (int entry = 0; entry < 4; ++entry, open &= open - 1) {
           *out++ = {k, base + std::countr_zero(open)};
         }
       } while (open != 0);
     }
-    scratch.contested[k] = static_cast<std::uint8_t>(end - first > most);
-    end = end - first > most ? first : end;
+    suspects[k].contested = end - first > most;
+    end = suspects[k].contested ? first : end;
   }
-  scratch.pairs.resize(end - scratch.pairs.data());
+  return end;
 }
 
-void Bounds::measure_centres(Scratch& scratch) {
-  for (const auto [k, slot] : scratch.pairs) {
-    const Index i = scratch.suspects[k];
+void Bounds::measure_centres(std::span<const Pair> pairs, Suspect* suspects) {
+  for (const auto [k, slot] : pairs) {
+    Suspect& suspect = suspects[k];
+    if (suspect.contested) continue;
+    const float* row = points_.rough(suspect.point);
     const float* centre = centres_.rough(centres_.in_slot(slot));
-    const float distance = rough_distance(points_.rough(i), centre, points_.features());
-    const float least = distance - rough_error(i, distance);
-    lower(i)[slot] = stored_lower(least, slot);
-    scratch.contested[k] |=
-        static_cast<std::uint8_t>(least <= scratch.reaches[k] * scratch.reaches[k]);
+    const float distance = rough_distance(row, centre, points_.features(), row);
+    const float least = distance - rough_error(suspect.point, distance);
+    lower(suspect.point)[slot] = stored_lower(least, slot);
+    suspect.contested = least <= suspect.reach * suspect.reach;
   }
 }
 
-void Bounds::measure_groups(Scratch& scratch) {
-  constexpr Index together = 4;  // Each sum waits for its last term, so several go side by side.
-  const Index count = std::ssize(scratch.pairs);
+void Bounds::measure_groups(std::span<const Pair> pairs, Suspect* suspects) {
+  constexpr Index together = 6;  // Each sum waits for its last term, so several go side by side.
+  const Index count = std::ssize(pairs);
   const Index features = points_.features();
+  const Index last_slot = centres_.slots() - lanes;
   for (Index first = 0; first < count; first += together) {
-    std::array<Pair, together> pairs;
-    std::array<Index, together> points;
+    const auto pair = [&](Index p) { return pairs[std::min(first + p, count - 1)]; };
     std::array<Vector, together> least;
-    for (Index p = 0; p < together; ++p) {
-      pairs[p] = scratch.pairs[std::min(first + p, count - 1)];
-      points[p] = scratch.suspects[pairs[p].suspect];
-      least[p] = simd::broadcast(far);
-    }
-    for (Index offset = 0; offset < width_; offset += lanes) {
+    least.fill(simd::broadcast(far));
+    Index offset = 0;
+    do {
       std::array<const float*, together> rows;
       std::array<const float*, together> panels;
       std::array<Vector, together> sums;
-#pragma GCC unroll 4
+#pragma GCC unroll 6
       for (Index p = 0; p < together; ++p) {
-        const Index slot = std::min(pairs[p].group * width_ + offset, centres_.slots() - lanes);
-        const auto own = static_cast<std::int32_t>(centres_.slot_of(labels_[points[p]]) - slot);
-        rows[p] = points_.rough(points[p]);
+        const Suspect& suspect = suspects[pair(p).suspect];
+        const Index slot = std::min(pair(p).group * width_ + offset, last_slot);
+        const auto own = static_cast<std::int32_t>(suspect.own_slot - slot);
+        rows[p] = points_.rough(suspect.point);
         panels[p] = centres_.panel(slot);
         sums[p] = simd::positions<float>() == own ? simd::broadcast(far) : simd::load(panels[p]);
       }
-      for (Index j = 0; j < features; ++j) {
-#pragma GCC unroll 4
+      Index j = 0;
+      do {
+#pragma GCC unroll 6
         for (Index p = 0; p < together; ++p) {
           sums[p] += rows[p][j] * simd::load(panels[p] + (j + 1) * lanes);
         }
-      }
-#pragma GCC unroll 4
+      } while (++j < features);
+#pragma GCC unroll 6
       for (Index p = 0; p < together; ++p) least[p] = simd::min(least[p], sums[p]);
-    }
-#pragma GCC unroll 4
+    } while ((offset += lanes) < width_);
+#pragma GCC unroll 6
     for (Index p = 0; p < together; ++p) {
-      const auto [k, group] = pairs[p];
-      const float distance = simd::smallest(least[p]) + centres_.term_of(points_, points[p]);
-      lower(points[p])[group] = stored_lower(distance, group);
-      scratch.contested[k] |=
-          static_cast<std::uint8_t>(distance <= scratch.reaches[k] * scratch.reaches[k]);
+      Suspect& suspect = suspects[pair(p).suspect];
+      const float distance = simd::smallest(least[p]) + centres_.term_of(points_, suspect.point);
+      lower(suspect.point)[pair(p).group] = stored_lower(distance, pair(p).group);
+      suspect.contested |= distance <= suspect.reach * suspect.reach;
     }
   }
 }
@@ -288,20 +335,10 @@ std::vector<Move> Bounds::reassign() {
   std::vector<std::vector<Move>> moves(ceil_div(points_.size(), Index{1} << block_bits_));
   std::atomic<Index> suspects = 0;
   for_each_block(last_cost_, [&](Range block, Scratch& scratch) {
-    find_suspects(block, scratch);
-    suspects += std::ssize(scratch.suspects);
-    if (!points_.is_sparse()) {
-      scratch.contested.resize(scratch.suspects.size());
-      list_pairs(scratch);
-      width_ == 1 ? measure_centres(scratch) : measure_groups(scratch);
-      Index kept = 0;
-      for (std::size_t k = 0; k < scratch.contested.size(); ++k) {
-        scratch.suspects[kept] = scratch.suspects[k];
-        kept += scratch.contested[k];
-      }
-      scratch.suspects.resize(kept);
-    }
-    search(scratch.suspects, scratch, &moves[block.first >> block_bits_]);
+    std::span<Index> points = find_suspects(block, scratch);
+    suspects += std::ssize(points);
+    if (!points_.is_sparse()) points = keep_contested(points, scratch);
+    search(points, scratch, &moves[block.first >> block_bits_]);
   });
   last_cost_ = static_cast<double>(points_.size() * (groups_ + 24)) / 12 +
                static_cast<double>(suspects) * 2 * problem_.screen_cost(width_);

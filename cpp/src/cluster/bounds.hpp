@@ -36,16 +36,24 @@ class Bounds {
   std::vector<Move> reassign();
 
  private:
+  // A point whose bounds overlap.
+  struct Suspect {
+    std::int32_t point;
+    std::int32_t own_slot;
+    float reach;  // Its distance to its own centre, or a bit more.
+    bool contested;
+  };
+  // A group that may hold a nearer centre.
   struct Pair {
     std::int32_t suspect;
     std::int32_t group;
   };
+  // Each has room for a whole block.
   struct Scratch {
     Judge judge;
-    std::vector<Index> suspects;  // Points whose bounds overlap.
-    std::vector<float> reaches;   // For each, its distance to its own centre, or a bit more.
-    std::vector<Pair> pairs;      // The groups that may hold a nearer one.
-    std::vector<std::uint8_t> contested;
+    std::vector<Index> points;
+    std::vector<Suspect> suspects;
+    Matrix<Pair> pairs;
   };
 
   template <class Body>
@@ -57,12 +65,14 @@ class Bounds {
   void set_upper(Index i, float distance);
   float stored_lower(float squared_distance, Index group) const;
   float rough_error(Index i, float squared_distance) const;
-  unsigned overlaps(const float* bounds, Index first_group, float reach) const;
+  Index most_pairs() const;
 
-  void find_suspects(Range block, Scratch& scratch);
-  void list_pairs(Scratch& scratch);
-  void measure_centres(Scratch& scratch);
-  void measure_groups(Scratch& scratch);
+  std::span<Index> find_suspects(Range block, Scratch& scratch);
+  std::span<Index> keep_contested(std::span<Index> points, Scratch& scratch);
+  void tighten(RowList points, Suspect* suspects);
+  Pair* list_pairs(std::span<Suspect> suspects, Pair* end);
+  void measure_centres(std::span<const Pair> pairs, Suspect* suspects);
+  void measure_groups(std::span<const Pair> pairs, Suspect* suspects);
   void search(RowList which, Scratch& scratch, std::vector<Move>* moves);
 
   const Problem& problem_;
@@ -79,6 +89,7 @@ class Bounds {
   std::vector<float> group_travel_;
   std::vector<Scratch> scratch_;
   double last_cost_;
+  float foresight_ = 0;  // How far beyond its reach a suspect measures.
 };
 
 }  // namespace dmx::cluster

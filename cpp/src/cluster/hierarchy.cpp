@@ -22,8 +22,9 @@ void require_matrix(Index rows, const Job& job) {
 
 // No tree helps with many columns, and a small matrix is quicker than measuring again and again.
 bool prefers_matrix(const Table& X, const Job& job) {
+  const double small = std::max(150e6, 64 * static_cast<double>(X.rows() * X.cols()));
   return X.cols() > PointTree::most_features &&
-         Triangle::bytes(X.rows()) <= std::min(150e6, job.memory_limit() / 2);
+         Triangle::bytes(X.rows()) <= std::min(small, job.memory_limit() / 2);
 }
 
 // The rows of a checked table, as the methods take them.

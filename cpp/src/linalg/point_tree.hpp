@@ -94,6 +94,10 @@ class PointTree {
   static constexpr Index lanes = simd::lanes<double>;
   static constexpr Index fan = 8;
   static constexpr Index leaf_size = 16;
+  static constexpr Index leaf_vectors = leaf_size / lanes;
+  // As many queries as the registers have room for.
+  static constexpr std::size_t together =
+      std::min<Index>(simd::registers * 3 / 4 / leaf_vectors, 6);
 
   // For each node and feature, the lowest values of its children and then their highest.
   struct Level {
@@ -116,28 +120,49 @@ class PointTree {
     }
     for (Index leaf = 0; leaf < leaves_.rows(); ++leaf) {
       if (leaf % 256 == 255) job.checkpoint();
-      for (Query<Rule>& query : queries) scan<Absolute>(leaf, query);
+      std::size_t k = 0;
+      for (; k + together <= queries.size(); k += together)
+        scan<Absolute, together>(leaf, &queries[k]);
+      for (; k < queries.size(); ++k) scan<Absolute, 1>(leaf, &queries[k]);
     }
   }
 
-  template <bool Absolute, class Rule>
-  [[gnu::always_inline]] void scan(Index leaf, Query<Rule>& query) const {
-    std::array<Vector, leaf_size / lanes> sums{};
+  // A long sum stops once it is too large for every query and point.
+  template <bool Absolute, std::size_t Count, class Rule>
+  [[gnu::always_inline]] void scan(Index leaf, Query<Rule>* queries) const {
+    std::array<Vector, Count * leaf_vectors> sums{};
+    std::array<double, Count * leaf_size> costs;
+    std::array<unsigned, Count> within;
     const double* values = leaves_.row(leaf);
-    for (Index j = 0; j < features_; ++j, values += leaf_size) {
+    Index j = 0;
+    do {
+      const Index end = std::min(j + 64, features_);
+      do {
 #pragma GCC unroll 16
-      for (std::size_t v = 0; v < sums.size(); ++v) {
-        sums[v] += term<Absolute>(query.point[j] - simd::load(values + v * lanes));
+        for (std::size_t at = 0; at < sums.size(); ++at) {
+          const double x = queries[at / leaf_vectors].point[j];
+          sums[at] += term<Absolute>(x - simd::load(values + at % leaf_vectors * lanes));
+        }
+        values += leaf_size;
+      } while (++j < end);
+      within = {};
+#pragma GCC unroll 16
+      for (std::size_t at = 0; at < sums.size(); ++at) {
+        const Query<Rule>& query = queries[at / leaf_vectors];
+        const Index first = at % leaf_vectors * lanes;
+        const Vector cost = query.rule(sums[at], simd::load(&tags_[leaf * leaf_size + first]));
+        simd::store(&costs[at * lanes], cost);
+        within[at / leaf_vectors] |= simd::bits(cost <= query.best.cost) << first;
       }
-    }
-    std::array<double, leaf_size> costs;
-    unsigned within = 0;
-#pragma GCC unroll 16
-    for (std::size_t v = 0; v < sums.size(); ++v) {
-      const Vector cost = query.rule(sums[v], simd::load(&tags_[leaf * leaf_size + v * lanes]));
-      simd::store(&costs[v * lanes], cost);
-      within |= simd::bits(cost <= query.best.cost) << (v * lanes);
-    }
+      if (within == decltype(within){}) return;
+    } while (j < features_);
+    for (std::size_t k = 0; k < Count; ++k)
+      offer(leaf, &costs[k * leaf_size], within[k], queries[k]);
+  }
+
+  template <class Rule>
+  [[gnu::always_inline]] void offer(Index leaf, const double* costs, unsigned within,
+                                    Query<Rule>& query) const {
     Neighbour best = query.best;
     for (; within != 0; within &= within - 1) {
       const int k = std::countr_zero(within);
@@ -184,7 +209,7 @@ class PointTree {
       }
       open &= ~(1U << child);
       if (height == 0) {
-        scan<Absolute>(node * fan + child, query);
+        scan<Absolute, 1>(node * fan + child, &query);
       } else {
         visit<Absolute>(height - 1, node * fan + child, query);
       }

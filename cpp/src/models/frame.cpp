@@ -11,17 +11,27 @@
 #include "linalg/simd.hpp"
 
 namespace dmx {
+namespace {
+
+double unit_for(double reach) {
+  if (reach == 0 || (reach > 0x1p-10 && reach < 0x1p20)) return 1;
+  return std::exp2(std::logb(std::max(reach, std::numeric_limits<double>::min())));
+}
+
+}  // namespace
 
 Frame::Frame(std::vector<double> centre, std::span<const double> scale, double reach)
-    : origin(std::move(centre)),
-      unit(reach > 0 ? std::exp2(std::logb(std::max(reach, std::numeric_limits<double>::min())))
-                     : 1),
-      factors(origin.size()) {
+    : origin(std::move(centre)), unit(unit_for(reach)), factors(origin.size()) {
   for (Index j = 0; j < features(); ++j) {
     factors[j] = 1 / (scale.empty() ? unit : unit * scale[j]);
     require(factors[j] > 0 && std::isfinite(factors[j]),
             "the spread of X is beyond double precision: rescale the columns");
   }
+}
+
+bool Frame::changes_nothing() const {
+  return std::ranges::count(origin, 0.0) == features() &&
+         std::ranges::count(factors, 1.0) == features();
 }
 
 double Frame::squared_distance(const double* a, const double* b) const {
@@ -35,10 +45,24 @@ double Frame::squared_distance(const double* a, const double* b) const {
 
 std::vector<double> origin_of(const Table& table, RowList rows) {
   if (table.is_sparse()) return std::vector<double>(table.cols());
-  if (!rows.empty()) return middle_point(table, rows);
-  std::vector<Index> spaced(std::min<Index>(table.rows(), 63));
-  for (Index i = 0; i < std::ssize(spaced); ++i) spaced[i] = i * table.rows() / std::ssize(spaced);
-  return middle_point(table, spaced);
+  const Index size = rows.empty() ? table.rows() : std::ssize(rows);
+  std::vector<Index> spaced(std::min<Index>(size, 63));
+  const Index count = std::ssize(spaced);
+  for (Index i = 0; i < count; ++i)
+    spaced[i] = rows.empty() ? i * size / count : rows[i * size / count];
+  std::vector<double> origin = middle_point(table, spaced);
+
+  // A column stays where it is unless nearly all its values lie far from zero, for their spread.
+  std::vector<Index> scattered(table.cols());
+  for (const Index i : spaced) {
+    for_each_entry(table, i, [&](Index j, double value) {
+      scattered[j] += static_cast<Index>(16 * std::abs(value - origin[j]) > std::abs(origin[j]));
+    });
+  }
+  for (Index j = 0; j < table.cols(); ++j) {
+    if (4 * scattered[j] > count) origin[j] = 0;
+  }
+  return origin;
 }
 
 double reach_of(const Table& table, RowList rows, std::span<const double> origin,

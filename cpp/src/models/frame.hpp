@@ -1,5 +1,6 @@
-// The coordinates in which Euclidean distances are measured. In them the rows lie within about 1 of
-// zero, so that no square overflows and single precision keeps what digits it can.
+// The coordinates in which Euclidean distances are measured. In them the rows lie about
+// zero and spread moderately, so that no square overflows and single precision keeps what digits it
+// can.
 #pragma once
 
 #include <span>
@@ -13,10 +14,12 @@ namespace dmx {
 /// A row x becomes (x - origin) factors.
 struct Frame {
   /// `scale` divides the columns, unless it is empty. Distances in the frame are those of the
-  /// scaled columns over `unit`, a power of two near `reach`.
+  /// scaled columns over `unit`, a power of two that brings `reach` into a moderate range.
   Frame(std::vector<double> centre, std::span<const double> scale, double reach);
 
   Index features() const { return std::ssize(origin); }
+
+  bool changes_nothing() const;
 
   double squared_distance(const double* a, const double* b) const;
 
@@ -25,7 +28,8 @@ struct Frame {
   std::vector<double> factors;
 };
 
-/// A point amid some rows of a table, or all if none are listed. That of a sparse table is zero.
+/// A point amid some rows of a table, or all if none are listed. It is zero where that is
+/// near enough, which keeps differences exact, and for a sparse table.
 std::vector<double> origin_of(const Table& table, RowList rows = {});
 
 /// The most by which an entry of those rows, scaled, differs from the origin's.

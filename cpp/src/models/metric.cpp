@@ -15,12 +15,8 @@ Frame frame_for(Metric metric, const Table& X, std::span<const double> centre,
     origin.resize(X.cols());
     return {std::move(origin), scale, 1};
   }
-  // No shift keeps the differences exact, and so their ties. It is for rows far from zero only.
   origin = origin_of(X);
   const double reach = reach_of(X, {}, origin, scale, job);
-  for (Index j = 0; j < X.cols(); ++j) {
-    if (std::abs(origin[j]) < 2 * reach * (scale.empty() ? 1 : scale[j])) origin[j] = 0;
-  }
   return {std::move(origin), scale, reach};
 }
 

@@ -5,6 +5,14 @@
 #include "linalg/vector.hpp"
 
 namespace dmx {
+namespace {
+
+// Each term of a product may add half an ulp, and the norms and the copies a few more.
+float slack_of(Index terms) {
+  return static_cast<float>((1.2 * static_cast<double>(terms) + 24) * 0x1p-24);
+}
+
+}  // namespace
 
 Points::Points(const Frame& frame, const Table& table, Range rows, const Job& job)
     : frame_(&frame), table_(table), range_(rows) {
@@ -16,9 +24,28 @@ Points::Points(const Frame& frame, const Table& table, std::vector<Index> rows, 
   prepare(job);
 }
 
+bool Points::borrow(const Job& job) {
+  table_.visit([&]<class View>(const View& view) {
+    if constexpr (std::is_same_v<View, ConstView<float>>)
+      rough_ = view.middle_rows(range_.first, size());
+  });
+  if (rough_.data == nullptr || rough_.col_stride != 1 || !listed_.empty() ||
+      !frame_->changes_nothing())
+    return false;
+  const Blocks blocks{size(), ceil_div(1 << 20, features() + 8)};
+  parallel_for(job, blocks, Work(size(), features() + 8, 16), [&](Range part) {
+    for (Index i = part.first; i < part.end(); ++i)
+      squared_norms_[i] = dot(rough(i), rough(i), features());
+  });
+  return std::ranges::max(squared_norms_) < farthest * farthest;
+}
+
 void Points::prepare(const Job& job) {
-  if (!is_sparse()) rough_ = Matrix<float>(size(), features());
   squared_norms_.resize(size());
+  slack_ = slack_of(features());
+  if (borrow(job)) return;
+  if (!is_sparse()) copy_ = Matrix<float>(size(), features());
+  rough_ = copy_.view();
   const double* origin = frame_->origin.data();
   const double* factors = frame_->factors.data();
   const Blocks blocks{size(), ceil_div(1 << 20, row_cost(table_) + 8)};
@@ -35,7 +62,7 @@ void Points::prepare(const Job& job) {
           });
           longest[block] = std::max(longest[block], 2 * entries);
         } else {
-          float* out = rough_.row(i);
+          float* out = copy_.row(i);
           for_each_entry(view, source(i), [=](Index j, double value) {
             out[j] = roughly((value - origin[j]) * factors[j]);
           });
@@ -44,9 +71,7 @@ void Points::prepare(const Job& job) {
       }
     });
   });
-  // Each term of a product may add half an ulp, and the norms and the copies a few more.
-  slack_ =
-      static_cast<float>((1.2 * static_cast<double>(std::ranges::max(longest)) + 24) * 0x1p-24);
+  slack_ = slack_of(std::ranges::max(longest));
 }
 
 Matrix<double> Points::pick(RowList positions) const {

@@ -13,6 +13,7 @@ class Points {
  public:
   /// Covers what underflow takes from a squared distance.
   static constexpr float least_error = 1e-30F;
+  static constexpr float farthest = 1e14F;
 
   Points(const Frame& frame, const Table& table, Range rows, const Job& job);
   Points(const Frame& frame, const Table& table, std::vector<Index> rows, const Job& job);
@@ -37,19 +38,21 @@ class Points {
 
  private:
   void prepare(const Job& job);
+  bool borrow(const Job& job);
 
   const Frame* frame_;
   Table table_;
   Range range_;
   std::vector<Index> listed_;
-  Matrix<float> rough_;
+  Matrix<float> copy_;  // Empty if the table will do as it is.
+  ConstView<float> rough_;
   std::vector<float> squared_norms_;
   float slack_ = 0;
 };
 
 /// A coordinate in single precision. Far ones are drawn in, which lengthens no distance.
 inline float roughly(double coordinate) {
-  constexpr float farthest = 1e14F;
+  constexpr float farthest = Points::farthest;
   const auto value = static_cast<float>(coordinate);
   return std::min(std::max(value, -farthest), farthest);
 }
