@@ -122,5 +122,31 @@ TEST(one_class_svm_flags_a_far_row) {
   CHECK(fit.model.predict(Matrix<double>{{0, 0}, {9, 9}}) == std::vector{1, -1});
 }
 
+TEST(every_clustering_finds_two_groups_and_labels_new_rows) {
+  const Matrix<float> X{{0}, {1}, {2}, {10}, {11}, {12}};
+  const auto parts = [](const auto& model) {
+    const std::vector<int> labels = model.predict(Matrix<double>{{-1}, {4}, {8}, {12}});
+    return labels[0] == labels[1] && labels[1] != labels[2] && labels[2] == labels[3];
+  };
+  const auto fit = fit_kmeans(X, {.n_clusters = 2});
+  CHECK(parts(fit.model) && fit.summary.inertia == 4 && fit.model.points()(1, 0) == 11);
+  CHECK(parts(fit_kernel_kmeans(X, {.n_clusters = 2}).model));
+  CHECK(parts(fit_agglomerative(X).model));
+  CHECK(parts(fit_divisive(X, {.cut = {.height = 5}}).model));
+  CHECK(choose_k(X).best == 2);
+}
+
+TEST(a_hierarchy_is_cut_anywhere_and_its_tree_is_checked) {
+  const Matrix<double> X{{0}, {1}, {5}};
+  const Matrix<double> expected{{0, 1, 1, 2}, {2, 3, 4.5, 3}};
+  CHECK(distance(linkage(X, Linkage::average), expected) == 0);
+  CHECK(distance(linkage_of_pairs(std::vector{1.0, 5.0, 4.0}, Linkage::average), expected) == 0);
+  const Hierarchy model = fit_agglomerative(X, {.linkage = Linkage::average}).model;
+  CHECK(model.cut_at(2) == model.cut(2));
+  Record record = model.record();
+  record.set("linkage", Array::of(Matrix<double>{{0, 1, 1, 2}, {2, 4, 4.5, 3}}));
+  CHECK_THROWS(std::invalid_argument, "not a tree", Hierarchy{record});
+}
+
 }  // namespace
 }  // namespace dmx::test

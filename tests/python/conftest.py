@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from sklearn.base import clone
@@ -18,3 +19,9 @@ settings.load_profile("seeded")
 @pytest.fixture
 def model(request):
     return clone(request.param)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    """A fit with no random_state draws from NumPy's global state."""
+    np.random.seed(0)  # noqa: NPY002

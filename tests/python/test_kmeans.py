@@ -179,7 +179,8 @@ def test_wide_sparse_rows_stay_sparse():
 def test_standardised_centres_are_in_the_units_of_the_table():
     X = blobs(300, 2, 3) * [1, 1e4] + 50
     scaled = (X - X.mean(axis=0)) / X.std(axis=0)
-    ours, plain = KMeans(3, standardize=True).fit(X), KMeans(3).fit(scaled)
+    ours = KMeans(3, standardize=True, random_state=0).fit(X)
+    plain = KMeans(3, random_state=0).fit(scaled)
     assert_allclose(ours.cluster_centers_, plain.cluster_centers_ * X.std(axis=0) + X.mean(axis=0))
     assert_allclose(ours.transform(X), plain.transform(scaled))
     assert_allclose(ours.inertia_, plain.inertia_)
