@@ -8,8 +8,26 @@
 #include <thread>
 #include <vector>
 
+#ifdef __linux__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 namespace dmx {
 namespace {
+
+// On a machine that has been idle, Linux often queues a new thread behind its parent while other
+// cores sleep, and a short loop is over before it runs. This moves it off, and sets it free again.
+void send_elsewhere([[maybe_unused]] std::thread& thread) {
+#ifdef __linux__
+  cpu_set_t usable;
+  if (sched_getaffinity(0, sizeof usable, &usable) != 0) return;
+  cpu_set_t others = usable;
+  CPU_CLR(sched_getcpu(), &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof usable, &usable);
+#endif
+}
 
 class Team {
  public:
@@ -21,7 +39,7 @@ class Team {
     helpers.reserve(members);
     try {
       for (int member = 1; member < members; ++member) {
-        helpers.emplace_back([this, member] { help(member); });
+        send_elsewhere(helpers.emplace_back([this, member] { help(member); }));
       }
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // The system has no more threads to give, and those that started do all tasks.
