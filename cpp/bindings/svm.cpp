@@ -64,9 +64,9 @@ Record one_class(const Table& X, Weights weights, const Kernel& kernel, bool sta
 py::handle not_separable;  // The module owns it.
 
 // Python knows the names of the classes, so it gets their codes and words the message itself.
-void translate(std::exception_ptr error) {  // NOLINT(performance-unnecessary-value-param)
+void translate(std::exception_ptr error) {
   try {
-    std::rethrow_exception(error);
+    std::rethrow_exception(std::move(error));
   } catch (const NotSeparable& overlap) {
     py::set_error(not_separable, py::make_tuple(overlap.first_label, overlap.second_label));
   }

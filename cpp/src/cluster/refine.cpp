@@ -129,7 +129,9 @@ class Breathing {
     std::vector<Index> added;
     for (Index i = 0; i < problem_.size(); ++i) {
       double& level = left[best_.labels[i]];
-      if (level >= 0 && (level -= best_.errors[i]) < 0) added.push_back(i);
+      if (level < 0) continue;
+      level -= best_.errors[i];
+      if (level < 0) added.push_back(i);
     }
     while (std::ssize(added) < more) added.push_back(draw(best_.errors, random_));
     Matrix<double> centres(count + more, best_.centres.cols());

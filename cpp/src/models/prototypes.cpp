@@ -73,6 +73,7 @@ void nearest_by_tree(const Prototypes& model, const Table& X, std::span<int> fou
   parallel_for(job, blocks, Work(X.rows(), tree.query_cost()), [&](Range rows) {
     const Matrix<double> prepared = space.prepare(X, rows, job);
     std::vector<Query<ByDistance>> queries;
+    queries.reserve(rows.count);
     for (Index i = 0; i < rows.count; ++i) queries.push_back({prepared.row(i)});
     tree.search(std::span(queries), job);
     for (Index i = 0; i < rows.count; ++i) {
