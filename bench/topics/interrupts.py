@@ -28,6 +28,8 @@ FITS = [
     (dmx.AgglomerativeClustering(linkage="average"), 30_000),
     (dmx.DivisiveClustering(), 50_000),
     (dmx.DivisiveClustering(method="bisecting"), 1_000_000),
+    (dmx.LinearManifoldClustering(min_cluster_fraction=0.001), 3_000_000),
+    (dmx.LinearManifoldClustering(24), 1_000_000),
 ]
 
 

@@ -75,6 +75,23 @@ Array cut(Record& record, Index n_clusters, std::optional<double> height) {
   return Array::of(height ? hierarchy.cut_at(*height) : hierarchy.cut(n_clusters));
 }
 
+Record manifolds(const Table& X, std::optional<Index> n_clusters, Index max_dim,
+                 double min_cluster_fraction, std::uint64_t seed, bool standardize,
+                 const Context& context) {
+  return record_of(
+      fit_manifolds(X, {n_clusters, max_dim, min_cluster_fraction, seed, standardize}, context));
+}
+
+auto describe_manifolds(const Manifolds& model) {
+  std::vector<std::tuple<Array, Array, double, Index, Array, double, std::optional<double>>> parts;
+  for (Manifold& each : model.manifolds()) {
+    parts.emplace_back(Array::of(std::move(each.origin)), Array::of(std::move(each.basis)),
+                       each.threshold, each.size, Array::of(std::move(each.histogram)),
+                       each.bin_width, each.cut);
+  }
+  return parts;
+}
+
 }  // namespace
 
 void bind_cluster(py::module_& module) {
@@ -91,6 +108,9 @@ void bind_cluster(py::module_& module) {
   define(module, "fit_divisive", &divisive, "X", "n_clusters", "height", "method", "metric",
          "standardize", "context");
   define(module, "cut", &cut, "record", "n_clusters", "height");
+  define(module, "fit_manifolds", &manifolds, "X", "n_clusters", "max_dim", "min_cluster_fraction",
+         "seed", "standardize", "context");
+  define(module, "describe_manifolds", &describe_manifolds, "model");
 }
 
 }  // namespace dmx::python

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "dmx/manifolds.hpp"
 #include "dmx/prototypes.hpp"
 #include "topics.hpp"
 
@@ -52,6 +53,9 @@ void bind_models(py::module_& module) {
   define_answer<Prototypes, &Prototypes::predict>(module, "nearest_labels");
   define_answer<Prototypes, &Prototypes::transform>(module, "point_distances");
   define(module, "inertia", &inertia, "model", "X", "weights", "context");
+  define_model<Manifolds>(module, "Manifolds");
+  define_answer<Manifolds, &Manifolds::predict>(module, "manifold_labels");
+  define_answer<Manifolds, &Manifolds::transform>(module, "manifold_distances");
 }
 
 }  // namespace dmx::python

@@ -78,4 +78,10 @@ void add_summary(Record& record, const HierarchySummary& summary) {
   record.set("distinct", Array::scalar(summary.distinct));
 }
 
+void add_summary(Record& record, const ManifoldSummary& summary) {
+  record.set("labels", Array::of(summary.labels));
+  record.set("max_dim", Array::scalar(summary.max_dim));
+  record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
+}
+
 }  // namespace dmx::python

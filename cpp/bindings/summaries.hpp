@@ -17,6 +17,7 @@ void add_summary(Record& record, const KernelFisherCvSummary& summary);
 void add_summary(Record& record, const SvmSummary& summary);
 void add_summary(Record& record, const PartitionSummary& summary);
 void add_summary(Record& record, const HierarchySummary& summary);
+void add_summary(Record& record, const ManifoldSummary& summary);
 
 template <class Model, class Summary>
 Record record_of(const Fit<Model, Summary>& fit) {

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dmx.cluster import DivisiveClustering as DivisiveClustering
     from dmx.cluster import KernelKMeans as KernelKMeans
     from dmx.cluster import KMeans as KMeans
+    from dmx.cluster import LinearManifoldClustering as LinearManifoldClustering
     from dmx.discriminant import KernelFisherCV as KernelFisherCV
     from dmx.discriminant import KernelFisherDiscriminant as KernelFisherDiscriminant
     from dmx.discriminant import LeastSquaresDiscriminator as LeastSquaresDiscriminator
@@ -38,7 +39,13 @@ if TYPE_CHECKING:
 _NAMES = {
     "_config": ["config_context", "get_config", "set_config"],
     "_info": ["__version__", "build_info"],
-    "cluster": ["AgglomerativeClustering", "DivisiveClustering", "KernelKMeans", "KMeans"],
+    "cluster": [
+        "AgglomerativeClustering",
+        "DivisiveClustering",
+        "KernelKMeans",
+        "KMeans",
+        "LinearManifoldClustering",
+    ],
     "discriminant": [
         "KernelFisherCV",
         "KernelFisherDiscriminant",

@@ -12,6 +12,7 @@ _CLASSES = {
     "kernel_detector": _core.KernelDetector,
     "kernel_clusterer": _core.KernelClusterer,
     "prototypes": _core.Prototypes,
+    "manifolds": _core.Manifolds,
 }
 _LARGEST_KEPT = 2**20  # Bytes of rows.
 

@@ -12,6 +12,7 @@ VERSIONS = {
     "kernel_detector": 1,
     "kernel_clusterer": 1,
     "prototypes": 1,
+    "manifolds": 1,
 }
 
 

@@ -34,6 +34,7 @@ ESTIMATORS = [
     dmx.AgglomerativeClustering(linkage="average"),
     dmx.DivisiveClustering(),
     dmx.DivisiveClustering(method="bisecting"),
+    dmx.LinearManifoldClustering(2, random_state=0),
 ]
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")
@@ -70,8 +71,9 @@ def public_file(name):
 
 
 def public_table(name):
-    cells = np.loadtxt(public_file(name), delimiter=",", skiprows=1)
-    return cells[:, :-1], cells[:, -1]
+    cells = np.loadtxt(public_file(name), delimiter=",", skiprows=1, dtype=str)
+    labels = cells[:, -1]
+    return cells[:, :-1].astype(float), labels if labels[0].isalpha() else labels.astype(float)
 
 
 def same_partition(first, second):

@@ -46,7 +46,7 @@ EXPECTED_FAILURES = {
 
 
 @estimator_checks.parametrize_with_checks(
-    ESTIMATORS,
+    [*ESTIMATORS, dmx.LinearManifoldClustering(random_state=0)],
     expected_failed_checks=lambda model: EXPECTED_FAILURES.get(repr(model), {}),
 )
 def test_scikit_learn_check(estimator, check):

@@ -34,7 +34,7 @@ from reference.kernels import gram
 seeds = st.integers(0, 10**6)
 few = settings(max_examples=5)
 SEARCHES = (dmx.KernelRidgeCV, dmx.KernelFisherCV)
-DRAWN = (dmx.KMeans, dmx.KernelKMeans)
+DRAWN = (dmx.KMeans, dmx.KernelKMeans, dmx.LinearManifoldClustering)
 ONE_KERNEL = [m for m in ESTIMATORS if hasattr(m, "kernel") and not isinstance(m, SEARCHES)]
 NOT_RANDOM = [m for m in ESTIMATORS if not getattr(m, "probability", isinstance(m, DRAWN))]
 SHIFT_FREE = [model for model in ESTIMATORS if getattr(model, "kernel", None) != "linear"]

@@ -1,4 +1,4 @@
-// k-means, kernel k-means, and hierarchies built from below or from above.
+// k-means, kernel k-means, hierarchies built from below or from above, and linear manifolds.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "dmx/context.hpp"
 #include "dmx/kernels.hpp"
+#include "dmx/manifolds.hpp"
 #include "dmx/models.hpp"
 #include "dmx/prototypes.hpp"
 #include "dmx/types.hpp"
@@ -154,6 +155,33 @@ struct DivisiveOptions {
 };
 
 Fit<Hierarchy, HierarchySummary> fit_divisive(const Table& X, const DivisiveOptions& options = {},
+                                              const Context& context = {});
+
+struct ManifoldOptions {
+  /// If given, there are that many, even where they touch. At most 200.
+  std::optional<Index> n_clusters = {};
+  /// Capped at one below the number of columns, and at `Manifolds::highest_dimension`.
+  Index max_dim = 3;
+  /// The least share of the rows in a cluster, unless their number is given. Smaller ones take more
+  /// draws to find.
+  double min_cluster_fraction = 0.04;
+  std::uint64_t seed = 0;
+  bool standardize = false;
+};
+
+struct ManifoldSummary {
+  /// For each row of X, what the model predicts.
+  std::vector<int> labels = {};
+  /// After capping.
+  Index max_dim = 0;
+  /// `iteration_limit` if the smallest clusters allowed would need more draws than a fit makes.
+  Termination termination = Termination::converged;
+};
+
+/// Finds groups of rows that lie along points, lines, planes and higher flats, each with its own
+/// dimension, and the rows that lie along none. X must be dense. With too few distinct rows, there
+/// are fewer than `n_clusters`.
+Fit<Manifolds, ManifoldSummary> fit_manifolds(const Table& X, const ManifoldOptions& options = {},
                                               const Context& context = {});
 
 }  // namespace dmx

@@ -8,6 +8,7 @@
 #include "dmx/discriminant.hpp"
 #include "dmx/kernel_ridge.hpp"
 #include "dmx/kernels.hpp"
+#include "dmx/manifolds.hpp"
 #include "dmx/metrics.hpp"
 #include "dmx/models.hpp"
 #include "dmx/prototypes.hpp"

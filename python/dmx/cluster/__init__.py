@@ -1,9 +1,10 @@
-"""Find groups of rows: by k-means, in a kernel's space, or as a hierarchy."""
+"""Find groups of rows: by k-means, in a kernel's space, as a hierarchy, or along flats."""
 
 from dmx.cluster._choose_k import ChoiceOfK, choose_k
 from dmx.cluster._hierarchy import AgglomerativeClustering, DivisiveClustering, linkage
 from dmx.cluster._kernel_kmeans import KernelKMeans
 from dmx.cluster._kmeans import KMeans
+from dmx.cluster._manifolds import LinearManifoldClustering, Manifold
 
 __all__ = [
     "AgglomerativeClustering",
@@ -11,6 +12,8 @@ __all__ = [
     "DivisiveClustering",
     "KMeans",
     "KernelKMeans",
+    "LinearManifoldClustering",
+    "Manifold",
     "choose_k",
     "linkage",
 ]

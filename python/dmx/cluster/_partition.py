@@ -10,7 +10,7 @@ from dmx._estimator import Estimator, warn
 from dmx._record import Record
 from dmx._types import Codes, PartitionSearch, RandomState
 
-_ITERATION_LIMIT, _TIME_LIMIT = 1, 2
+ITERATION_LIMIT, TIME_LIMIT = 1, 2
 
 
 def warn_of_duplicates(found: int, wanted: int) -> None:
@@ -49,12 +49,12 @@ class PartitionModel(ClusterMixin, Estimator):
 
     def _review(self, record: Record) -> None:
         termination = int(record.arrays["termination"])
-        if termination == _ITERATION_LIMIT:
+        if termination == ITERATION_LIMIT:
             warn(
                 f"k-means stopped at max_iter={self.max_iter} while rows still moved: raise it",
                 ConvergenceWarning,
             )
-        elif termination == _TIME_LIMIT:
+        elif termination == TIME_LIMIT:
             warn("k-means stopped at the time limit, with the best so far", ConvergenceWarning)
         else:
             warn_of_duplicates(int(record.arrays["occupied"]), self.n_clusters)

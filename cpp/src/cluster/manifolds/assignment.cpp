@@ -1,0 +1,95 @@
+#include "cluster/manifolds/assignment.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cluster/manifolds/mixture.hpp"
+
+namespace dmx::cluster {
+namespace {
+
+// Runs `body(c, job)` for each of `count` clusters of a cloud.
+template <class Body>
+void for_each_cluster(Cloud cloud, Index count, const Job& job, Body body) {
+  const Work work(cloud.cols, cloud.rows, 64);
+  const Job part = job.split(team_size(job, count, work));
+  parallel_for(job, count, work, [&](Index c) { body(c, part); });
+}
+
+}  // namespace
+
+Assignment Assignment::of(std::vector<Flat> flats, Cloud cloud, const Job& job) {
+  Assignment found{std::move(flats), std::vector<int>(cloud.cols)};
+  const Work work(cloud.cols, cloud.rows + 4, found.flats.size(), 16);
+  parallel_for(job, cloud_blocks(cloud.cols, cloud.rows), work, [&](Range part) {
+    const Matrix<double> block = copy_points(cloud, part);
+    assign(found.flats, block, &found.labels[part.first]);
+  });
+  return found;
+}
+
+std::vector<std::vector<Index>> Assignment::members() const {
+  std::vector<std::vector<Index>> lists(flats.size());
+  for (Index i = 0; i < std::ssize(labels); ++i) {
+    if (labels[i] >= 0) lists[labels[i]].push_back(i);
+  }
+  return lists;
+}
+
+Index Assignment::occupied() const {
+  std::vector<char> seen(flats.size() + 1);
+  for (const int label : labels) seen[label + 1] = 1;
+  return std::count(seen.begin() + 1, seen.end(), 1);
+}
+
+std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index axes,
+                             const Job& job) {
+  std::vector<Spread> spreads(groups.size());
+  std::vector<double> thresholds(groups.size());
+  for_each_cluster(cloud, std::ssize(groups), job, [&](Index c, const Job& part) {
+    spreads[c] = Spread::of(cloud, groups[c].members, axes, part);
+    spreads[c].flat.dimension = groups[c].dimension;
+    thresholds[c] = std::min(spreads[c].reach(cloud, groups[c].members), groups[c].limit);
+  });
+  std::vector<Flat> flats = calibrate(spreads, static_cast<double>(cloud.cols));
+  for (std::size_t c = 0; c < flats.size(); ++c) flats[c].threshold = thresholds[c];
+  return flats;
+}
+
+Assignment reassign(std::vector<Flat> flats, Cloud cloud, std::vector<Group> groups, int rounds,
+                    const Job& job) {
+  const bool bounded = !groups.empty();
+  const Index count = std::ssize(flats);
+  groups.resize(count);
+  Assignment current = Assignment::of(std::move(flats), cloud, job);
+  if (count == 0 || current.occupied() < count) return current;
+  for (int round = 0; round < rounds; ++round) {
+    for (Index c = 0; std::vector<Index>& list : current.members())
+      groups[c++].members = std::move(list);
+    flats = fit_groups(cloud, groups, current.flats[0].axes.rows(), job);
+    for (Flat& flat : flats) flat.threshold = bounded ? flat.threshold : unlimited;
+    Assignment next = Assignment::of(std::move(flats), cloud, job);
+    if (next.occupied() < count) break;
+    const bool settled = next.labels == current.labels;
+    current = std::move(next);
+    if (settled) break;
+  }
+  return current;
+}
+
+void enclose(Assignment& assignment, Cloud cloud, Cloud sample, const FlatSearch& search) {
+  const std::vector<std::vector<Index>> members = assignment.members();
+  for_each_cluster(cloud, std::ssize(members), search.job, [&](Index c, const Job& part) {
+    Flat& flat = assignment.flats[c];
+    flat.dimension = 0;
+    flat.threshold = 0;
+    if (members[c].empty()) return;
+    Spread spread = Spread::of(cloud, members[c], flat.axes.rows(), part);
+    flat.dimension = choose_dimension(spread, sample, 0, search.least_rows);
+    spread.flat.dimension = flat.dimension;
+    const double farthest = std::ranges::max(flat.distances(pick_points(cloud, members[c])));
+    flat.threshold = std::max(spread.reach(cloud, members[c]), farthest * (1 + 1e-9));
+  });
+}
+
+}  // namespace dmx::cluster

@@ -1,0 +1,232 @@
+// Linear manifold clustering. The search works on a sample of a fixed size, and only the last
+// rounds see every row, so time and memory grow linearly.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "cluster/fitting.hpp"
+#include "cluster/manifolds/assignment.hpp"
+#include "cluster/manifolds/histogram.hpp"
+#include "cluster/manifolds/sharing.hpp"
+#include "models/tree.hpp"
+
+namespace dmx {
+namespace cluster {
+namespace {
+
+constexpr Index fewest_rows = 10;
+constexpr Index most_clusters = 200;
+
+void check_options(const Table& X, const ManifoldOptions& options) {
+  const double fraction = options.min_cluster_fraction;
+  require(!X.is_sparse(), "manifolds take no sparse input: pass a dense X");
+  require(options.max_dim >= 0, "max_dim is ", options.max_dim, ", but must be at least 0");
+  require(fraction > 0 && fraction <= 1, "min_cluster_fraction is ", fraction,
+          ", but must be above 0 and at most 1");
+  if (options.n_clusters) {
+    check_cluster_count(*options.n_clusters, X.rows());
+    require(*options.n_clusters <= most_clusters, "n_clusters is ", *options.n_clusters,
+            ", but must be at most ", most_clusters);
+  } else {
+    require(X.rows() >= fewest_rows, "X has too few rows (n_samples=", X.rows(),
+            ") to tell the number of clusters: pass at least ", fewest_rows, ", or n_clusters");
+  }
+}
+
+// Its unit comes from a typical row, so that far outliers leave the others their digits.
+Frame frame_for(const Table& X, std::span<const double> scale, const Job& job) {
+  std::vector<double> origin = origin_of(X);
+  const double reach = reach_of(X, {}, origin, scale, job);
+  std::vector<double> typical;
+  for (Index i = 0; i < X.rows(); i += ceil_div(X.rows(), 31)) {
+    typical.push_back(reach_of(X, {&i, 1}, origin, scale, job));
+  }
+  std::erase(typical, 0.0);
+  const double usual = typical.empty() ? reach : ranked(typical, std::ssize(typical) / 2);
+  require(reach <= 1e90 * usual, "some values of X lie over 1e90 times as far out as most do: ",
+          "remove those rows, or rescale the columns");
+  return {std::move(origin), scale, usual};
+}
+
+Matrix<double> cloud_of(const Table& X, const Frame& frame, const Job& job) {
+  Matrix<double> cloud(X.cols(), X.rows());
+  parallel_for(job, cloud_blocks(X.rows(), X.cols()), Work(X.rows(), X.cols(), 32),
+               [&](Range rows) {
+                 load_cloud(X, rows, frame.origin, frame.factors,
+                            cloud.view().middle_cols(rows.first, rows.count));
+               });
+  return cloud;
+}
+
+// Repeated rows would pass for more evidence than they are, so each is kept once.
+struct DistinctSample {
+  Matrix<double> points;  // In random order.
+  std::vector<Index> repeats = {};
+  Index drawn = 0;
+};
+
+DistinctSample draw_sample(Cloud cloud, const ManifoldOptions& options, Random& random) {
+  // The smallest cluster gets about 120 points.
+  const double wanted = std::clamp(120 / options.min_cluster_fraction, 3000.0, 30'000.0);
+  const Index size = std::min(
+      cloud.cols, std::max(static_cast<Index>(wanted), 40 * options.n_clusters.value_or(0)));
+  std::vector<Index> rows = sequence(cloud.cols);
+  for (Index i = 0; i < size; ++i) std::swap(rows[i], rows[i + random.below(cloud.cols - i)]);
+  rows.resize(size);
+
+  const Matrix<double> drawn(pick_points(cloud, rows).view().transposed());
+  const auto before = [&](Index a, Index b) {
+    return std::lexicographical_compare(drawn.row(a), drawn.row(a + 1), drawn.row(b),
+                                        drawn.row(b + 1));
+  };
+  std::vector<Index> order = sequence(size);
+  std::ranges::stable_sort(order, before);
+  std::vector<Index> repeats(size);
+  for (Index k = 0, first = order[0]; k < size; ++k) {
+    if (before(first, order[k])) first = order[k];
+    ++repeats[first];
+  }
+  std::vector<Index> kept = sequence(size);
+  std::erase_if(kept, [&](Index i) { return repeats[i] == 0; });
+  return {pick_points(cloud, pick(rows, kept)), pick(repeats, kept), size};
+}
+
+Assignment settle_groups(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index axes,
+                         const Job& job) {
+  Assignment rough = reassign(fit_groups(sample, groups, axes, job), sample, groups, 3, job);
+  return reassign(std::move(rough.flats), cloud, groups, 2, job);
+}
+
+Assignment without_count(Cloud cloud, Cloud sample, std::vector<Group> groups, double fraction,
+                         const FlatSearch& search) {
+  const auto least =
+      std::max<Index>(static_cast<Index>(fraction * static_cast<double>(cloud.cols)), 1);
+  while (true) {
+    Assignment found = settle_groups(cloud, sample, groups, search.max_dim, search.job);
+    std::vector<Group> kept;
+    for (Index c = 0; const std::vector<Index>& members : found.members()) {
+      if (std::ssize(members) >= least) kept.push_back(groups[c]);
+      ++c;
+    }
+    if (kept.size() == groups.size()) return found;
+    groups = std::move(kept);
+  }
+}
+
+// Balls about the centres of k-means all have points, if there are enough distinct ones.
+Assignment nearest_centres(Cloud cloud, Index count, const Context& context, FlatSearch& search) {
+  const auto fit =
+      fit_kmeans(cloud.transposed(), {.n_clusters = count, .seed = search.random.bits()}, context);
+  const ConstView<double> centres = fit.model.points();
+  std::vector<Flat> flats(count);
+  for (Index c = 0; c < count; ++c) {
+    flats[c].origin.assign(centres.row(c), centres.row(c + 1));
+    flats[c].threshold = unlimited;
+  }
+  return Assignment::of(std::move(flats), cloud, search.job);
+}
+
+Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index count,
+                      const Context& context, FlatSearch& search) {
+  const Job& job = search.job;
+  const Sharing sharing =
+      sample.cols > count ? share_among(sample, count, groups, search) : Sharing{};
+  Assignment found;
+  if (sharing.keeps_groups) {
+    found = settle_groups(cloud, sample, groups, search.max_dim, job);
+    if (found.occupied() == count) return found;
+  }
+  if (std::isfinite(sharing.mixture.cost)) {
+    const Cloud shared = sample.middle_cols(0, sharing.mixture.shares.cols());
+    const std::vector<Spread> spreads = sharing.mixture.spreads(shared, search.max_dim, job);
+    // Shares part touching clusters better than labels do, so only rows unseen call for a refit.
+    const int rounds = shared.cols < sample.cols ? 2 : 0;
+    found = reassign(calibrate(spreads, static_cast<double>(shared.cols)), cloud, {}, rounds, job);
+  }
+  if (found.occupied() < count) found = nearest_centres(cloud, count, context, search);
+  enclose(found, cloud, sample, search);
+  return found;
+}
+
+// Numbers the flats from the largest down, drops empty ones, and returns their sizes.
+std::vector<Index> order_by_size(Assignment& found) {
+  std::vector<Index> sizes(found.flats.size());
+  for (const int label : found.labels) {
+    if (label >= 0) ++sizes[label];
+  }
+  std::vector<Index> order = sequence(std::ssize(sizes));
+  std::ranges::stable_sort(order, std::greater(), [&](Index c) { return sizes[c]; });
+  std::erase_if(order, [&](Index c) { return sizes[c] == 0; });
+  std::vector<int> names(sizes.size());
+  for (int name = 0; const Index c : order) names[c] = name++;
+  for (int& label : found.labels) label = label < 0 ? label : names[label];
+  found.flats = pick(found.flats, order);
+  return pick(sizes, order);
+}
+
+void add_histograms(Record& record, std::span<const Flat> flats, Cloud cloud, Cloud sample,
+                    const Job& job) {
+  const Index count = std::ssize(flats);
+  Matrix<Index> counts(count, Histogram::bins);
+  std::vector<double> widths(count);
+  std::vector<double> cuts(count);
+  const Blocks blocks = cloud_blocks(cloud.cols, cloud.rows);
+  parallel_for(job, count, Work(count, cloud.cols, cloud.rows + 8, 16), [&](Index c) {
+    // The range shows both the near hump and what comes next, as far as one scale can.
+    const Flat& flat = flats[c];
+    const double most = ranked(flat.distances(sample), sample.cols * 49 / 50);
+    Histogram histogram{std::clamp(most, 1.25 * flat.threshold, 16 * flat.threshold) /
+                        Histogram::bins};
+    for (Index block = 0; block < blocks.count(); ++block) {
+      job.checkpoint();
+      histogram.add(flat.distances(copy_points(cloud, blocks[block])));
+    }
+    std::ranges::copy(histogram.counts, counts.row(c));
+    widths[c] = histogram.width;
+    cuts[c] = find_cut(histogram, flat.dimension, record.vector<Index>("sizes")[c] / 2).value_or(0);
+  });
+  record.set("histograms", Array::of(std::move(counts)));
+  record.set("bin_widths", Array::of(std::move(widths)));
+  record.set("cuts", Array::of(std::move(cuts)));
+}
+
+}  // namespace
+}  // namespace cluster
+
+Fit<Manifolds, ManifoldSummary> fit_manifolds(const Table& X, const ManifoldOptions& options,
+                                              const Context& context) {
+  using namespace cluster;
+  const Job job(context);
+  check_table("X", X, job);
+  check_options(X, options);
+  job.require_memory(static_cast<double>(X.rows()) * (16 * static_cast<double>(X.cols()) + 64),
+                     message("manifold clustering of ", X.rows(), " rows"),
+                     "fit a sample of the rows, and predict the rest");
+  const Frame frame = frame_for(X, Scaling::of(X, {}, options.standardize, job).scale, job);
+  const Matrix<double> cloud = cloud_of(X, frame, job);
+
+  Random random(options.seed);
+  const DistinctSample sample = draw_sample(cloud, options, random);
+  // A quarter is allowed for the luck of the sample, and for rows that other clusters took first.
+  const auto share_of = [&](Index rows) {
+    return static_cast<Index>(0.75 * options.min_cluster_fraction * static_cast<double>(rows));
+  };
+  const Index max_dim = std::min({options.max_dim, X.cols() - 1, Manifolds::highest_dimension});
+  FlatSearch search{job, random, max_dim, std::max<Index>(share_of(sample.points.cols()), 6)};
+  std::vector<Group> groups =
+      peel(sample.points, sample.repeats, std::max<Index>(share_of(sample.drawn), 4), search);
+
+  Assignment found = options.n_clusters ? with_count(cloud, sample.points, groups,
+                                                     *options.n_clusters, context, search)
+                                        : without_count(cloud, sample.points, std::move(groups),
+                                                        options.min_cluster_fraction, search);
+  std::vector<Index> sizes = order_by_size(found);
+  Record record =
+      manifolds_record(frame, found.flats, found.flats.empty() ? 0 : found.flats[0].axes.rows());
+  record.set("sizes", Array::of(std::move(sizes)));
+  add_histograms(record, found.flats, cloud, sample.points, job);
+  return {Manifolds(std::move(record)), {std::move(found.labels), max_dim, search.termination}};
+}
+
+}  // namespace dmx

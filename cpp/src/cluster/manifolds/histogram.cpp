@@ -1,0 +1,129 @@
+#include "cluster/manifolds/histogram.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace dmx::cluster {
+namespace {
+
+constexpr Index bins = Histogram::bins;
+
+// The rows in some bins. Lengths are in bins.
+struct Hump {
+  double rows;
+  double mean;
+  double deviation;
+};
+
+class Sums {
+ public:
+  explicit Sums(const Histogram& histogram) {
+    for (Index bin = 0; bin < bins; ++bin) {
+      const auto count = static_cast<double>(histogram.counts[bin]);
+      const double middle = static_cast<double>(bin) + 0.5;
+      rows_[bin + 1] = rows_[bin] + count;
+      lengths_[bin + 1] = lengths_[bin] + count * middle;
+      squares_[bin + 1] = squares_[bin] + count * middle * middle;
+    }
+  }
+
+  double total() const { return rows_[bins]; }
+
+  // The least variance is that of rows spread evenly over one bin.
+  Hump hump(Index first, Index end) const {
+    const double rows = rows_[end] - rows_[first];
+    const double mean = (lengths_[end] - lengths_[first]) / rows;
+    const double variance = (squares_[end] - squares_[first]) / rows - mean * mean;
+    return {rows, mean, std::sqrt(std::max(variance, 1.0 / 12))};
+  }
+
+  double below(double place) const {
+    place = std::clamp<double>(place, 0, bins);
+    const Index bin = std::min(static_cast<Index>(place), bins - 1);
+    return std::lerp(rows_[bin], rows_[bin + 1], place - static_cast<double>(bin));
+  }
+
+ private:
+  std::array<double, bins + 1> rows_ = {};
+  std::array<double, bins + 1> lengths_ = {};
+  std::array<double, bins + 1> squares_ = {};
+};
+
+double criterion(const Hump& near, const Hump& far) {
+  const auto part = [total = near.rows + far.rows](const Hump& side) {
+    return side.rows / total * std::log(side.deviation * total / side.rows);
+  };
+  return 1 + 2 * (part(near) + part(far));
+}
+
+// The log likelihood ratio of two Poisson rates against one, if the valley, which is `widths` times
+// as wide as the peak, has at most a third of its density.
+double evidence(double peak, double valley, double widths) {
+  if (3 * valley > peak * widths) return 0;
+  const double rate = (peak + valley) / (1 + widths);
+  const auto term = [](double seen, double due) {
+    return seen > 0 ? seen * std::log(seen / due) : 0;
+  };
+  return term(peak, rate) + term(valley, rate * widths);
+}
+
+// J also has minima in the tail of one hump, and in the noise of a few rows.
+bool is_valley(const Sums& sums, Index edge, Index dimension) {
+  const Hump near = sums.hump(0, edge);
+  const Hump far = sums.hump(edge, bins);
+  const auto place = static_cast<double>(edge);
+  // A flat passes through this many rows at will, which also brings it nearer those it was fit to.
+  const auto free_rows = static_cast<double>(dimension + 1);
+  if (far.mean - place < 3 * near.deviation ||
+      far.mean * (near.rows - free_rows) < 1.25 * near.mean * (near.rows + free_rows)) {
+    return false;
+  }
+  const double width = std::max(2.5 * near.deviation, 1.0);
+  const double start = std::max(near.mean - width / 2, 0.0);
+  const double peak = sums.below(std::min(start + width, place)) - sums.below(start) - free_rows;
+  // The best of many flats is being judged, and there are more of them in a higher dimension.
+  const double needed = 8 + 0.5 * free_rows * std::log(sums.total());
+  const auto convinces = [&](double first, double widths) {
+    const double valley = sums.below(first + widths * width) - sums.below(first);
+    return evidence(peak, valley, widths) >= needed;
+  };
+  for (Index widths = 1; place + static_cast<double>(widths) * width <= far.mean; widths *= 2) {
+    if (convinces(place, static_cast<double>(widths))) return true;
+  }
+  return convinces(place - width / 2, 1);
+}
+
+}  // namespace
+
+void Histogram::add(std::span<const double> distances) {
+  const double factor = 1 / width;
+  for (const double distance : distances) {
+    if (const double place = distance * factor; place < bins) ++counts[static_cast<Index>(place)];
+  }
+}
+
+std::optional<double> find_cut(const Histogram& histogram, Index dimension, Index least_rows) {
+  const Sums sums(histogram);
+  // J is level across empty bins, so it is taken after each bin that has rows.
+  std::vector<Index> filled;
+  for (Index bin = 0; bin < bins; ++bin) {
+    if (histogram.counts[bin] > 0) filled.push_back(bin);
+  }
+  std::vector<double> values;
+  for (Index k = 0; k + 1 < std::ssize(filled); ++k) {
+    values.push_back(criterion(sums.hump(0, filled[k] + 1), sums.hump(filled[k] + 1, bins)));
+  }
+  for (Index k = 0; k < std::ssize(values); ++k) {
+    const Index edge = filled[k] + 1;
+    const bool least = (k == 0 || values[k] <= values[k - 1]) &&
+                       (k + 1 == std::ssize(values) || values[k] <= values[k + 1]);
+    if (least && sums.hump(0, edge).rows >= static_cast<double>(least_rows) &&
+        is_valley(sums, edge, dimension)) {
+      return histogram.width * static_cast<double>(edge + filled[k + 1]) / 2;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace dmx::cluster

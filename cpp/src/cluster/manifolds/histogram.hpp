@@ -1,0 +1,30 @@
+// The histogram of the distances to a flat, and where it parts into two humps.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "dmx/types.hpp"
+
+namespace dmx::cluster {
+
+struct Histogram {
+  static constexpr Index bins = 64;
+
+  double width = 1;
+  std::array<Index, bins> counts = {};
+
+  /// Leaves out distances beyond the last bin.
+  void add(std::span<const double> distances);
+};
+
+/// A distance that parts the rows near a flat of this dimension from the rest, with at least
+/// `least_rows` below it. It is the lowest interior minimum of Kittler and Illingworth's criterion
+///
+///   J = 1 + 2 (P1 ln s1 + P2 ln s2) - 2 (P1 ln P1 + P2 ln P2),
+///
+/// for the masses P and deviations s of the two sides, that lies in a valley too deep to be chance.
+std::optional<double> find_cut(const Histogram& histogram, Index dimension, Index least_rows);
+
+}  // namespace dmx::cluster

@@ -1,0 +1,149 @@
+#include "cluster/manifolds/peeling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace dmx::cluster {
+namespace {
+
+constexpr int deepest_split = 8;
+
+// Whether the flat of the first `dimension` axes holds many points far out along the last of them.
+// That is no fault in a flat of the lowest dimension on offer, unless it parts nothing from
+// anything.
+bool swallows(const Spread& spread, Cloud cloud, Index dimension, bool lowest, Index least_rows) {
+  const std::vector<double>& variances = spread.flat.variances;
+  const double off = spread.total - std::reduce(variances.begin(), variances.begin() + dimension);
+  const double bound = std::max(9 * off, std::pow(spread.grain(), 2));
+  const Matrix<double> parts = spread.flat.resolve(cloud, dimension);
+  const std::vector<Index> held =
+      positions_within({parts.row(dimension), parts.row(dimension + 1)}, bound);
+  const auto far_out = std::ranges::count_if(held, [&](Index i) {
+    return std::pow(parts(dimension - 1, i), 2) > 16 * variances[dimension - 1];
+  });
+  return 2 * far_out >= least_rows && (!lowest || 20 * std::ssize(held) >= 19 * cloud.cols);
+}
+
+// Whether the columns are more peaked than flat. Their kurtosis is 3 if normal, and 1.8 if uniform.
+bool is_humped(Cloud points) {
+  double sum = 0;
+  double columns = 0;
+  for (Index j = 0; j < points.rows; ++j) {
+    const std::span<const double> values(points.row(j), points.cols);
+    const auto mean_of = [&](auto term) {
+      return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(), term) /
+             static_cast<double>(points.cols);
+    };
+    const double mean = values[0] + mean_of([&](double value) { return value - values[0]; });
+    const double variance = mean_of([&](double value) { return std::pow(value - mean, 2); });
+    if (variance == 0) continue;
+    sum += mean_of([&](double value) { return std::pow(std::pow(value - mean, 2) / variance, 2); });
+    ++columns;
+  }
+  // A small sample shows less than its source has.
+  const auto size = static_cast<double>(points.cols);
+  return sum * (size + 1) > 2.4 * columns * (size - 1);
+}
+
+class Peeler {
+ public:
+  Peeler(Cloud cloud, FlatSearch& search)
+      : cloud_(cloud), search_(search), left_(sequence(cloud.cols)) {}
+
+  // Splits what is left, then its near side, until that splits no more, and takes that side.
+  bool take_separable() {
+    Separation found{0, left_};
+    int depth = 0;
+    for (; depth < deepest_split; ++depth) {
+      const std::optional<Separation> inner = separate(pick_points(cloud_, found.near), search_);
+      if (!inner) break;
+      found = {inner->dimension, pick(found.near, inner->near)};
+    }
+    if (depth > 0) take(std::move(found.near), found.dimension);
+    return depth > 0;
+  }
+
+  // Nothing stands apart from the last cluster, so it must show itself by its own shape.
+  void take_rest_if_thin() {
+    if (std::ssize(left_) < search_.least_rows) return;
+    std::vector<Index> core = left_;
+    const Spread spread = Spread::of_core(cloud_, core, search_.max_dim, search_.job);
+    if (choose_dimension(spread, cloud_, 0, search_.least_rows) > 0) take(left_, 0);
+  }
+
+  void take_piles(std::span<const Index> repeats, Index least_pile) {
+    std::erase_if(left_, [&](Index i) {
+      if (repeats[i] >= least_pile) groups_.push_back({{i}});
+      return repeats[i] >= least_pile;
+    });
+  }
+
+  void take_rest_unless_even() {
+    if (std::ssize(left_) < search_.least_rows) return;
+    if (!groups_.empty() || is_humped(pick_points(cloud_, left_))) take(left_, 0);
+  }
+
+  Index left() const { return std::ssize(left_); }
+  std::vector<Group> groups() && { return std::move(groups_); }
+
+ private:
+  // Fits a flat to the near side, and gives it all that is left within its reach.
+  void take(std::vector<Index> members, Index drawn) {
+    const Spread core = Spread::of_core(cloud_, members, search_.max_dim, search_.job);
+    Group group{std::move(members), choose_dimension(core, cloud_, drawn, search_.least_rows)};
+    std::vector<double> distances;
+    double threshold = 0;
+    for (int round = 0; round < 2; ++round) {
+      const Spread spread = Spread::of(cloud_, group.members, group.dimension, search_.job);
+      distances = spread.flat.distances(cloud_);
+      const std::vector<double> of_left = pick(distances, left_);
+      group.limit = 1.5 * cut_distances(spread, of_left, search_.least_rows).value_or(unlimited);
+      threshold = std::min(spread.reach(cloud_, group.members), group.limit);
+      group.members = pick(left_, positions_within(of_left, threshold));
+    }
+    const auto within = [&](Index i) { return distances[i] <= threshold; };
+    std::erase_if(left_, within);
+    // What surrounds a cluster, and has no more dimensions than it, is its background.
+    const bool background = std::ranges::any_of(groups_, [&](const Group& other) {
+      return other.dimension >= group.dimension &&
+             10 * std::ranges::count_if(other.members, within) >= 9 * std::ssize(other.members);
+    });
+    if (!background) groups_.push_back(std::move(group));
+  }
+
+  Cloud cloud_;
+  FlatSearch& search_;
+  std::vector<Index> left_;
+  std::vector<Group> groups_;
+};
+
+}  // namespace
+
+Index choose_dimension(const Spread& spread, Cloud cloud, Index least, Index least_rows) {
+  const std::vector<Index> gaps = spread.gaps();
+  for (const Index gap : gaps) {
+    const bool lowest = gap == std::ranges::min(gaps);
+    if (gap <= least || !swallows(spread, cloud, gap, lowest, least_rows)) return gap;
+  }
+  return least;
+}
+
+std::vector<Group> peel(Cloud cloud, std::span<const Index> repeats, Index least_pile,
+                        FlatSearch& search) {
+  Stage stage(search.job, "searching for manifolds", static_cast<double>(cloud.cols));
+  Peeler peeler(cloud, search);
+  while (peeler.take_separable() && !search.out_of_time()) {
+    stage.reach(static_cast<double>(cloud.cols - peeler.left()));
+  }
+  peeler.take_rest_if_thin();
+  peeler.take_piles(repeats, least_pile);
+  peeler.take_rest_unless_even();
+  std::vector<Group> groups = std::move(peeler).groups();
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const Group& group) { return group.members.size(); });
+  return groups;
+}
+
+}  // namespace dmx::cluster

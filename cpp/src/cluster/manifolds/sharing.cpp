@@ -1,0 +1,172 @@
+#include "cluster/manifolds/sharing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "cluster/manifolds/curvature.hpp"
+#include "cluster/manifolds/draws.hpp"
+#include "linalg/product.hpp"
+
+namespace dmx::cluster {
+namespace {
+
+constexpr int first_steps = 20;
+constexpr int last_steps = 300;
+constexpr Index most_curved_clusters = 24;
+
+// The flats lie within the span of their origins and axes, and the rest of a wide table is noise.
+Matrix<double> narrowed(Cloud cloud, Index count, Index axes, const Job& job) {
+  const Index wanted = std::max<Index>(count * (axes + 1) + 4, 16);
+  if (wanted >= std::min<Index>(cloud.rows, 128)) return Matrix<double>(cloud);
+  const Flat span = Spread::of(cloud, sequence(cloud.cols), wanted, job).flat;
+  Matrix<double> centred(cloud);
+  for (Index j = 0; j < cloud.rows; ++j) {
+    for (Index i = 0; i < cloud.cols; ++i) centred(j, i) -= span.origin[j];
+  }
+  return product(span.axes, centred, job);
+}
+
+class Contest {
+ public:
+  Contest(Cloud cloud, Index count, FlatSearch& search)
+      : cloud_(cloud), count_(count), search_(search) {}
+
+  // Polishes the labels that `start(number, seed, job)` gives, and returns whether one now leads.
+  template <class Start>
+  bool enter(Index starts, Start start) {
+    const std::uint64_t seed = search_.random.bits();
+    std::vector<Mixture> found(starts);
+    const Work work(starts, first_steps, cloud_.cols, count_, cloud_.rows + 8, 64);
+    const Job part = search_.job.split(search_.job.threads());
+    parallel_for(search_.job, starts, work, [&](Index number) {
+      const std::vector<int> labels = start(number, Random(seed + number).bits(), part);
+      found[number] = Mixture::of(cloud_, labels, count_, search_.max_dim, part);
+      found[number].polish(cloud_, search_.max_dim, first_steps, part);
+    });
+    Mixture& leader = *std::ranges::min_element(found, {}, &Mixture::cost);
+    leader.polish(cloud_, search_.max_dim, last_steps, search_.job);
+    const bool leads = leader.cost < best_.cost - 1e-4 * static_cast<double>(cloud_.cols);
+    if (leads) best_ = std::move(leader);
+    return leads;
+  }
+
+  void enter_flats(std::span<const Flat> flats) {
+    enter(1, [&](Index, std::uint64_t, const Job&) { return nearest(flats); });
+  }
+
+  void enter_kmeans() {
+    enter(1, [&](Index, std::uint64_t seed, const Job& job) {
+      return kmeans_labels(cloud_, count_, seed, job);
+    });
+  }
+
+  void enter_drawn_flats() {
+    const auto size = static_cast<double>(cloud_.cols * count_ * (cloud_.rows + 8));
+    const auto starts = static_cast<Index>(std::clamp(5e5 / size, 2.0, 32.0));
+    enter(starts, [&](Index number, std::uint64_t seed, const Job&) {
+      Random random(seed);
+      const Index dimension = search_.max_dim - number % std::max<Index>(search_.max_dim, 1);
+      const auto tries = 4 * static_cast<double>(count_);
+      const Draws draws(cloud_, draw_neighbours(cloud_, count_, dimension, tries, random));
+      std::vector<Flat> flats(count_);
+      for (Index c = 0; c < count_; ++c) flats[c] = draws.flat(c, dimension);
+      return nearest(flats);
+    });
+  }
+
+  // Tuples from within the leading clusters are likelier to be clean.
+  bool enter_curvatures(Index dimension, bool guided) {
+    const std::vector<int> labels =
+        guided && std::isfinite(best_.cost) ? best_.labels() : std::vector<int>(cloud_.cols);
+    std::vector<std::vector<Index>> members(count_);
+    for (Index i = 0; i < cloud_.cols; ++i) members[labels[i]].push_back(i);
+    std::erase_if(members, [&](const auto& list) { return std::ssize(list) <= dimension + 1; });
+    if (members.empty()) return false;
+    Matrix<Index> tuples(std::min<Index>(100 * count_, 1200), dimension + 1);
+    for (Index t = 0; t < tuples.rows(); ++t) {
+      std::vector<Index>& list = members[t % members.size()];
+      for (Index k = 0; k <= dimension; ++k) {
+        std::swap(list[k], list[k + search_.random.below(std::ssize(list) - k)]);
+        tuples(t, k) = list[k];
+      }
+    }
+    const Matrix<double> curvatures = polar_curvatures(cloud_, tuples, search_.job);
+    // One pair in `count` is clean if the tuples are, and one in count^(dimension + 1) if not.
+    return enter(std::min<Index>(dimension + 1, 4),
+                 [&](Index q, std::uint64_t seed, const Job& job) {
+                   const double fraction = std::max(std::pow(count_, -1 - q), 0.002);
+                   return spectral_labels(curvatures, fraction, count_, seed, job);
+                 });
+  }
+
+  Mixture best() && { return std::move(best_); }
+
+ private:
+  std::vector<int> nearest(std::span<const Flat> flats) const {
+    std::vector<int> labels(cloud_.cols);
+    std::vector<double> least = flats[0].distances(cloud_);
+    for (int c = 1; c < count_; ++c) {
+      const std::vector<double> distances = flats[c].distances(cloud_);
+      for (Index i = 0; i < cloud_.cols; ++i) {
+        if (distances[i] < least[i]) labels[i] = c;
+        least[i] = std::min(least[i], distances[i]);
+      }
+    }
+    return labels;
+  }
+
+  Cloud cloud_;
+  Index count_;
+  FlatSearch& search_;
+  Mixture best_;
+};
+
+}  // namespace
+
+Sharing share_among(Cloud cloud, Index count, std::span<const Group> groups, FlatSearch& search) {
+  const Job& job = search.job;
+  const Index axes = search.max_dim;
+  const Matrix<double> all = narrowed(cloud, count, axes, job);
+  const Cloud points =
+      all.view().middle_cols(0, std::min(cloud.cols, std::max<Index>(1000, 40 * count)));
+  Stage stage(job, "sharing the rows among the manifolds", 8);
+
+  Contest contest(points, count, search);
+  if (std::ssize(groups) >= count) {
+    std::vector<Flat> flats;
+    for (const Group& group : groups.first(count)) {
+      flats.push_back(Spread::of(all, group.members, group.dimension, job).flat);
+    }
+    contest.enter_flats(flats);
+  }
+  contest.enter_kmeans();
+  if (count > 1 && !search.out_of_time()) contest.enter_drawn_flats();
+  if (count > 1 && count <= most_curved_clusters && axes > 0) {
+    Index dimension = axes;
+    for (Index k = 1; k <= axes && !search.out_of_time();
+         k = k < 3 ? k + 1 : std::max(axes, k + 1)) {
+      if (contest.enter_curvatures(k, false)) dimension = k;
+      stage.advance(1);
+    }
+    for (int round = 0; round < 4 && !search.out_of_time(); ++round) {
+      if (!contest.enter_curvatures(dimension, true)) break;
+      stage.advance(1);
+    }
+  }
+
+  Sharing sharing{std::move(contest).best()};
+  if (std::ssize(groups) == count) {
+    std::vector<int> labels(cloud.cols, -1);
+    for (int c = 0; c < count; ++c) {
+      for (const Index i : groups[c].members) labels[i] = c;
+    }
+    labels.resize(points.cols);
+    sharing.keeps_groups =
+        std::ranges::count(labels, -1) > 0 &&
+        Mixture::of(points, labels, count, axes, job).cost < sharing.mixture.cost;
+  }
+  return sharing;
+}
+
+}  // namespace dmx::cluster
