@@ -76,10 +76,11 @@ def hopkins() -> Result:
     errors: dict[int, list[float]] = {2: [], 3: []}
     for X, y in hopkins_sequences():
         count = len(set(y))
-        errors[count].append(error(y, labels_of(X, n_clusters=count, max_dim=3)))
+        found = (labels_of(X, seed, n_clusters=count, max_dim=3) for seed in range(5))
+        errors[count].append(np.mean([error(y, labels) for labels in found]))
     every = errors[2] + errors[3]
     parts = (f"{len(each)} of {k} motions {np.mean(each):.2f}%" for k, each in errors.items())
-    details = f"{'; '.join(parts)}; median {np.median(every):.2f}%"
+    details = f"5 seeds; {'; '.join(parts)}; median {np.median(every):.2f}%"
     return Result(np.mean(every), f"{np.mean(every):.2f}", details)
 
 

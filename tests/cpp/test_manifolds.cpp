@@ -16,7 +16,7 @@ TEST(principal_axes_are_eigenvectors_by_either_route) {
   for (const Index features : {7, 90}) {
     // Of rank 3, so the last two axes must be made up.
     const Matrix<double> a = plain_product(random_matrix(features, 3), random_matrix(3, 200, 2));
-    const PrincipalAxes found = principal_axes(a, 5, job);
+    const PrincipalAxes found = principal_axes(a, 5, 1e-3, job);
     const ConstView<double> axes = found.axes;
     CHECK_BELOW(distance(plain_product(axes, axes.transposed()), identity(5)), 1e-12);
     const Matrix<double> image = plain_product(axes, a);

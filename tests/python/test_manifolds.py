@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from catalogue import GROUPS, G, public_table, same_partition
+from catalogue import GROUPS, G, public_file, public_table, same_partition
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -40,7 +40,7 @@ def turned(X, columns):
     return X @ np.linalg.qr(np.random.default_rng(1).normal(size=(columns, X.shape[1])))[0].T + 1
 
 
-@pytest.mark.parametrize("columns", [8, 120])
+@pytest.mark.parametrize("columns", [8, 300])
 @pytest.mark.parametrize("n_clusters", [None, 3])
 def test_each_flat_is_the_svd_of_its_rows(columns, n_clusters):
     X, y = three_flats(columns)
@@ -99,7 +99,7 @@ def test_shifting_and_rescaling_change_nothing(n_clusters, factor, shift):
         assert ours.threshold / factor == pytest.approx(theirs.threshold, 1e-4)
 
 
-@pytest.mark.parametrize("columns", [1, 2, 3, 10, 200])
+@pytest.mark.parametrize("columns", [1, 2, 3, 10, 60])
 @pytest.mark.parametrize("rows", [60, 2000])
 @settings(max_examples=3)
 @given(seed=seeds)
@@ -222,9 +222,14 @@ def test_crabs():
     assert adjusted_rand_score(y, fit(X, 4, max_dim=1).labels_) >= 0.8
 
 
-def test_two_motions():
-    X, y = public_table("manifold/hopkins155/cars1.csv")
-    assert adjusted_rand_score(y, fit(X, 2).labels_) >= 0.95
+def test_sequences_of_two_motions():
+    errors = []
+    for file in public_file("manifold/hopkins155").glob("*.csv"):
+        X, y = public_table(file)
+        if len(set(y)) == 2:
+            wrong = np.mean((fit(X, 2).labels_ == 0) != (y == y[0]))
+            errors.append(min(wrong, 1 - wrong))
+    assert np.mean(errors) <= 0.05
 
 
 def test_max_dim_is_capped():

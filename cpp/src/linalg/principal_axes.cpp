@@ -45,7 +45,7 @@ void complete_basis(Matrix<double>& rows, Random& random) {
 }
 
 // Subspace iteration: Q <- Q A A', with the best axes within Q's span taken at each step.
-PrincipalAxes iterate(ConstView<double> a, Index count, const Job& job) {
+PrincipalAxes iterate(ConstView<double> a, Index count, double tolerance, const Job& job) {
   const Index width = count + spare_axes;
   Random random(0);
   Matrix<double> basis(width, a.rows, 0);
@@ -55,7 +55,8 @@ PrincipalAxes iterate(ConstView<double> a, Index count, const Job& job) {
     const Matrix<double> image = product(basis, a, job);
     PrincipalAxes within = solve_directly(image, width, job);
     const double sum = std::accumulate(within.squares.begin(), within.squares.begin() + count, 0.0);
-    const bool settled = iteration > 0 && sum - held <= 1e-3 * within.squares[count] + 1e-14 * sum;
+    const bool settled =
+        iteration > 0 && sum - held <= tolerance * within.squares[count] + 1e-14 * sum;
     if (settled || iteration == most_iterations) {
       within.squares.resize(count);
       return {product(within.axes.view().middle_rows(0, count), basis, job), within.squares};
@@ -68,10 +69,10 @@ PrincipalAxes iterate(ConstView<double> a, Index count, const Job& job) {
 
 }  // namespace
 
-PrincipalAxes principal_axes(ConstView<double> a, Index count, const Job& job) {
+PrincipalAxes principal_axes(ConstView<double> a, Index count, double tolerance, const Job& job) {
   if (count == 0) return {Matrix<double>(0, a.rows), {}};
   if (a.rows <= std::max<Index>(48, 2 * (count + spare_axes))) return solve_directly(a, count, job);
-  PrincipalAxes found = iterate(a, count, job);
+  PrincipalAxes found = iterate(a, count, tolerance, job);
   for (Index k = 0; k < count; ++k) {
     const auto [least, most] = std::ranges::minmax(std::span(found.axes.row(k), a.rows));
     if (most < -least) scale(found.axes.row(k), -1.0, a.rows);

@@ -14,8 +14,9 @@ struct PrincipalAxes {
 };
 
 /// The first `count` left singular vectors of A, whose rows must be contiguous. A few dozen rows
-/// are solved to rounding. More are iterated, until the squares gain little beside those left out.
-PrincipalAxes principal_axes(ConstView<double> a, Index count, const Job& job);
+/// are solved to rounding. More are iterated, until the squares gain less than `tolerance` times
+/// the first one left out.
+PrincipalAxes principal_axes(ConstView<double> a, Index count, double tolerance, const Job& job);
 
 /// Makes row `i` a unit vector at right angles to the rows before it, which must be orthonormal. If
 /// they span it, it becomes zero and the result is false.

@@ -51,7 +51,7 @@ std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index a
     spreads[c].flat.dimension = groups[c].dimension;
     thresholds[c] = std::min(spreads[c].reach(cloud, groups[c].members), groups[c].limit);
   });
-  std::vector<Flat> flats = calibrate(spreads, static_cast<double>(cloud.cols));
+  std::vector<Flat> flats = calibrate(spreads, static_cast<double>(cloud.cols), Noise::own);
   for (std::size_t c = 0; c < flats.size(); ++c) flats[c].threshold = thresholds[c];
   return flats;
 }

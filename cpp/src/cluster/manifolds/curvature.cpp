@@ -99,7 +99,7 @@ std::vector<int> spectral_labels(ConstView<double> curvatures, double fraction, 
   }
 
   Matrix<double> embedding =
-      principal_axes(Matrix<double>(affinities.view().transposed()), count, job).axes;
+      principal_axes(Matrix<double>(affinities.view().transposed()), count, 1e-3, job).axes;
   for (Index i = 0; i < points; ++i) {
     double square = 1e-300;
     for (Index c = 0; c < count; ++c) square += embedding(c, i) * embedding(c, i);

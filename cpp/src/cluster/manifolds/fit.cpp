@@ -142,7 +142,8 @@ Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& group
     const std::vector<Spread> spreads = sharing.mixture.spreads(shared, search.max_dim, job);
     // Shares part touching clusters better than labels do, so only rows unseen call for a refit.
     const int rounds = shared.cols < sample.cols ? 2 : 0;
-    found = reassign(calibrate(spreads, static_cast<double>(shared.cols)), cloud, {}, rounds, job);
+    found = reassign(calibrate(spreads, static_cast<double>(shared.cols), Noise::own), cloud, {},
+                     rounds, job);
   }
   if (found.occupied() < count) found = nearest_centres(cloud, count, context, search);
   enclose(found, cloud, sample, search);
@@ -175,7 +176,7 @@ void add_histograms(Record& record, std::span<const Flat> flats, Cloud cloud, Cl
   parallel_for(job, count, Work(count, cloud.cols, cloud.rows + 8, 16), [&](Index c) {
     // The range shows both the near hump and what comes next, as far as one scale can.
     const Flat& flat = flats[c];
-    const double most = ranked(flat.distances(sample), sample.cols * 49 / 50);
+    const double most = ranked(flat.distances(sample), sample.cols * 49 / 50) * 1.01;
     Histogram histogram{std::clamp(most, 1.25 * flat.threshold, 16 * flat.threshold) /
                         Histogram::bins};
     for (Index block = 0; block < blocks.count(); ++block) {

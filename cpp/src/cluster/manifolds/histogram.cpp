@@ -81,17 +81,23 @@ bool is_valley(const Sums& sums, Index edge, Index dimension) {
   }
   const double width = std::max(2.5 * near.deviation, 1.0);
   const double start = std::max(near.mean - width / 2, 0.0);
-  const double peak = sums.below(std::min(start + width, place)) - sums.below(start) - free_rows;
+  const double end = std::min(start + width, place);
+  const double peak = sums.below(end) - sums.below(start) - free_rows;
+  // Noise in many directions adds a constant to each square, which piles the distances along one
+  // more direction into a false peak. Widths are measured without it.
+  const auto beyond = [start](double distance) {
+    return std::sqrt(std::max(distance * distance - start * start, 0.0));
+  };
   // The best of many flats is being judged, and there are more of them in a higher dimension.
   const double needed = 8 + 0.5 * free_rows * std::log(sums.total());
-  const auto convinces = [&](double first, double widths) {
-    const double valley = sums.below(first + widths * width) - sums.below(first);
-    return evidence(peak, valley, widths) >= needed;
+  const auto convinces = [&](double from, double to) {
+    const double widths = (beyond(to) - beyond(from)) / beyond(end);
+    return evidence(peak, sums.below(to) - sums.below(from), widths) >= needed;
   };
   for (Index widths = 1; place + static_cast<double>(widths) * width <= far.mean; widths *= 2) {
-    if (convinces(place, static_cast<double>(widths))) return true;
+    if (convinces(place, place + static_cast<double>(widths) * width)) return true;
   }
-  return convinces(place - width / 2, 1);
+  return convinces(place - width / 2, place + width / 2);
 }
 
 }  // namespace

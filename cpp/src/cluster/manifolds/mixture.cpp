@@ -13,8 +13,8 @@ constexpr double least_share = 1e-3;
 
 // Real noise is correlated, so a distance in many directions tells little more than one in a few.
 // Counting them all would let a small difference in thickness outweigh everything else.
-Index counted_directions(Index features, Index axes) {
-  return std::min(features, axes + 4);
+Index counted_directions(Index features, Index axes, Noise noise) {
+  return std::min(features, axes + (noise == Noise::own ? 4 : 2));
 }
 
 // Turns the costs of the flats into their shares, and returns the cost of the mixture.
@@ -43,6 +43,18 @@ double share_out(std::span<const Flat> flats, Cloud cloud, Matrix<double>& share
   return cost;
 }
 
+// A ball about all the points, wide enough for the strays.
+Flat background(Cloud cloud, RowList strays, Index directions, const Job& job) {
+  Spread whole = Spread::of(cloud, sequence(cloud.cols), 0, job);
+  const Matrix<double> squares = whole.flat.resolve(pick_points(cloud, strays), 0);
+  const auto count = static_cast<double>(strays.size());
+  const double mean_square = std::reduce(squares.row(0), squares.row(1)) / count;
+  whole.flat.noise = std::max(whole.total, mean_square) / static_cast<double>(directions);
+  whole.flat.penalty = static_cast<double>(directions) * std::log(whole.flat.noise) / 2 -
+                       std::log(count / whole.mass);
+  return std::move(whole.flat);
+}
+
 bool all_occupied(const Mixture& mixture, Index count) {
   for (Index c = 0; c < count; ++c) {
     const std::span<const double> shares(mixture.shares.row(c), mixture.shares.cols());
@@ -53,13 +65,13 @@ bool all_occupied(const Mixture& mixture, Index count) {
 
 }  // namespace
 
-std::vector<Flat> calibrate(std::span<const Spread> spreads, double total_mass) {
+std::vector<Flat> calibrate(std::span<const Spread> spreads, double total_mass, Noise noise) {
   // An axis needs three points. The variance of the others counts as noise.
   const auto trusted = [](const Spread& spread) {
     return std::clamp<Index>(static_cast<Index>((spread.mass - 1) / 3), 0, spread.flat.axes.rows());
   };
-  const auto directions = [](const Flat& flat) {
-    return counted_directions(flat.axes.cols(), flat.axes.rows());
+  const auto directions = [noise](const Flat& flat) {
+    return counted_directions(flat.axes.cols(), flat.axes.rows(), noise);
   };
   const auto own_noise = [&](const Spread& spread) {
     const auto first = spread.flat.variances.begin();
@@ -80,7 +92,8 @@ std::vector<Flat> calibrate(std::span<const Spread> spreads, double total_mass) 
     // One more point with the pooled noise keeps a small cluster from closing in on its own.
     flat.noise = std::max((spread.mass * own_noise(spread) + pooled_noise) /
                               std::max(spread.mass - static_cast<double>(used), 1.0),
-                          std::pow(std::max(spread.grain(), pooled_grain), 2));
+                          pooled_grain * pooled_grain);
+    if (noise == Noise::pooled) flat.noise = (flat.noise + pooled_noise) / 2;
     double volume = static_cast<double>(directions(flat) - flat.axes.rows()) * std::log(flat.noise);
     for (Index k = 0; k < flat.axes.rows(); ++k) {
       flat.variances[k] = k < used ? std::max(flat.variances[k], flat.noise) : flat.noise;
@@ -92,7 +105,7 @@ std::vector<Flat> calibrate(std::span<const Spread> spreads, double total_mass) 
   return flats;
 }
 
-Mixture Mixture::of(Cloud cloud, std::span<const int> labels, Index count, Index axes,
+Mixture Mixture::of(Cloud cloud, std::span<const int> labels, Index count, Index axes, Noise noise,
                     const Job& job) {
   Mixture mixture{Matrix<double>(count, cloud.cols, 0)};
   for (Index i = 0; i < cloud.cols; ++i) {
@@ -100,27 +113,26 @@ Mixture Mixture::of(Cloud cloud, std::span<const int> labels, Index count, Index
   }
   if (!all_occupied(mixture, count)) return mixture;
   const auto size = static_cast<double>(cloud.cols);
-  std::vector<Flat> flats = calibrate(mixture.spreads(cloud, axes, job), size);
-  if (const auto strays = static_cast<double>(std::ranges::count(labels, -1)); strays > 0) {
-    const Spread whole = Spread::of(cloud, sequence(cloud.cols), 0, job);
-    const auto directions = static_cast<double>(counted_directions(cloud.rows, axes));
-    Flat& background = flats.emplace_back(whole.flat);
-    background.noise = whole.total / directions;
-    background.penalty = directions * std::log(background.noise) / 2 - std::log(strays / size);
+  std::vector<Flat> flats = calibrate(mixture.spreads(cloud, axes, job), size, noise);
+  std::vector<Index> strays = sequence(cloud.cols);
+  std::erase_if(strays, [&](Index i) { return labels[i] >= 0; });
+  if (!strays.empty()) {
+    flats.push_back(background(cloud, strays, counted_directions(cloud.rows, axes, noise), job));
   }
   const double cost = share_out(flats, cloud, mixture.shares);
   if (all_occupied(mixture, count)) mixture.cost = cost;
   return mixture;
 }
 
-void Mixture::polish(Cloud cloud, Index axes, int steps, const Job& job) {
+void Mixture::polish(Cloud cloud, Index axes, Noise noise, int steps, const Job& job) {
   const auto size = static_cast<double>(cloud.cols);
   for (int step = 0; step < steps && cost < unlimited; ++step) {
     job.checkpoint();
     Mixture next;
-    next.cost = share_out(calibrate(spreads(cloud, axes, job), size), cloud, next.shares);
+    next.cost = share_out(calibrate(spreads(cloud, axes, job), size, noise), cloud, next.shares);
     if (!all_occupied(next, shares.rows())) return;
-    const bool settled = next.cost > cost - 1e-5 * size;
+    // The cost before the first step may be that of another kind of noise.
+    const bool settled = step > 0 && next.cost > cost - 1e-5 * size;
     *this = std::move(next);
     if (settled) return;
   }

@@ -16,21 +16,32 @@ constexpr int last_steps = 300;
 constexpr Index most_curved_clusters = 24;
 
 // The flats lie within the span of their origins and axes, and the rest of a wide table is noise.
+// Directions with no spread at all go too, since every mixture fits those infinitely well.
 Matrix<double> narrowed(Cloud cloud, Index count, Index axes, const Job& job) {
-  const Index wanted = std::max<Index>(count * (axes + 1) + 4, 16);
-  if (wanted >= std::min<Index>(cloud.rows, 128)) return Matrix<double>(cloud);
-  const Flat span = Spread::of(cloud, sequence(cloud.cols), wanted, job).flat;
+  const Index wanted = std::min(std::max<Index>(count * (axes + 1) + 4, 16), cloud.rows - 1);
+  if (wanted == 0 || wanted > 128) return Matrix<double>(cloud);
+  std::vector<Index> core = sequence(cloud.cols);
+  const Spread whole = Spread::of(cloud, core, wanted, job);
+  const Flat& span = whole.flat;
+  const auto spreads = [least = whole.grain() * whole.grain()](double variance) {
+    return variance > least;
+  };
+  const Index kept = std::ranges::count_if(span.variances, spreads);
+  // Far outliers would hide the directions of all other points.
+  const bool swamped = whole.total > 1e4 * Spread::of_core(cloud, core, 0, job).total;
+  if (swamped || kept == 0 || (wanted + 1 == cloud.rows && spreads(whole.next)))
+    return Matrix<double>(cloud);
   Matrix<double> centred(cloud);
   for (Index j = 0; j < cloud.rows; ++j) {
     for (Index i = 0; i < cloud.cols; ++i) centred(j, i) -= span.origin[j];
   }
-  return product(span.axes, centred, job);
+  return product(span.axes.view().middle_rows(0, kept), centred, job);
 }
 
 class Contest {
  public:
-  Contest(Cloud cloud, Index count, FlatSearch& search)
-      : cloud_(cloud), count_(count), search_(search) {}
+  Contest(Cloud cloud, Index count, Index axes, FlatSearch& search)
+      : cloud_(cloud), count_(count), axes_(axes), search_(search) {}
 
   // Polishes the labels that `start(number, seed, job)` gives, and returns whether one now leads.
   template <class Start>
@@ -41,11 +52,11 @@ class Contest {
     const Job part = search_.job.split(search_.job.threads());
     parallel_for(search_.job, starts, work, [&](Index number) {
       const std::vector<int> labels = start(number, Random(seed + number).bits(), part);
-      found[number] = Mixture::of(cloud_, labels, count_, search_.max_dim, part);
-      found[number].polish(cloud_, search_.max_dim, first_steps, part);
+      found[number] = Mixture::of(cloud_, labels, count_, axes_, Noise::pooled, part);
+      found[number].polish(cloud_, axes_, Noise::pooled, first_steps, part);
     });
     Mixture& leader = *std::ranges::min_element(found, {}, &Mixture::cost);
-    leader.polish(cloud_, search_.max_dim, last_steps, search_.job);
+    leader.polish(cloud_, axes_, Noise::pooled, last_steps, search_.job);
     const bool leads = leader.cost < best_.cost - 1e-4 * static_cast<double>(cloud_.cols);
     if (leads) best_ = std::move(leader);
     return leads;
@@ -66,7 +77,7 @@ class Contest {
     const auto starts = static_cast<Index>(std::clamp(5e5 / size, 2.0, 32.0));
     enter(starts, [&](Index number, std::uint64_t seed, const Job&) {
       Random random(seed);
-      const Index dimension = search_.max_dim - number % std::max<Index>(search_.max_dim, 1);
+      const Index dimension = axes_ - number % std::max<Index>(axes_, 1);
       const auto tries = 4 * static_cast<double>(count_);
       const Draws draws(cloud_, draw_neighbours(cloud_, count_, dimension, tries, random));
       std::vector<Flat> flats(count_);
@@ -118,55 +129,71 @@ class Contest {
 
   Cloud cloud_;
   Index count_;
+  Index axes_;
   FlatSearch& search_;
   Mixture best_;
 };
+
+// Tries each dimension up to 3 and the highest, then draws again from the leader while that helps.
+void enter_spectral(Contest& contest, Index axes, FlatSearch& search, Stage& stage) {
+  Index dimension = axes;
+  for (Index k = 1; k <= axes && !search.out_of_time(); k = std::max(k + 1, k < 3 ? 0 : axes)) {
+    if (contest.enter_curvatures(k, false)) dimension = k;
+    stage.advance(1);
+  }
+  for (int round = 0; round < 4 && !search.out_of_time(); ++round) {
+    if (!contest.enter_curvatures(dimension, true)) break;
+    stage.advance(1);
+  }
+}
+
+// Groups that stand apart may differ in their noise, or have outliers among them, and the contest
+// allows for neither. They replace its winner if they are far likelier.
+Sharing weigh_groups(Mixture winner, Cloud points, std::span<const Group> groups, Index axes,
+                     const Job& job) {
+  const Index count = std::ssize(groups);
+  std::vector<int> labels(points.cols, -1);
+  for (int c = 0; c < count; ++c) {
+    for (const Index i : groups[c].members) {
+      if (i < points.cols) labels[i] = c;
+    }
+  }
+  Mixture apart = Mixture::of(points, labels, count, axes, Noise::own, job);
+  const double rival = winner.cost < unlimited
+                           ? Mixture::of(points, winner.labels(), count, axes, Noise::own, job).cost
+                           : unlimited;
+  if (apart.cost >= rival - 0.5 * static_cast<double>(points.cols)) return {std::move(winner)};
+  if (apart.shares.rows() > count) return {std::move(winner), true};
+  return {std::move(apart)};
+}
 
 }  // namespace
 
 Sharing share_among(Cloud cloud, Index count, std::span<const Group> groups, FlatSearch& search) {
   const Job& job = search.job;
-  const Index axes = search.max_dim;
-  const Matrix<double> all = narrowed(cloud, count, axes, job);
+  const Matrix<double> all = narrowed(cloud, count, search.max_dim, job);
+  const Index axes = std::min(search.max_dim, all.rows() - 1);
   const Cloud points =
       all.view().middle_cols(0, std::min(cloud.cols, std::max<Index>(1000, 40 * count)));
   Stage stage(job, "sharing the rows among the manifolds", 8);
 
-  Contest contest(points, count, search);
+  Contest contest(points, count, axes, search);
   if (std::ssize(groups) >= count) {
-    std::vector<Flat> flats;
-    for (const Group& group : groups.first(count)) {
-      flats.push_back(Spread::of(all, group.members, group.dimension, job).flat);
+    std::vector<Flat> flats(count);
+    for (Index c = 0; c < count; ++c) {
+      flats[c] = Spread::of(all, groups[c].members, std::min(groups[c].dimension, axes), job).flat;
     }
     contest.enter_flats(flats);
   }
   contest.enter_kmeans();
   if (count > 1 && !search.out_of_time()) contest.enter_drawn_flats();
-  if (count > 1 && count <= most_curved_clusters && axes > 0) {
-    Index dimension = axes;
-    for (Index k = 1; k <= axes && !search.out_of_time();
-         k = k < 3 ? k + 1 : std::max(axes, k + 1)) {
-      if (contest.enter_curvatures(k, false)) dimension = k;
-      stage.advance(1);
-    }
-    for (int round = 0; round < 4 && !search.out_of_time(); ++round) {
-      if (!contest.enter_curvatures(dimension, true)) break;
-      stage.advance(1);
-    }
-  }
+  if (count > 1 && count <= most_curved_clusters && axes > 0)
+    enter_spectral(contest, axes, search, stage);
 
-  Sharing sharing{std::move(contest).best()};
-  if (std::ssize(groups) == count) {
-    std::vector<int> labels(cloud.cols, -1);
-    for (int c = 0; c < count; ++c) {
-      for (const Index i : groups[c].members) labels[i] = c;
-    }
-    labels.resize(points.cols);
-    sharing.keeps_groups =
-        std::ranges::count(labels, -1) > 0 &&
-        Mixture::of(points, labels, count, axes, job).cost < sharing.mixture.cost;
-  }
-  return sharing;
+  Mixture winner = std::move(contest).best();
+  winner.polish(points, axes, Noise::own, first_steps, job);
+  if (std::ssize(groups) != count) return {std::move(winner)};
+  return weigh_groups(std::move(winner), points, groups, axes, job);
 }
 
 }  // namespace dmx::cluster

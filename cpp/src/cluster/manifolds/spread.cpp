@@ -20,11 +20,10 @@ std::vector<T> evenly_spaced(std::span<const T> values) {
 }
 
 // A bound from the median and the ninth decile, which is 5 deviations for normal noise in one
-// direction and a little more in many. Repeated rows count once.
+// direction and a little more in many.
 double fence(std::span<const double> values) {
   std::vector<double> spaced = evenly_spaced(values);
   std::ranges::sort(spaced);
-  spaced.erase(std::unique(spaced.begin(), spaced.end()), spaced.end());
   const double median = spaced[(spaced.size() - 1) / 2];
   return std::max(median + 4.5 * (spaced[9 * spaced.size() / 10] - median), 1.25 * median);
 }
@@ -52,7 +51,7 @@ Spread Spread::of(Cloud cloud, RowList members, Index axes, const Job& job, Weig
     spread.flat.origin[j] = first + mean;
   }
   spread.total = squared_norm(centred) / spread.mass;
-  PrincipalAxes found = principal_axes(centred, axes == 0 ? 0 : axes + 1, job);
+  PrincipalAxes found = principal_axes(centred, axes == 0 ? 0 : axes + 1, 0.3, job);
   for (double& square : found.squares) square /= spread.mass;
   if (axes > 0) spread.next = found.squares[axes];
   found.squares.resize(axes);
@@ -105,7 +104,10 @@ std::vector<Index> Spread::gaps() const {
 }
 
 double Spread::reach(Cloud cloud, RowList members) const {
-  const std::vector<double> distances = flat.distances(pick_points(cloud, evenly_spaced(members)));
+  std::vector<double> distances = flat.distances(pick_points(cloud, evenly_spaced(members)));
+  // Repeated rows count once.
+  std::ranges::sort(distances);
+  distances.erase(std::unique(distances.begin(), distances.end()), distances.end());
   // The members lie nearer to their own fit than new points will, and few of them tell less.
   const auto free_rows = static_cast<double>(flat.dimension + 1);
   const double allowance = (mass + free_rows + 4) / std::max(mass - free_rows, 1.0);
