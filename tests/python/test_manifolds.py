@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 
@@ -177,6 +178,26 @@ def test_repeated_rows():
     blob = np.random.default_rng(0).normal(size=(100, 3))
     assert dimensions(fit(blob.repeat(30, axis=0))) == [0]
     assert dimensions(fit(np.ones((50, 3)))) == [0]
+
+
+def test_rounded_columns_make_no_planes():
+    X = np.round(5 * np.random.default_rng(0).normal(size=(2000, 2)))
+    assert dimensions(fit(X)) == [0]
+    X, y = load_iris(return_X_y=True)
+    assert same_partition(fit(X).labels_, y > 0)
+
+
+def test_noise_in_many_columns_cuts_no_ball_from_a_line():
+    X, y = reference.plant(np.random.default_rng(0), 40, [1, 1, 2], [1200, 600, 600])
+    for seed in range(5):
+        assert same_partition(fit(X, random_state=seed).labels_, y)
+
+
+def test_a_given_count_keeps_noise_and_clusters_of_any_thickness():
+    X, y = three_flats(outliers=0.2)
+    assert_array_equal(fit(X, 3).labels_, y)
+    blob = np.random.default_rng(1).normal(10, 3, (800, 8))
+    assert_array_equal(fit(np.r_[blob, X[y == 0]], 2).labels_, np.repeat([0, 1], [800, 500]))
 
 
 @pytest.mark.parametrize("far", [1e3, 1e9, 1e36])

@@ -8,6 +8,7 @@
 #include "cluster/fitting.hpp"
 #include "cluster/manifolds/assignment.hpp"
 #include "cluster/manifolds/histogram.hpp"
+#include "cluster/manifolds/sampling.hpp"
 #include "cluster/manifolds/sharing.hpp"
 #include "models/tree.hpp"
 
@@ -59,37 +60,23 @@ Matrix<double> cloud_of(const Table& X, const Frame& frame, const Job& job) {
   return cloud;
 }
 
-// Repeated rows would pass for more evidence than they are, so each is kept once.
-struct DistinctSample {
-  Matrix<double> points;  // In random order.
-  std::vector<Index> repeats = {};
-  Index drawn = 0;
-};
+// The smallest cluster gets about 120 points, and each of a given number 40.
+Index sample_size(Index rows, const ManifoldOptions& options) {
+  const auto wanted = static_cast<Index>(std::clamp(120 / options.min_cluster_fraction, 3e3, 3e4));
+  return std::min(rows, std::max(wanted, 40 * options.n_clusters.value_or(0)));
+}
 
-DistinctSample draw_sample(Cloud cloud, const ManifoldOptions& options, Random& random) {
-  // The smallest cluster gets about 120 points.
-  const double wanted = std::clamp(120 / options.min_cluster_fraction, 3000.0, 30'000.0);
-  const Index size = std::min(
-      cloud.cols, std::max(static_cast<Index>(wanted), 40 * options.n_clusters.value_or(0)));
-  std::vector<Index> rows = sequence(cloud.cols);
-  for (Index i = 0; i < size; ++i) std::swap(rows[i], rows[i + random.below(cloud.cols - i)]);
-  rows.resize(size);
+// A quarter is allowed for the luck of the sample, and for rows that other clusters took first.
+Index least_share(Index rows, const ManifoldOptions& options) {
+  return static_cast<Index>(0.75 * options.min_cluster_fraction * static_cast<double>(rows));
+}
 
-  const Matrix<double> drawn(pick_points(cloud, rows).view().transposed());
-  const auto before = [&](Index a, Index b) {
-    return std::lexicographical_compare(drawn.row(a), drawn.row(a + 1), drawn.row(b),
-                                        drawn.row(b + 1));
-  };
-  std::vector<Index> order = sequence(size);
-  std::ranges::stable_sort(order, before);
-  std::vector<Index> repeats(size);
-  for (Index k = 0, first = order[0]; k < size; ++k) {
-    if (before(first, order[k])) first = order[k];
-    ++repeats[first];
-  }
-  std::vector<Index> kept = sequence(size);
-  std::erase_if(kept, [&](Index i) { return repeats[i] == 0; });
-  return {pick_points(cloud, pick(rows, kept)), pick(repeats, kept), size};
+std::vector<Group> find_groups(const DistinctSample& sample, Index least_pile, FlatSearch& search) {
+  // Rows that rounding made equal are no pile.
+  const auto unrounded = undo_rounding(sample.points, search.least_rows, search.random);
+  std::vector<Index> piles = sequence(unrounded ? 0 : sample.points.cols());
+  std::erase_if(piles, [&](Index i) { return sample.repeats[i] < least_pile; });
+  return peel(unrounded ? *unrounded : sample.points, piles, search);
 }
 
 Assignment settle_groups(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index axes,
@@ -208,15 +195,13 @@ Fit<Manifolds, ManifoldSummary> fit_manifolds(const Table& X, const ManifoldOpti
   const Matrix<double> cloud = cloud_of(X, frame, job);
 
   Random random(options.seed);
-  const DistinctSample sample = draw_sample(cloud, options, random);
-  // A quarter is allowed for the luck of the sample, and for rows that other clusters took first.
-  const auto share_of = [&](Index rows) {
-    return static_cast<Index>(0.75 * options.min_cluster_fraction * static_cast<double>(rows));
-  };
+  const Index drawn = sample_size(X.rows(), options);
+  const DistinctSample sample = DistinctSample::draw(cloud, drawn, random);
   const Index max_dim = std::min({options.max_dim, X.cols() - 1, Manifolds::highest_dimension});
-  FlatSearch search{job, random, max_dim, std::max<Index>(share_of(sample.points.cols()), 6)};
+  FlatSearch search{job, random, max_dim,
+                    std::max<Index>(least_share(sample.points.cols(), options), 6)};
   std::vector<Group> groups =
-      peel(sample.points, sample.repeats, std::max<Index>(share_of(sample.drawn), 4), search);
+      find_groups(sample, std::max<Index>(least_share(drawn, options), 4), search);
 
   Assignment found = options.n_clusters ? with_count(cloud, sample.points, groups,
                                                      *options.n_clusters, context, search)

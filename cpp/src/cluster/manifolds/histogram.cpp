@@ -83,6 +83,10 @@ bool is_valley(const Sums& sums, Index edge, Index dimension) {
   const double start = std::max(near.mean - width / 2, 0.0);
   const double end = std::min(start + width, place);
   const double peak = sums.below(end) - sums.below(start) - free_rows;
+  // A long tail goes on falling, where a background levels off.
+  const double first = sums.below(place + width) - near.rows;
+  const double second = sums.below(place + 2 * width) - sums.below(place + width);
+  if (12 * first > peak && second < 0.7 * first) return false;
   // Noise in many directions adds a constant to each square, which piles the distances along one
   // more direction into a false peak. Widths are measured without it.
   const auto beyond = [start](double distance) {

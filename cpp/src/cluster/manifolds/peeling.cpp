@@ -10,10 +10,9 @@ namespace {
 
 constexpr int deepest_split = 8;
 
-// Whether the flat of the first `dimension` axes holds many points far out along the last of them.
-// That is no fault in a flat of the lowest dimension on offer, unless it parts nothing from
-// anything.
-bool swallows(const Spread& spread, Cloud cloud, Index dimension, bool lowest, Index least_rows) {
+// Whether the flat of the first `dimension` axes takes in other clusters: it holds many points far
+// out along its last axis, and those are the whole cloud, or stand apart from the `lower` flat.
+bool swallows(const Spread& spread, Cloud cloud, Index dimension, Index lower, Index least_rows) {
   const std::vector<double>& variances = spread.flat.variances;
   const double off = spread.total - std::reduce(variances.begin(), variances.begin() + dimension);
   const double bound = std::max(9 * off, std::pow(spread.grain(), 2));
@@ -23,7 +22,13 @@ bool swallows(const Spread& spread, Cloud cloud, Index dimension, bool lowest, I
   const auto far_out = std::ranges::count_if(held, [&](Index i) {
     return std::pow(parts(dimension - 1, i), 2) > 16 * variances[dimension - 1];
   });
-  return 2 * far_out >= least_rows && (!lowest || 20 * std::ssize(held) >= 19 * cloud.cols);
+  if (2 * far_out < least_rows) return false;
+  if (20 * std::ssize(held) >= 19 * cloud.cols) return true;
+  if (lower == dimension) return false;
+  Spread thinner = spread;
+  thinner.flat.dimension = lower;
+  return cut_distances(thinner, thinner.flat.distances(pick_points(cloud, held)), least_rows)
+      .has_value();
 }
 
 // Whether the columns are more peaked than flat. Their kurtosis is 3 if normal, and 1.8 if uniform.
@@ -73,11 +78,10 @@ class Peeler {
     if (choose_dimension(spread, cloud_, 0, search_.least_rows) > 0) take(left_, 0);
   }
 
-  void take_piles(std::span<const Index> repeats, Index least_pile) {
-    std::erase_if(left_, [&](Index i) {
-      if (repeats[i] >= least_pile) groups_.push_back({{i}});
-      return repeats[i] >= least_pile;
-    });
+  void take_piles(RowList piles) {
+    for (const Index i : piles) {
+      if (std::erase(left_, i) > 0) groups_.push_back({{i}});
+    }
   }
 
   void take_rest_unless_even() {
@@ -89,9 +93,18 @@ class Peeler {
   std::vector<Group> groups() && { return std::move(groups_); }
 
  private:
+  // Whether a ball about some points would hold few others.
+  bool fits_a_ball(RowList members) const {
+    const Spread ball = Spread::of(cloud_, members, 0, search_.job);
+    const std::vector<double> distances = ball.flat.distances(pick_points(cloud_, left_));
+    const double radius = std::ranges::max(ball.flat.distances(pick_points(cloud_, members)));
+    return 4 * positions_within(distances, radius).size() <= 5 * members.size();
+  }
+
   // Fits a flat to the near side, and gives it all that is left within its reach.
   void take(std::vector<Index> members, Index drawn) {
     const Spread core = Spread::of_core(cloud_, members, search_.max_dim, search_.job);
+    if (core.gaps().empty() && fits_a_ball(members)) drawn = 0;
     Group group{std::move(members), choose_dimension(core, cloud_, drawn, search_.least_rows)};
     std::vector<double> distances;
     double threshold = 0;
@@ -99,16 +112,18 @@ class Peeler {
       const Spread spread = Spread::of(cloud_, group.members, group.dimension, search_.job);
       distances = spread.flat.distances(cloud_);
       const std::vector<double> of_left = pick(distances, left_);
-      group.limit = 1.5 * cut_distances(spread, of_left, search_.least_rows).value_or(unlimited);
-      threshold = std::min(spread.reach(cloud_, group.members), group.limit);
+      const double cut = cut_distances(spread, of_left, search_.least_rows).value_or(unlimited);
+      threshold = std::min(spread.reach(cloud_, group.members), cut);
+      group.limit = 1.5 * cut;  // In the end its tail is shared with other flats by likelihood.
       group.members = pick(left_, positions_within(of_left, threshold));
     }
-    const auto within = [&](Index i) { return distances[i] <= threshold; };
-    std::erase_if(left_, within);
+    std::erase_if(left_, [&](Index i) { return distances[i] <= threshold; });
     // What surrounds a cluster, and has no more dimensions than it, is its background.
+    const auto decile = [&](const Group& of, Index tenths) {
+      return ranked(pick(distances, of.members), std::ssize(of.members) * tenths / 10);
+    };
     const bool background = std::ranges::any_of(groups_, [&](const Group& other) {
-      return other.dimension >= group.dimension &&
-             10 * std::ranges::count_if(other.members, within) >= 9 * std::ssize(other.members);
+      return other.dimension >= group.dimension && decile(other, 5) <= decile(group, 9);
     });
     if (!background) groups_.push_back(std::move(group));
   }
@@ -124,21 +139,20 @@ class Peeler {
 Index choose_dimension(const Spread& spread, Cloud cloud, Index least, Index least_rows) {
   const std::vector<Index> gaps = spread.gaps();
   for (const Index gap : gaps) {
-    const bool lowest = gap == std::ranges::min(gaps);
-    if (gap <= least || !swallows(spread, cloud, gap, lowest, least_rows)) return gap;
+    if (gap <= least || !swallows(spread, cloud, gap, std::ranges::min(gaps), least_rows))
+      return gap;
   }
   return least;
 }
 
-std::vector<Group> peel(Cloud cloud, std::span<const Index> repeats, Index least_pile,
-                        FlatSearch& search) {
+std::vector<Group> peel(Cloud cloud, RowList piles, FlatSearch& search) {
   Stage stage(search.job, "searching for manifolds", static_cast<double>(cloud.cols));
   Peeler peeler(cloud, search);
   while (peeler.take_separable() && !search.out_of_time()) {
     stage.reach(static_cast<double>(cloud.cols - peeler.left()));
   }
   peeler.take_rest_if_thin();
-  peeler.take_piles(repeats, least_pile);
+  peeler.take_piles(piles);
   peeler.take_rest_unless_even();
   std::vector<Group> groups = std::move(peeler).groups();
   std::ranges::stable_sort(groups, std::greater(),

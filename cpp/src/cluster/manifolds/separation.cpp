@@ -98,8 +98,8 @@ std::optional<double> cut_distances(const Spread& spread, std::span<const double
   // A few far outliers would crowd all else into one bin, and so would a cluster that is thin.
   const std::vector<double> values(distances.begin(), distances.end());
   const double whole = 1.01 * ranked(values, size - 1 - std::min(size / 50, least_rows / 2));
-  const double close =
-      16 * ranked(values, std::max(static_cast<Index>(spread.mass) / 2, least_rows / 2));
+  const auto fitted = std::clamp(static_cast<Index>(spread.mass), least_rows, size);
+  const double close = 16 * ranked(values, fitted / 2);
   for (const double range : {close, whole}) {
     if (range != whole && 2 * range > whole) continue;
     Histogram histogram{std::max(range / Histogram::bins, spread.grain())};
