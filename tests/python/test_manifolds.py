@@ -187,6 +187,32 @@ def test_rounded_columns_make_no_planes():
     assert same_partition(fit(X).labels_, y > 0)
 
 
+@pytest.mark.parametrize(("rows", "digits"), [(100, 2), (100, 1), (1000, 1)])
+def test_rounded_lines_stay_lines(rows, digits):
+    ends = [([0, 0, 0], [9, 3, 6]), ([20, 0, 5], [24, 8, -3]), ([0, 20, 9], [7, 16, 2])]
+    for seed in range(5):
+        X, y = segments(ends, rows, 0.01, seed)
+        model = fit(X.round(digits))
+        assert dimensions(model) == [1, 1, 1]
+        assert same_partition(model.labels_, y)
+
+
+def test_a_column_set_on_a_grid_is_not_taken_for_rounded():
+    y = np.arange(450) % 9
+    assert same_partition(fit(np.c_[np.random.default_rng(0).uniform(0, 50, 450), y]).labels_, y)
+
+
+def test_a_pile_beside_rounded_rows():
+    X = segments([([-15, -30], [15, 30])], noise=1)[0].round()
+    assert dimensions(fit(np.r_[X, np.tile([50, -50], (200, 1))])) == [0, 1]
+
+
+def test_clumps_too_small_to_be_clusters_make_a_line():
+    x = np.arange(900.0) % 30
+    model = fit(np.c_[x, 2 * x + np.random.default_rng(0).normal(0, 0.05, 900)])
+    assert (dimensions(model), set(model.labels_)) == ([1], {0})
+
+
 def test_noise_in_many_columns_cuts_no_ball_from_a_line():
     X, y = reference.plant(np.random.default_rng(0), 40, [1, 1, 2], [1200, 600, 600])
     for seed in range(5):

@@ -2,6 +2,7 @@
 // rounds see every row, so time and memory grow linearly.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "base/checks.hpp"
@@ -18,6 +19,8 @@ namespace {
 
 constexpr Index fewest_rows = 10;
 constexpr Index most_clusters = 200;
+// How far the luck of the sample, and rows that others took first, may change the size of a group.
+constexpr double leeway = 0.25;
 
 void check_options(const Table& X, const ManifoldOptions& options) {
   const double fraction = options.min_cluster_fraction;
@@ -66,17 +69,19 @@ Index sample_size(Index rows, const ManifoldOptions& options) {
   return std::min(rows, std::max(wanted, 40 * options.n_clusters.value_or(0)));
 }
 
-// A quarter is allowed for the luck of the sample, and for rows that other clusters took first.
-Index least_share(Index rows, const ManifoldOptions& options) {
-  return static_cast<Index>(0.75 * options.min_cluster_fraction * static_cast<double>(rows));
-}
-
-std::vector<Group> find_groups(const DistinctSample& sample, Index least_pile, FlatSearch& search) {
-  // Rows that rounding made equal are no pile.
-  const auto unrounded = undo_rounding(sample.points, search.least_rows, search.random);
-  std::vector<Index> piles = sequence(unrounded ? 0 : sample.points.cols());
-  std::erase_if(piles, [&](Index i) { return sample.repeats[i] < least_pile; });
-  return peel(unrounded ? *unrounded : sample.points, piles, search);
+// Sets the least size of a group as a share of the sample, and finds the groups.
+std::vector<Group> find_groups(const DistinctSample& sample, double share, FlatSearch& search) {
+  const std::vector<Index>& repeats = sample.repeats;
+  const auto part_of = [share](Index rows) {
+    return static_cast<Index>(share * static_cast<double>(rows));
+  };
+  search.least_rows = std::max<Index>(part_of(std::ssize(repeats)), 6);
+  const Index least_pile = std::max<Index>(part_of(std::reduce(repeats.begin(), repeats.end())), 4);
+  const auto unrounded = undo_rounding(sample.points, search.random, search.job);
+  if (!unrounded) return peel(sample.points, repeats, least_pile, search);
+  // Rounding makes rows equal too, so a pile must stand out from those.
+  const double usual = ranked({repeats.begin(), repeats.end()}, std::ssize(repeats) * 4 / 5);
+  return peel(*unrounded, repeats, std::max(least_pile, static_cast<Index>(8 * usual)), search);
 }
 
 Assignment settle_groups(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index axes,
@@ -85,10 +90,9 @@ Assignment settle_groups(Cloud cloud, Cloud sample, const std::vector<Group>& gr
   return reassign(std::move(rough.flats), cloud, groups, 2, job);
 }
 
-Assignment without_count(Cloud cloud, Cloud sample, std::vector<Group> groups, double fraction,
-                         const FlatSearch& search) {
-  const auto least =
-      std::max<Index>(static_cast<Index>(fraction * static_cast<double>(cloud.cols)), 1);
+// Drops the groups that end with fewer than `least` rows.
+Assignment settle_large_groups(Cloud cloud, Cloud sample, std::vector<Group> groups, Index least,
+                               const FlatSearch& search) {
   while (true) {
     Assignment found = settle_groups(cloud, sample, groups, search.max_dim, search.job);
     std::vector<Group> kept;
@@ -99,6 +103,22 @@ Assignment without_count(Cloud cloud, Cloud sample, std::vector<Group> groups, d
     if (kept.size() == groups.size()) return found;
     groups = std::move(kept);
   }
+}
+
+Assignment without_count(Cloud cloud, const DistinctSample& sample, double fraction,
+                         FlatSearch& search) {
+  const auto least =
+      std::max<Index>(static_cast<Index>(fraction * static_cast<double>(cloud.cols)), 1);
+  const std::vector<Group> groups = find_groups(sample, (1 - leeway) * fraction, search);
+  Assignment found = settle_large_groups(cloud, sample.points, groups, least, search);
+  if (found.flats.size() == groups.size() || search.out_of_time()) return found;
+  // Groups that proved too small may be pieces of a larger one.
+  Assignment coarser = settle_large_groups(
+      cloud, sample.points, find_groups(sample, (1 + leeway) * fraction, search), least, search);
+  const auto noise = [](const Assignment& of) {
+    return std::ranges::count(of.labels, Manifolds::noise);
+  };
+  return noise(coarser) + least <= noise(found) ? std::move(coarser) : std::move(found);
 }
 
 // Balls about the centres of k-means all have points, if there are enough distinct ones.
@@ -195,18 +215,16 @@ Fit<Manifolds, ManifoldSummary> fit_manifolds(const Table& X, const ManifoldOpti
   const Matrix<double> cloud = cloud_of(X, frame, job);
 
   Random random(options.seed);
-  const Index drawn = sample_size(X.rows(), options);
-  const DistinctSample sample = DistinctSample::draw(cloud, drawn, random);
+  const auto sample = DistinctSample::draw(cloud, sample_size(X.rows(), options), random);
   const Index max_dim = std::min({options.max_dim, X.cols() - 1, Manifolds::highest_dimension});
-  FlatSearch search{job, random, max_dim,
-                    std::max<Index>(least_share(sample.points.cols(), options), 6)};
-  std::vector<Group> groups =
-      find_groups(sample, std::max<Index>(least_share(drawn, options), 4), search);
+  FlatSearch search{job, random, max_dim};
+  const double fraction = options.min_cluster_fraction;
+  Assignment found =
+      options.n_clusters
+          ? with_count(cloud, sample.points, find_groups(sample, (1 - leeway) * fraction, search),
+                       *options.n_clusters, context, search)
+          : without_count(cloud, sample, fraction, search);
 
-  Assignment found = options.n_clusters ? with_count(cloud, sample.points, groups,
-                                                     *options.n_clusters, context, search)
-                                        : without_count(cloud, sample.points, std::move(groups),
-                                                        options.min_cluster_fraction, search);
   std::vector<Index> sizes = order_by_size(found);
   Record record =
       manifolds_record(frame, found.flats, found.flats.empty() ? 0 : found.flats[0].axes.rows());

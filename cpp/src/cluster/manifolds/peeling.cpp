@@ -78,15 +78,18 @@ class Peeler {
     if (choose_dimension(spread, cloud_, 0, search_.least_rows) > 0) take(left_, 0);
   }
 
-  void take_piles(RowList piles) {
-    for (const Index i : piles) {
-      if (std::erase(left_, i) > 0) groups_.push_back({{i}});
+  void take_piles(std::span<const Index> repeats, Index least_pile) {
+    for (const Index i : left_) {
+      if (repeats[i] >= least_pile) groups_.push_back({{i}});
     }
+    std::erase_if(left_, [&](Index i) { return repeats[i] >= least_pile; });
   }
 
-  void take_rest_unless_even() {
+  void take_rest_unless_even(std::span<const Index> repeats) {
     if (std::ssize(left_) < search_.least_rows) return;
-    if (!groups_.empty() || is_humped(pick_points(cloud_, left_))) take(left_, 0);
+    std::vector<Index> rows;
+    for (const Index i : left_) rows.insert(rows.end(), repeats[i], i);
+    if (!groups_.empty() || is_humped(pick_points(cloud_, rows))) take(left_, 0);
   }
 
   Index left() const { return std::ssize(left_); }
@@ -145,15 +148,16 @@ Index choose_dimension(const Spread& spread, Cloud cloud, Index least, Index lea
   return least;
 }
 
-std::vector<Group> peel(Cloud cloud, RowList piles, FlatSearch& search) {
+std::vector<Group> peel(Cloud cloud, std::span<const Index> repeats, Index least_pile,
+                        FlatSearch& search) {
   Stage stage(search.job, "searching for manifolds", static_cast<double>(cloud.cols));
   Peeler peeler(cloud, search);
   while (peeler.take_separable() && !search.out_of_time()) {
     stage.reach(static_cast<double>(cloud.cols - peeler.left()));
   }
   peeler.take_rest_if_thin();
-  peeler.take_piles(piles);
-  peeler.take_rest_unless_even();
+  peeler.take_piles(repeats, least_pile);
+  peeler.take_rest_unless_even(repeats);
   std::vector<Group> groups = std::move(peeler).groups();
   std::ranges::stable_sort(groups, std::greater(),
                            [](const Group& group) { return group.members.size(); });

@@ -15,9 +15,10 @@ struct Group {
   double limit = unlimited;
 };
 
-/// The points must be distinct, and in random order. Each of `piles`, which rise, stands for many
-/// equal rows. If it lies on no flat, it is a cluster of its own. The largest group comes first.
-std::vector<Group> peel(Cloud cloud, RowList piles, FlatSearch& search);
+/// The points must be distinct, and in random order. One that `repeats` at least `least_pile`
+/// times, and lies on no flat, is a cluster of its own. The largest group comes first.
+std::vector<Group> peel(Cloud cloud, std::span<const Index> repeats, Index least_pile,
+                        FlatSearch& search);
 
 /// The dimension of the steepest fall in a cluster's spread, or else `least`. One above `least` is
 /// passed over if it would take in other clusters of the cloud, as a plane does its lines.

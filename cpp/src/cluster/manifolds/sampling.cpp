@@ -1,6 +1,7 @@
 #include "cluster/manifolds/sampling.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "cluster/manifolds/spread.hpp"
@@ -8,24 +9,27 @@
 namespace dmx::cluster {
 namespace {
 
-// The step between a column's values, if most are that far from the next and shared by several
-// points. A column with only a few values names groups, and has none.
-double rounding_step(std::vector<double> values, Index least_rows) {
+// The least gap between a column's values, if the other small gaps are multiples of it. A column
+// with only a few values names groups, and one that takes each equally often was set on purpose.
+double rounding_step(std::vector<double> values) {
   std::ranges::sort(values);
-  std::vector<double> steps;
-  Index fullest = 0;
-  Index shared = 0;
-  for (auto first = values.begin(); first != values.end();) {
-    const auto next = std::find_if(first, values.end(), [&](double v) { return v != *first; });
-    if (next != values.end()) steps.push_back(*next - *first);
-    fullest = std::max<Index>(fullest, next - first);
-    shared += static_cast<Index>(next - first > 1);
-    first = next;
+  std::vector<double> gaps;
+  std::vector<Index> counts{1};
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (values[i] > values[i - 1]) {
+      gaps.push_back(values[i] - values[i - 1]);
+      counts.push_back(0);
+    }
+    ++counts.back();
   }
-  const Index count = std::ssize(steps);
-  if (count < 6 || 2 * fullest < least_rows || 2 * shared < count) return 0;
-  const double step = ranked(steps, count / 2);
-  return step < 1.01 * std::ranges::min(steps) ? step : 0;
+  if (gaps.size() < 6) return 0;
+  const auto [step, widest] = std::ranges::minmax(gaps);
+  if (widest < 1.5 * step && std::ranges::min(counts) == std::ranges::max(counts)) return 0;
+  std::erase_if(gaps, [least = step](double gap) { return gap > 8.5 * least; });
+  const auto whole = std::ranges::count_if(gaps, [least = step](double gap) {
+    return std::abs(std::remainder(gap, least)) < 0.02 * least;
+  });
+  return whole >= 6 && 10 * whole >= 9 * std::ssize(gaps) ? step : 0;
 }
 
 }  // namespace
@@ -52,16 +56,16 @@ DistinctSample DistinctSample::draw(Cloud cloud, Index size, Random& random) {
   return {pick_points(cloud, pick(rows, kept)), pick(repeats, kept)};
 }
 
-std::optional<Matrix<double>> undo_rounding(Cloud points, Index least_rows, Random& random) {
-  // Enough points to show a value that the smallest cluster could share.
-  const Index shown = std::min(points.cols, std::max<Index>(256, 16 * points.cols / least_rows));
+std::optional<Matrix<double>> undo_rounding(Cloud points, Random& random, const Job& job) {
+  // The later draws stay the same, whether or not a column counts as rounded.
+  Random own(random.bits());
   std::optional<Matrix<double>> spread;
   for (Index j = 0; j < points.rows; ++j) {
-    const double step =
-        rounding_step({points.row(j), points.row(j) + shown}, least_rows * shown / points.cols);
+    job.checkpoint();
+    const double step = rounding_step({points.row(j), points.row(j) + points.cols});
     if (step == 0) continue;
     if (!spread) spread.emplace(points);
-    for (Index i = 0; i < points.cols; ++i) (*spread)(j, i) += step * (random.uniform() - 0.5);
+    for (Index i = 0; i < points.cols; ++i) (*spread)(j, i) += step * (own.uniform() - 0.5);
   }
   return spread;
 }

@@ -17,8 +17,8 @@ struct DistinctSample {
   static DistinctSample draw(Cloud cloud, Index size, Random& random);
 };
 
-/// Rounding puts many points exactly on a plane for each value of a column. This spreads such a
-/// column's values over their step again. There is no result if no column needs it.
-std::optional<Matrix<double>> undo_rounding(Cloud points, Index least_rows, Random& random);
+/// Rounding puts points exactly on the planes of a grid. This spreads each rounded column's values
+/// over their step again. There is no result if no column needs it.
+std::optional<Matrix<double>> undo_rounding(Cloud points, Random& random, const Job& job);
 
 }  // namespace dmx::cluster

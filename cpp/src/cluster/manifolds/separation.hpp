@@ -16,7 +16,7 @@ struct FlatSearch {
   Random random;
   Index max_dim;
   /// The fewest sampled points that make a cluster.
-  Index least_rows;
+  Index least_rows = 0;
   /// `iteration_limit` once a step has had fewer draws than it needed.
   Termination termination = Termination::converged;
 
