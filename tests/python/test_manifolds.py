@@ -182,7 +182,7 @@ def test_repeated_rows():
 
 def test_rounded_columns_make_no_planes():
     X = np.round(5 * np.random.default_rng(0).normal(size=(2000, 2)))
-    assert dimensions(fit(X)) == [0]
+    assert dimensions(fit(X)) == dimensions(fit(X[:200, :1])) == [0]
     X, y = load_iris(return_X_y=True)
     assert same_partition(fit(X).labels_, y > 0)
 
@@ -197,9 +197,13 @@ def test_rounded_lines_stay_lines(rows, digits):
         assert same_partition(model.labels_, y)
 
 
-def test_a_column_set_on_a_grid_is_not_taken_for_rounded():
-    y = np.arange(450) % 9
-    assert same_partition(fit(np.c_[np.random.default_rng(0).uniform(0, 50, 450), y]).labels_, y)
+@pytest.mark.parametrize("count", [4, 8, 12])
+@few
+@given(seed=seeds)
+def test_exact_lines_at_equal_steps(count, seed):
+    y = np.arange(50 * count) % count
+    X = np.c_[np.random.default_rng(seed).uniform(0, 20, len(y)), y]
+    assert same_partition(fit(X, random_state=seed).labels_, y)
 
 
 def test_a_pile_beside_rounded_rows():

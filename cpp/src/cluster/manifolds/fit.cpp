@@ -77,7 +77,7 @@ std::vector<Group> find_groups(const DistinctSample& sample, double share, FlatS
   };
   search.least_rows = std::max<Index>(part_of(std::ssize(repeats)), 6);
   const Index least_pile = std::max<Index>(part_of(std::reduce(repeats.begin(), repeats.end())), 4);
-  const auto unrounded = undo_rounding(sample.points, search.random, search.job);
+  const auto unrounded = undo_rounding(sample, search.random, search.job);
   if (!unrounded) return peel(sample.points, repeats, least_pile, search);
   // Rounding makes rows equal too, so a pile must stand out from those.
   const double usual = ranked({repeats.begin(), repeats.end()}, std::ssize(repeats) * 4 / 5);

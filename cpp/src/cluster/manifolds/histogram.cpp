@@ -128,7 +128,8 @@ std::optional<double> find_cut(const Histogram& histogram, Index dimension, Inde
     const Index edge = filled[k] + 1;
     const bool least = (k == 0 || values[k] <= values[k - 1]) &&
                        (k + 1 == std::ssize(values) || values[k] <= values[k + 1]);
-    if (least && sums.hump(0, edge).rows >= static_cast<double>(least_rows) &&
+    const bool level = filled[k + 1] - edge >= 2;
+    if ((least || level) && sums.hump(0, edge).rows >= static_cast<double>(least_rows) &&
         is_valley(sums, edge, dimension)) {
       return histogram.width * static_cast<double>(edge + filled[k + 1]) / 2;
     }

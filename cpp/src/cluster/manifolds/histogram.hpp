@@ -25,6 +25,7 @@ struct Histogram {
 ///   J = 1 + 2 (P1 ln s1 + P2 ln s2) - 2 (P1 ln P1 + P2 ln P2),
 ///
 /// for the masses P and deviations s of the two sides, that lies in a valley too deep to be chance.
+/// A run of empty bins, where J is level, counts as a minimum.
 std::optional<double> find_cut(const Histogram& histogram, Index dimension, Index least_rows);
 
 }  // namespace dmx::cluster

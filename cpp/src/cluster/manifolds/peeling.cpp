@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "cluster/manifolds/sampling.hpp"
+
 namespace dmx::cluster {
 namespace {
 
@@ -87,9 +89,8 @@ class Peeler {
 
   void take_rest_unless_even(std::span<const Index> repeats) {
     if (std::ssize(left_) < search_.least_rows) return;
-    std::vector<Index> rows;
-    for (const Index i : left_) rows.insert(rows.end(), repeats[i], i);
-    if (!groups_.empty() || is_humped(pick_points(cloud_, rows))) take(left_, 0);
+    if (!groups_.empty() || is_humped(pick_points(cloud_, repeated(left_, repeats))))
+      take(left_, 0);
   }
 
   Index left() const { return std::ssize(left_); }

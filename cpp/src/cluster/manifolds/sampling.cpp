@@ -56,13 +56,22 @@ DistinctSample DistinctSample::draw(Cloud cloud, Index size, Random& random) {
   return {pick_points(cloud, pick(rows, kept)), pick(repeats, kept)};
 }
 
-std::optional<Matrix<double>> undo_rounding(Cloud points, Random& random, const Job& job) {
+std::vector<Index> repeated(RowList positions, std::span<const Index> repeats) {
+  std::vector<Index> rows;
+  for (const Index i : positions) rows.insert(rows.end(), repeats[i], i);
+  return rows;
+}
+
+std::optional<Matrix<double>> undo_rounding(const DistinctSample& sample, Random& random,
+                                            const Job& job) {
   // The later draws stay the same, whether or not a column counts as rounded.
   Random own(random.bits());
+  const Cloud points = sample.points;
+  const std::vector<Index> rows = repeated(sequence(points.cols), sample.repeats);
   std::optional<Matrix<double>> spread;
   for (Index j = 0; j < points.rows; ++j) {
     job.checkpoint();
-    const double step = rounding_step({points.row(j), points.row(j) + points.cols});
+    const double step = rounding_step(pick(std::span(points.row(j), points.cols), rows));
     if (step == 0) continue;
     if (!spread) spread.emplace(points);
     for (Index i = 0; i < points.cols; ++i) (*spread)(j, i) += step * (own.uniform() - 0.5);

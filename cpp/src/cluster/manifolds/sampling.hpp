@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/random.hpp"
@@ -17,8 +18,12 @@ struct DistinctSample {
   static DistinctSample draw(Cloud cloud, Index size, Random& random);
 };
 
+/// Each position as often as its point was drawn.
+std::vector<Index> repeated(RowList positions, std::span<const Index> repeats);
+
 /// Rounding puts points exactly on the planes of a grid. This spreads each rounded column's values
 /// over their step again. There is no result if no column needs it.
-std::optional<Matrix<double>> undo_rounding(Cloud points, Random& random, const Job& job);
+std::optional<Matrix<double>> undo_rounding(const DistinctSample& sample, Random& random,
+                                            const Job& job);
 
 }  // namespace dmx::cluster
