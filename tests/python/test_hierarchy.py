@@ -52,6 +52,12 @@ def test_linkages_are_scipys(method, shape):
     assert_same_tree(linkage(pdist(X), method), expected)
 
 
+@pytest.mark.parametrize("method", ["single", "ward", "centroid"])
+def test_rows_that_fill_many_directions(method):
+    X = np.random.default_rng(0).normal(size=(1300, 20))
+    assert_same_tree(linkage(X, method), hierarchy.linkage(X, method))
+
+
 @pytest.mark.parametrize("method", ["single", "ward", "centroid", "median"])
 def test_wide_rows_need_no_matrix(method):
     X = blobs(700, 33, 4)

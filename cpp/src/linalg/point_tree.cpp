@@ -93,6 +93,30 @@ PointTree::PointTree(ConstView<double> points, std::vector<Index> ids, Pairing p
     }
   });
   if (sorted) build_boxes();
+  if (sorted && !boxes_pay(points, job)) levels_.clear();
+}
+
+// A list reads each leaf once for many queries, and so about four times as fast.
+bool PointTree::boxes_pay(ConstView<double> points, const Job& job) const {
+  constexpr Index trials = 16;
+  if (features_ <= 8 || leaves_.rows() < 64) return true;
+  const Level& lowest = levels_.front();
+  Index opened = 0;
+  for (Index trial = 0; trial < trials; ++trial) {
+    const Index id = ids_[(2 * trial + 1) * std::ssize(ids_) / (2 * trials)];
+    Query<ByDistance> query{.point = points.row(id), .self = id};
+    search(std::span(&query, 1), job);
+    for (Index leaf = 0; leaf < lowest.children; ++leaf) {
+      const double* box = lowest.boxes.row(leaf / fan) + leaf % fan;
+      double cost = 0;
+      for (Index j = 0; j < features_ && cost <= query.best.cost; ++j, box += 2 * fan) {
+        const double gap = std::abs(query.point[j] - std::clamp(query.point[j], box[0], box[fan]));
+        cost += pairing_ == Pairing::absolute_difference ? gap : gap * gap;
+      }
+      opened += static_cast<Index>(cost <= query.best.cost);
+    }
+  }
+  return 4 * opened < trials * lowest.children;
 }
 
 void PointTree::sort(ConstView<double> points, const Job& job) {

@@ -43,7 +43,8 @@ class PointTree {
   static constexpr Index most_features = 32;
 
   /// Copies the rows `ids` of `points`. Distances are sums of the pairing, with no root taken. A
-  /// tree that will see few `queries` is not worth sorting, and is a list too.
+  /// tree that will see few `queries` is not worth sorting, and is a list too. So is one whose
+  /// points fill so many directions that a query would open much of it.
   PointTree(ConstView<double> points, std::vector<Index> ids, Pairing pairing, Index queries,
             const Job& job);
 
@@ -115,7 +116,11 @@ class PointTree {
   void search_by(std::span<Query<Rule>> queries, const Job& job) const {
     if (queries.empty()) return;
     if (!is_list()) {
-      for (Query<Rule>& query : queries) visit<Absolute>(std::ssize(levels_) - 1, 0, query);
+      for (Query<Rule>& query : queries) {
+        // In a few features a query is over before the clock could be read.
+        if (features_ > 4) job.checkpoint();
+        visit<Absolute>(std::ssize(levels_) - 1, 0, query);
+      }
       return;
     }
     for (Index leaf = 0; leaf < leaves_.rows(); ++leaf) {
@@ -219,6 +224,7 @@ class PointTree {
   void sort(ConstView<double> points, const Job& job);
   void write(Index slot, const double* point);
   void build_boxes();
+  bool boxes_pay(ConstView<double> points, const Job& job) const;
 
   Index features_;
   Pairing pairing_;
