@@ -7,6 +7,7 @@
 #include "kernels/one_row.hpp"
 #include "linalg/vector.hpp"
 #include "models/expansion_record.hpp"
+#include "models/input.hpp"
 #include "models/pairs.hpp"
 #include "models/scores.hpp"
 
@@ -36,12 +37,8 @@ Matrix<double> linear_values(const KernelSpace& space, const Selection& rows,
 ExpansionValues::ExpansionValues(const KernelExpansion& model, const Table& X, Index width,
                                  const Job& job)
     : model_(model), X_(X), job_(job), space_(stored_space(model.record(), model.kernel())) {
-  require(X.cols() == space_.features, "X has ", X.cols(), " features, but the model is expecting ",
-          space_.features, space_.is_precomputed() ? ", one for each training row" : "");
-  check_table("X", X, job);
-  job.require_memory(8 * static_cast<double>(X.rows()) * static_cast<double>(width + 1),
-                     "predicting " + std::to_string(X.rows()) + " rows",
-                     "take a block of rows at a time");
+  require_features(X, space_.features, space_.is_precomputed());
+  check_prediction(X, width + 1, job);
 }
 
 Matrix<double> ExpansionValues::operator()(Range rows) const {

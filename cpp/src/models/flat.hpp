@@ -45,7 +45,7 @@ struct Flat {
 /// Gives each point the flat of least cost among those within whose threshold it lies, or -1.
 void assign(std::span<const Flat> flats, Cloud cloud, int* labels);
 
-/// The arrays of a `Manifolds` record that prediction reads. Every flat must have `axes` axes.
-Record manifolds_record(const Frame& frame, std::span<const Flat> flats, Index axes);
+/// The arrays of a `Manifolds` record that prediction reads. All flats must have as many axes.
+Record manifolds_record(const Frame& frame, std::span<const Flat> flats);
 
 }  // namespace dmx

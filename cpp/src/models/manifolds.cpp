@@ -6,6 +6,7 @@
 
 #include "models/flat.hpp"
 #include "models/header.hpp"
+#include "models/input.hpp"
 
 namespace dmx {
 namespace {
@@ -32,12 +33,9 @@ std::vector<Flat> flats_of(const Manifolds& model) {
 }
 
 void check_rows(const Manifolds& model, const Table& X, Index outputs, const Job& job) {
-  require(X.cols() == model.features(), "X has ", X.cols(),
-          " features, but the model is expecting ", model.features());
+  require_features(X, model.features(), false);
   require(!X.is_sparse(), "manifolds take no sparse input: pass a dense X");
-  check_table("X", X, job);
-  job.require_memory(8 * static_cast<double>(X.rows()) * static_cast<double>(outputs),
-                     message("predicting ", X.rows(), " rows"), "take a block of rows at a time");
+  check_prediction(X, outputs, job);
 }
 
 // Calls `visit(flats, cloud, first_row)` for blocks of X.
@@ -57,7 +55,8 @@ void for_each_block(const Manifolds& model, const Table& X, const Job& job, Visi
 
 }  // namespace
 
-Record manifolds_record(const Frame& frame, std::span<const Flat> flats, Index axes) {
+Record manifolds_record(const Frame& frame, std::span<const Flat> flats) {
+  const Index axes = flats.empty() ? 0 : flats[0].axes.rows();
   const Index count = std::ssize(flats);
   Matrix<double> origins(count, frame.features());
   Matrix<double> directions(count * axes, frame.features());

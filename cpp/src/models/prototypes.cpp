@@ -8,20 +8,17 @@
 #include "linalg/vector.hpp"
 #include "models/centres.hpp"
 #include "models/header.hpp"
+#include "models/input.hpp"
 #include "models/metric.hpp"
 
 namespace dmx {
 namespace {
 
 void check_rows(const Prototypes& model, const Table& X, Index outputs, const Job& job) {
-  require(X.cols() == model.features(), "X has ", X.cols(),
-          " features, but the model is expecting ", model.features(),
-          model.metric() == Metric::precomputed ? ", one for each training row" : "");
+  require_features(X, model.features(), model.metric() == Metric::precomputed);
   require(!X.is_sparse() || model.metric() == Metric::euclidean,
           "only the Euclidean metric takes sparse input: pass a dense X");
-  check_table("X", X, job);
-  job.require_memory(8 * static_cast<double>(X.rows()) * static_cast<double>(outputs),
-                     message("predicting ", X.rows(), " rows"), "take a block of rows at a time");
+  check_prediction(X, outputs, job);
 }
 
 void require_near(double distance, Index row) {

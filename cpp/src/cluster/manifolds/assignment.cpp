@@ -36,10 +36,16 @@ std::vector<std::vector<Index>> Assignment::members() const {
   return lists;
 }
 
+std::vector<Index> Assignment::sizes() const {
+  std::vector<Index> counts(flats.size());
+  for (const int label : labels) {
+    if (label >= 0) ++counts[label];
+  }
+  return counts;
+}
+
 Index Assignment::occupied() const {
-  std::vector<char> seen(flats.size() + 1);
-  for (const int label : labels) seen[label + 1] = 1;
-  return std::count(seen.begin() + 1, seen.end(), 1);
+  return std::ssize(flats) - std::ranges::count(sizes(), 0);
 }
 
 std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index axes,

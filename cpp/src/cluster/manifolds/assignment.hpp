@@ -17,6 +17,7 @@ struct Assignment {
 
   /// The points of each flat.
   std::vector<std::vector<Index>> members() const;
+  std::vector<Index> sizes() const;
   Index occupied() const;
 };
 

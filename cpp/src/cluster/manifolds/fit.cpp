@@ -96,8 +96,8 @@ Assignment settle_large_groups(Cloud cloud, Cloud sample, std::vector<Group> gro
   while (true) {
     Assignment found = settle_groups(cloud, sample, groups, search.max_dim, search.job);
     std::vector<Group> kept;
-    for (Index c = 0; const std::vector<Index>& members : found.members()) {
-      if (std::ssize(members) >= least) kept.push_back(groups[c]);
+    for (Index c = 0; const Index size : found.sizes()) {
+      if (size >= least) kept.push_back(groups[c]);
       ++c;
     }
     if (kept.size() == groups.size()) return found;
@@ -159,10 +159,7 @@ Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& group
 
 // Numbers the flats from the largest down, drops empty ones, and returns their sizes.
 std::vector<Index> order_by_size(Assignment& found) {
-  std::vector<Index> sizes(found.flats.size());
-  for (const int label : found.labels) {
-    if (label >= 0) ++sizes[label];
-  }
+  const std::vector<Index> sizes = found.sizes();
   std::vector<Index> order = sequence(std::ssize(sizes));
   std::ranges::stable_sort(order, std::greater(), [&](Index c) { return sizes[c]; });
   std::erase_if(order, [&](Index c) { return sizes[c] == 0; });
@@ -226,8 +223,7 @@ Fit<Manifolds, ManifoldSummary> fit_manifolds(const Table& X, const ManifoldOpti
           : without_count(cloud, sample, fraction, search);
 
   std::vector<Index> sizes = order_by_size(found);
-  Record record =
-      manifolds_record(frame, found.flats, found.flats.empty() ? 0 : found.flats[0].axes.rows());
+  Record record = manifolds_record(frame, found.flats);
   record.set("sizes", Array::of(std::move(sizes)));
   add_histograms(record, found.flats, cloud, sample.points, job);
   return {Manifolds(std::move(record)), {std::move(found.labels), max_dim, search.termination}};

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cluster/manifolds/spread.hpp"
+#include "cluster/merges.hpp"
 
 namespace dmx::cluster {
 namespace {
@@ -39,21 +40,9 @@ DistinctSample DistinctSample::draw(Cloud cloud, Index size, Random& random) {
   for (Index i = 0; i < size; ++i) std::swap(rows[i], rows[i + random.below(cloud.cols - i)]);
   rows.resize(size);
 
-  const Matrix<double> drawn(pick_points(cloud, rows).view().transposed());
-  const auto before = [&](Index a, Index b) {
-    return std::lexicographical_compare(drawn.row(a), drawn.row(a + 1), drawn.row(b),
-                                        drawn.row(b + 1));
-  };
-  std::vector<Index> order = sequence(size);
-  std::ranges::stable_sort(order, before);
-  std::vector<Index> repeats(size);
-  for (Index k = 0, first = order[0]; k < size; ++k) {
-    if (before(first, order[k])) first = order[k];
-    ++repeats[first];
-  }
-  std::vector<Index> kept = sequence(size);
-  std::erase_if(kept, [&](Index i) { return repeats[i] == 0; });
-  return {pick_points(cloud, pick(rows, kept)), pick(repeats, kept)};
+  const auto distinct = Distinct::of(Matrix<double>(pick_points(cloud, rows).view().transposed()));
+  const std::vector<double> copies = pick(distinct.copies, distinct.rows);
+  return {pick_points(cloud, pick(rows, distinct.rows)), {copies.begin(), copies.end()}};
 }
 
 std::vector<Index> repeated(RowList positions, std::span<const Index> repeats) {
