@@ -49,14 +49,6 @@ py::capsule keep(std::unique_ptr<Owner> owner) {
   return {owner.release(), [](void* pointer) { delete static_cast<Owner*>(pointer); }};
 }
 
-template <class T>
-py::array hand_over(Matrix<T> matrix) {
-  auto owner = std::make_unique<Matrix<T>>(std::move(matrix));
-  const std::vector<py::ssize_t> shape{owner->rows(), owner->cols()};
-  const T* data = owner->data();
-  return py::array_t<T>(shape, data, keep(std::move(owner)));
-}
-
 // Makes its Python reporter when the first report is due, which a short call never reaches.
 class Hook {
  public:
@@ -113,6 +105,7 @@ std::span<const T> to_span(py::handle source) {
 
 template std::span<const double> to_span(py::handle);
 template std::span<const std::int32_t> to_span(py::handle);
+template std::span<const std::int64_t> to_span(py::handle);
 
 Kernel to_kernel(py::handle source) {
   return Kernel::decode(to_view(source));
@@ -152,13 +145,17 @@ py::array from_array(const Array& array) {
   return std::visit([&](const auto* data) { return py::array(shape, data, owner); }, array.data());
 }
 
-py::array from_matrix(Matrix<double> matrix) {
-  return hand_over(std::move(matrix));
+template <class T>
+py::array from_matrix(Matrix<T> matrix) {
+  auto owner = std::make_unique<Matrix<T>>(std::move(matrix));
+  const std::vector<py::ssize_t> shape{owner->rows(), owner->cols()};
+  const T* data = owner->data();
+  return py::array_t<T>(shape, data, keep(std::move(owner)));
 }
 
-py::array from_matrix(Matrix<float> matrix) {
-  return hand_over(std::move(matrix));
-}
+template py::array from_matrix(Matrix<double>);
+template py::array from_matrix(Matrix<float>);
+template py::array from_matrix(Matrix<bool>);
 
 py::tuple from_record(const Record& record) {
   const py::dict arrays;

@@ -35,8 +35,9 @@ Record to_record(py::handle source);
 Context to_context(py::handle source);
 
 py::array from_array(const Array& array);
-py::array from_matrix(Matrix<double> matrix);
-py::array from_matrix(Matrix<float> matrix);
+/// Of doubles, floats or flags.
+template <class T>
+py::array from_matrix(Matrix<T> matrix);
 py::tuple from_record(const Record& record);
 
 }  // namespace dmx::python

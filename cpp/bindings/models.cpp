@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "dmx/manifolds.hpp"
+#include "dmx/novelty.hpp"
 #include "dmx/prototypes.hpp"
 #include "topics.hpp"
 
@@ -56,6 +57,11 @@ void bind_models(py::module_& module) {
   define_model<Manifolds>(module, "Manifolds");
   define_answer<Manifolds, &Manifolds::predict>(module, "manifold_labels");
   define_answer<Manifolds, &Manifolds::transform>(module, "manifold_distances");
+  using Detector = novelty::ZScoreDetector;
+  define_model<Detector>(module, "ZScoreDetector");
+  define_answer<Detector, &Detector::zscores>(module, "column_zscores");
+  define_answer<Detector, &Detector::score_samples>(module, "zscore_scores");
+  define_answer<Detector, &Detector::predict>(module, "zscore_labels");
 }
 
 }  // namespace dmx::python

@@ -13,5 +13,7 @@ void bind_discriminant(py::module_& module);
 void bind_svm(py::module_& module);
 void bind_cluster(py::module_& module);
 void bind_metrics(py::module_& module);
+void bind_stats(py::module_& module);
+void bind_novelty(py::module_& module);
 
 }  // namespace dmx::python

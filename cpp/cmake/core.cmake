@@ -33,6 +33,11 @@ endfunction()
 # inline functions.
 function(dmx_add_core level)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${dmx_SOURCE_DIR}/cpp/src/*.cpp")
+  # Double-double arithmetic needs each product rounded where the source says so.
+  set(unfused ${sources})
+  list(FILTER unfused INCLUDE REGEX "/cpp/src/(exact|stats|novelty)/[^/]*$")
+  set_source_files_properties(${unfused} PROPERTIES
+    COMPILE_OPTIONS -ffp-contract=off COMPILE_DEFINITIONS DMX_UNFUSED)
   set(target dmx-${level})
   add_library(${target} STATIC ${sources})
   dmx_set_options(${target})

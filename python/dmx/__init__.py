@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from dmx import kernel_ridge as kernel_ridge
     from dmx import kernels as kernels
     from dmx import metrics as metrics
+    from dmx import novelty as novelty
+    from dmx import stats as stats
     from dmx import svm as svm
     from dmx._config import config_context as config_context
     from dmx._config import get_config as get_config
@@ -29,6 +31,9 @@ if TYPE_CHECKING:
     from dmx.kernel_ridge import KernelInterpolator as KernelInterpolator
     from dmx.kernel_ridge import KernelRidge as KernelRidge
     from dmx.kernel_ridge import KernelRidgeCV as KernelRidgeCV
+    from dmx.novelty import NoveltyMonitor as NoveltyMonitor
+    from dmx.novelty import ZScoreDetector as ZScoreDetector
+    from dmx.stats import Moments as Moments
     from dmx.svm import SVC as SVC
     from dmx.svm import SVR as SVR
     from dmx.svm import MaxMarginClassifier as MaxMarginClassifier
@@ -55,6 +60,8 @@ _NAMES = {
     "kernel_ridge": ["KernelInterpolator", "KernelRidge", "KernelRidgeCV"],
     "kernels": [],
     "metrics": [],
+    "novelty": ["NoveltyMonitor", "ZScoreDetector"],
+    "stats": ["Moments"],
     "svm": ["MaxMarginClassifier", "OneClassSVM", "SVC", "SVR"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

@@ -1,11 +1,7 @@
 """What every estimator shares: its fitted state is one record, adopted whole."""
 
-import inspect
-import warnings
-from pathlib import Path
 from typing import Any
 
-import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
@@ -67,12 +63,3 @@ class Estimator(BaseEstimator):
         if record is not None:
             record.check_version()
             self._adopt(record)
-
-
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """Warn at the line that called into dmx or scikit-learn."""
-    libraries = (str(Path(__file__).parent), str(Path(sklearn.__file__).parent))
-    frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_code.co_filename.startswith(libraries):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)

@@ -13,6 +13,7 @@ _CLASSES = {
     "kernel_clusterer": _core.KernelClusterer,
     "prototypes": _core.Prototypes,
     "manifolds": _core.Manifolds,
+    "zscore_detector": _core.ZScoreDetector,
 }
 _LARGEST_KEPT = 2**20  # Bytes of rows.
 

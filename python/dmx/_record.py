@@ -13,6 +13,9 @@ VERSIONS = {
     "kernel_clusterer": 1,
     "prototypes": 1,
     "manifolds": 1,
+    "zscore_detector": 1,
+    "novelty_monitor": 1,
+    "moments": 1,
 }
 
 
@@ -25,6 +28,10 @@ class Record(NamedTuple):
 
     def adding(self, arrays: dict[str, NDArray[Any]]) -> "Record":
         return Record(self.kind, self.version, self.arrays | arrays)
+
+    def with_features(self, names: NDArray[Any] | None) -> "Record":
+        """Add the names of the columns, if they have any."""
+        return self if names is None else self.adding(name_arrays("feature_names", names))
 
     def check_version(self) -> None:
         if self.version > VERSIONS.get(self.kind, 0):

@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from dmx._arguments import integer, numbers, refuse, seed
-from dmx._estimator import warn
 from dmx._kernel_model import KernelModel, Training, is_function
 from dmx._record import Record
 from dmx._types import Data, RandomState, SearchGrid
+from dmx._warn import warn
 from dmx.kernels import _KINDS, Kernel, Polynomial, _decode
 
 

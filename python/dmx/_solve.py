@@ -2,8 +2,8 @@
 
 from scipy.linalg import LinAlgWarning
 
-from dmx._estimator import warn
 from dmx._record import Record
+from dmx._warn import warn
 
 
 def review_solve(record: Record) -> None:

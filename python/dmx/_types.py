@@ -25,6 +25,12 @@ FisherRule: TypeAlias = tuple[list[float], bool, int | None]
 SvmSolver: TypeAlias = tuple[float, int, float, bool]
 #: n_clusters, the seeding, n_init, max_iter, whether to refine, and a seed.
 PartitionSearch: TypeAlias = tuple[int, int, int, int, bool, int]
+#: nan_policy, ddof and the method of percentiles.
+StatsOptions: TypeAlias = tuple[int, float, int]
+#: window, span, min_periods and robust.
+CoreWindow: TypeAlias = tuple[int | None, float | None, int | None, bool]
+#: Numbers, or ticks and the length of one.
+CoreTimes: TypeAlias = tuple[Floats | None, NDArray[np.int64] | None, float] | None
 
 #: What users pass as data: an array, a list, a frame or a sparse matrix.
 Data: TypeAlias = Any

@@ -11,12 +11,12 @@ from dmx import _core
 from dmx._arguments import flag, numbers, refuse
 from dmx._config import context
 from dmx._docs import documented
-from dmx._estimator import warn
 from dmx._kernel_model import KernelRegressor, is_function
 from dmx._record import Record
 from dmx._search import KernelSearch
 from dmx._solve import review_solve
 from dmx._types import Data, Floats, RandomState
+from dmx._warn import warn
 from dmx.kernels import KernelLike
 
 __all__ = ["KernelInterpolator", "KernelRidge", "KernelRidgeCV"]

@@ -35,6 +35,8 @@ ESTIMATORS = [
     dmx.DivisiveClustering(),
     dmx.DivisiveClustering(method="bisecting"),
     dmx.LinearManifoldClustering(2, random_state=0),
+    dmx.ZScoreDetector(2),
+    dmx.ZScoreDetector(2, robust=True),
 ]
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")

@@ -10,9 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from dmx import _core
 from dmx._arguments import flag, integer, refuse, seed
 from dmx._config import context
-from dmx._estimator import warn
 from dmx._input import read_table
 from dmx._types import Data, Floats, RandomState
+from dmx._warn import warn
 
 
 class ChoiceOfK(NamedTuple):

@@ -11,11 +11,11 @@ from dmx import _core
 from dmx._arguments import choice, flag, integer, number, refuse, seed
 from dmx._config import context
 from dmx._docs import documented
-from dmx._estimator import warn
 from dmx._input import core_table, read_floats, read_rows, read_table, read_weights
 from dmx._open_model import open_model
-from dmx._record import Record, name_arrays
+from dmx._record import Record
 from dmx._types import Codes, Data, Floats, RandomState, Table
+from dmx._warn import warn
 from dmx.cluster._partition import PartitionModel
 
 
@@ -106,8 +106,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
         data = (core_table(table), weights, flag("standardize", self.standardize))
         fit = _core.fit_kmeans(*data, search, starts, number("tol", self.tol), context())
         record = Record(*fit).adding({"float32": np.array(table.dtype == np.float32)})
-        if names is not None:
-            record = record.adding(name_arrays("feature_names", names))
+        record = record.with_features(names)
         if verbose:
             print(f"[KMeans] {fit[2]['iterations']} steps, inertia {fit[2]['inertia']:.8g}")
         self._review(record)

@@ -12,11 +12,12 @@ from dmx import _core
 from dmx._arguments import flag, integer, number, seed
 from dmx._config import context
 from dmx._docs import documented
-from dmx._estimator import Estimator, warn
+from dmx._estimator import Estimator
 from dmx._input import read_rows, read_table
 from dmx._open_model import open_model
-from dmx._record import Record, name_arrays
+from dmx._record import Record
 from dmx._types import Codes, Data, Floats, RandomState, Table
+from dmx._warn import warn
 from dmx.cluster._partition import ITERATION_LIMIT, TIME_LIMIT, warn_of_duplicates
 
 
@@ -121,9 +122,7 @@ class LinearManifoldClustering(
             flag("standardize", self.standardize),
             context(),
         )
-        record = Record(*fit)
-        if names is not None:
-            record = record.adding(name_arrays("feature_names", names))
+        record = Record(*fit).with_features(names)
         self._review(record)
         self._adopt(record)
         return self

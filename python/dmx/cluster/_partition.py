@@ -6,9 +6,10 @@ from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from dmx._arguments import choice, flag, integer, seed
-from dmx._estimator import Estimator, warn
+from dmx._estimator import Estimator
 from dmx._record import Record
 from dmx._types import Codes, PartitionSearch, RandomState
+from dmx._warn import warn
 
 ITERATION_LIMIT, TIME_LIMIT = 1, 2
 

@@ -12,11 +12,11 @@ from dmx import _core
 from dmx._arguments import choice, integer, number, refuse, seed
 from dmx._config import context
 from dmx._docs import documented
-from dmx._estimator import warn
 from dmx._kernel_model import Training
 from dmx._record import Record
 from dmx._search import KernelSearch
 from dmx._types import ClassWeight, Data, RandomState
+from dmx._warn import warn
 from dmx.discriminant._fisher_model import PENALTIES, FisherModel
 from dmx.kernels import KernelLike
 

@@ -9,11 +9,11 @@ from sklearn.exceptions import ConvergenceWarning
 
 from dmx._arguments import ArgumentError, flag, integer, number, refuse
 from dmx._callable_kernel import holds_items, read_items
-from dmx._estimator import warn
 from dmx._input import read_weights
 from dmx._kernel_model import KernelModel, Training, expansion_attributes, is_function
 from dmx._record import Record
 from dmx._types import Data, Floats, RecordParts, SvmSolver
+from dmx._warn import warn
 from dmx.kernels import Kernel, Linear
 
 _ENDINGS = (

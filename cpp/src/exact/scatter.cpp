@@ -1,0 +1,270 @@
+#include "exact/scatter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "linalg/column_tile.hpp"
+#include "linalg/cross_products.hpp"
+
+namespace dmx {
+namespace {
+
+using simd::Doubles;
+
+constexpr Index widest_narrow = 128;
+
+// The memory of some rows, if it is all in one piece.
+std::span<const std::byte> memory_of(const RowSource& source, Range part) {
+  return source.table.visit([&](const auto& view) -> std::span<const std::byte> {
+    if constexpr (requires { view(0, 0); }) {
+      if (part.count > 0 && source.picked.empty() && view.col_stride == 1 &&
+          view.row_stride == view.cols) {
+        return std::as_bytes(std::span(view.row(part.first), part.count * view.cols));
+      }
+    }
+    return {};
+  });
+}
+
+// Sums the offsets of some rows from a point near their mean, and the products of the offsets.
+class Pass {
+ public:
+  Pass(const RowSource& source, Range part)
+      : source_(source),
+        part_(part),
+        cols_(source.cols()),
+        padded_(round_up(cols_, 8)),
+        // A narrow tile stays in the first-level cache.
+        tile_(
+            std::min(part.count, cols_ > widest_narrow ? 256 : std::max<Index>(3072 / padded_, 48)),
+            padded_ | 8, 0.0),
+        origin_(padded_),
+        scales_(padded_, 1) {
+    guess_origin();
+  }
+
+  Scatter run(const Job& job) {
+    Scatter scatter = sum(job);
+    if (correct_scales(scatter)) scatter = sum(job);
+    if (correct_origin(scatter)) scatter = sum(job);
+    for (Index i = 0; i < cols_; ++i) {
+      const DoubleDouble step = sums_[i].normal() / scatter.weight;
+      scatter.means[i] =
+          std::isfinite(step.high) ? DoubleDouble{origin_[i]} + step : DoubleDouble{sums_[i].high};
+      for (Index j = i; j < cols_; ++j) scatter.products(i, j) -= step.high * sums_[j].high;
+    }
+    return scatter;
+  }
+
+ private:
+  // The medians of a few rows. Being values of the data, they leave whole numbers whole.
+  void guess_origin() {
+    constexpr Index most = 15;
+    const Index count = std::min(part_.count, most);
+    for (Index i = 0; i < count; ++i) {
+      source_.read({part_.first + (2 * i + 1) * part_.count / (2 * count), 1},
+                   tile_.view().block(i, 0, 1, cols_));
+    }
+    std::array<double, most> column{};
+    for (Index j = 0; j < cols_; ++j) {
+      for (Index i = 0; i < count; ++i) column[i] = std::isfinite(tile_(i, j)) ? tile_(i, j) : 0;
+      std::nth_element(column.begin(), column.begin() + count / 2, column.begin() + count);
+      origin_[j] = column[count / 2];
+    }
+  }
+
+  bool correct_scales(const Scatter& scatter) {
+    bool changed = false;
+    for (Index j = 0; j < cols_; ++j) {
+      scales_[j] = scatter.scale(j);
+      origin_[j] *= scales_[j];
+      changed |= scales_[j] != 1;
+    }
+    return changed;
+  }
+
+  // An origin several deviations from the mean would cost digits.
+  bool correct_origin(const Scatter& scatter) {
+    bool changed = false;
+    for (Index j = 0; j < cols_; ++j) {
+      const double step = sums_[j].high / scatter.weight;
+      if (!(step * sums_[j].high > 0.875 * scatter.products(j, j))) continue;
+      origin_[j] += step;
+      changed = true;
+    }
+    return changed;
+  }
+
+  Scatter sum(const Job& job) {
+    const bool narrow = cols_ <= widest_narrow;
+    Scatter scatter = Scatter::of_no_rows(cols_, job);
+    scatter.largest.resize(padded_);
+    sums_.assign(padded_, {});
+    Matrix<double> lower(narrow ? padded_ : 0, padded_, 0.0);
+    DoubleDouble weight;
+    const Blocks blocks{part_.count, tile_.rows()};
+    for (Index block = 0; block < blocks.count(); ++block) {
+      if (block % 64 == 63) job.checkpoint();
+      const Range rows{part_.first + blocks[block].first, blocks[block].count};
+      const MatrixView<double> tile = tile_.view().block(0, 0, rows.count, cols_);
+      source_.read(rows, tile);
+      weight.add(source_.weights.empty() ? centre<false>(rows, scatter.largest)
+                                         : centre<true>(rows, scatter.largest));
+      if (narrow) {
+        const Range next{rows.end(), std::min(rows.count, part_.end() - rows.end())};
+        add_cross_products(tile, lower, memory_of(source_, next));
+      } else {
+        scatter.products.update(tile, tile, Update::add, job);
+      }
+    }
+    for (Index i = 0; narrow && i < cols_; ++i) {
+      for (Index j = i; j < cols_; ++j) scatter.products(i, j) = lower(j, i);
+    }
+    scatter.largest.resize(cols_);
+    scatter.weight = weight.normal().high;
+    return scatter;
+  }
+
+  // Turns the tile into offsets times the roots of their weights, and gives its weight.
+  template <bool Weighted>
+  DoubleDouble centre(Range rows, std::vector<double>& largest) {
+    DoubleDouble weight{Weighted ? 0 : static_cast<double>(rows.count)};
+    roots_.resize(Weighted ? rows.count : 0);
+    for (Index i = 0; i < std::ssize(roots_); ++i) {
+      weight.add(source_.weights[rows.first + i]);
+      roots_[i] = std::sqrt(source_.weights[rows.first + i]);
+    }
+    const Index stride = tile_.cols();
+    for (Index j = 0; j < cols_; j += simd::lanes<double>) {
+      const Doubles scale = simd::load(&scales_[j]);
+      const Doubles origin = simd::load(&origin_[j]);
+      Doubles bound = simd::load(&largest[j]);
+      Doubles sum{};
+      double* at = &tile_(0, j);
+      for (Index i = 0; i < rows.count; ++i, at += stride) {
+        const Doubles x = simd::load(at);
+        const Doubles offsets = x * scale - origin;
+        bound = simd::max(simd::abs(x), bound);
+        if constexpr (Weighted) {
+          sum += offsets * source_.weights[rows.first + i];
+          simd::store(at, offsets * roots_[i]);
+        } else {
+          sum += offsets;
+          simd::store(at, offsets);
+        }
+      }
+      simd::store(&largest[j], bound);
+      for (Index lane = 0; lane < simd::lanes<double>; ++lane) sums_[j + lane].add(sum[lane]);
+    }
+    return weight;
+  }
+
+  const RowSource& source_;
+  Range part_;
+  Index cols_;
+  Index padded_;
+  Matrix<double> tile_;
+  std::vector<double> origin_;
+  std::vector<double> scales_;
+  std::vector<double> roots_;
+  std::vector<DoubleDouble> sums_;
+};
+
+// Each segment has a matrix of its own, so a wide table has few, and shares threads within them.
+template <class OfSegment>
+Scatter merge_segments(const RowSource& source, const Job& job, OfSegment of_segment) {
+  const Index n = source.rows();
+  const Index d = source.cols();
+  const auto most = std::clamp<Index>(std::llround(0x1p25 / Symmetric<double>::bytes(d)), 1, 256);
+  const Blocks segments{n, std::max<Index>(ceil_div(n, most), d > widest_narrow ? 2048 : 16384)};
+  if (n == 0) return Scatter::of_no_rows(d, job);
+  if (segments.count() == 1) return of_segment(segments[0], job);
+  std::vector<Scatter> parts(segments.count());
+  const int members = team_size(job, segments.count(), Work(n, d + 8, d + 8));
+  Stage stage(job, "summing products", static_cast<double>(n));
+  run_team(job, members, segments.count(), [&](Index segment, int) {
+    parts[segment] = of_segment(segments[segment], job.split(members));
+    stage.advance(static_cast<double>(segments[segment].count));
+  });
+  for (Index step = 1; step < segments.count(); step *= 2) {
+    for (Index i = 0; i + step < segments.count(); i += 2 * step) parts[i].merge(parts[i + step]);
+  }
+  return std::move(parts[0]);
+}
+
+}  // namespace
+
+void RowSource::read(Range part, MatrixView<double> to) const {
+  const Index d = table.cols();
+  if (picked.empty()) {
+    read_block(table, part, {0, d}, to.middle_cols(0, d));
+  } else {
+    for (Index i = 0; i < part.count; ++i) read_row(table, picked[part.first + i], to.row(i));
+  }
+  for (Index j = 0; j < targets.cols; ++j) {
+    for (Index i = 0; i < part.count; ++i) to(i, d + j) = targets(row_in_table(part.first + i), j);
+  }
+}
+
+Scatter Scatter::of_no_rows(Index cols, const Job& job) {
+  return {0, std::vector<double>(cols), std::vector<DoubleDouble>(cols),
+          Symmetric<double>::zeros(cols, job)};
+}
+
+Scatter Scatter::of(const RowSource& source, const Job& job) {
+  return merge_segments(source, job,
+                        [&](Range part, const Job& own) { return Pass(source, part).run(own); });
+}
+
+Scatter Scatter::of_complete_rows(const RowSource& source, const Job& job) {
+  return merge_segments(source, job, [&](Range part, const Job& own) {
+    std::vector<Index> complete;
+    Matrix<double> row(1, source.cols());
+    for (Index i = part.first; i < part.end(); ++i) {
+      if (i % 1024 == 0) own.checkpoint();
+      source.read({i, 1}, row);
+      if (count_numbers({row.data(), row.data() + row.size()}) == row.size()) complete.push_back(i);
+    }
+    if (complete.empty()) return of_no_rows(source.cols(), own);
+    if (std::ssize(complete) == part.count) return Pass(source, part).run(own);
+    return Pass({source.table, source.targets, complete}, {0, std::ssize(complete)}).run(own);
+  });
+}
+
+// Chan, Golub and LeVeque (1979). Nothing changes before the last allocation.
+void Scatter::merge(const Scatter& other, Symmetric<double>* errors) {
+  if (other.weight == 0) return;
+  const Index d = cols();
+  Matrix<double> rows(3, d);
+  double* const own = rows.row(0);  // The factors that bring each side to the common scales.
+  double* const theirs = rows.row(1);
+  double* const steps = rows.row(2);
+  const double total = weight + other.weight;
+  for (Index j = 0; j < d; ++j) {
+    const double bound = std::max(largest[j], other.largest[j]);
+    own[j] = scale_for(bound) / scale(j);
+    theirs[j] = scale_for(bound) / other.scale(j);
+    largest[j] = bound;
+    const DoubleDouble from = means[j].times_power_of_two(own[j]);
+    const DoubleDouble to = other.means[j].times_power_of_two(theirs[j]);
+    const DoubleDouble step = to - from;
+    steps[j] = step.high;
+    means[j] = !std::isfinite(step.high) ? DoubleDouble{from.high + to.high}
+               : weight == 0             ? to
+                                         : from + step * other.weight / total;
+  }
+  const double share = weight * other.weight / total;
+  for (Index i = 0; i < d; ++i) {
+    for (Index j = i; j < d; ++j) {
+      const auto sum = DoubleDouble::sum(
+          products(i, j) * own[i] * own[j],
+          other.products(i, j) * theirs[i] * theirs[j] + share * (steps[i] * steps[j]));
+      products(i, j) = sum.high;
+      if (errors != nullptr) (*errors)(i, j) = (*errors)(i, j) * own[i] * own[j] + sum.low;
+    }
+  }
+  weight = total;
+}
+
+}  // namespace dmx

@@ -1,0 +1,116 @@
+#include "linalg/column_tile.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "base/checks.hpp"
+#include "linalg/simd_math.hpp"
+#include "linalg/simd_moves.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+namespace {
+
+constexpr Index lanes = simd::lanes<double>;
+
+// `from` has contiguous columns, and `to` contiguous rows.
+[[gnu::always_inline]] inline void turn_square(ConstView<double> from, MatrixView<double> to) {
+  simd::Square square;
+#pragma GCC unroll 8
+  for (Index j = 0; j < lanes; ++j) {
+    square[j] = simd::load_first(&from(0, std::min(j, from.cols - 1)), from.rows);
+  }
+  simd::transpose(square);
+#pragma GCC unroll 8
+  for (Index i = 0; i < lanes; ++i) {
+    if (i < from.rows) simd::store_first(to.row(i), square[i], from.cols);
+  }
+}
+
+void turn(ConstView<double> from, MatrixView<double> to) {
+  constexpr Index band = 64;
+  for (Index top = 0; top < from.rows; top += band) {
+    for (Index j = 0; j < from.cols; j += lanes) {
+      for (Index i = top; i < std::min(top + band, from.rows); i += lanes) {
+        const Index rows = std::min(lanes, from.rows - i);
+        const Index cols = std::min(lanes, from.cols - j);
+        if (rows == lanes && cols == lanes) {
+          turn_square(from.block(i, j, lanes, lanes), to.block(i, j, lanes, lanes));
+        } else {
+          turn_square(from.block(i, j, rows, cols), to.block(i, j, rows, cols));
+        }
+      }
+    }
+  }
+}
+
+template <class T>
+void transfer_from(ConstView<T> from, MatrixView<double> to) {
+  if (to.col_stride != 1 || (to.cols == 1 && to.row_stride == 1)) {
+    from = from.transposed();
+    to = to.transposed();
+  }
+  if constexpr (std::is_same_v<T, double>) {
+    if (from.col_stride == 1) {
+      for (Index i = 0; i < from.rows; ++i) {
+        simd::for_each_vector<double>(
+            from.cols, [&](auto get, auto put) { put(to.row(i), get(from.row(i))); });
+      }
+      return;
+    }
+    if (from.row_stride == 1 && from.rows > 1) return turn(from, to);
+  }
+  copy(from, to);
+}
+
+}  // namespace
+
+void transfer(ConstView<double> from, MatrixView<double> to) {
+  transfer_from(from, to);
+}
+
+void read_block(const Table& table, Range rows, Range cols, MatrixView<double> to) {
+  table.visit([&](const auto& view) {
+    if constexpr (requires { view(0, 0); }) {
+      transfer_from(view.block(rows.first, cols.first, rows.count, cols.count), to);
+    } else {
+      refuse("sparse input is not supported here: pass a dense table");
+    }
+  });
+}
+
+void ColumnTile::read(const Table& table, Range rows, Range cols) {
+  const bool in_place = table.visit([&]<class View>(const View& view) {
+    if constexpr (std::is_same_v<View, ConstView<double>>) {
+      columns_ = view.block(rows.first, cols.first, rows.count, cols.count).transposed();
+      return view.row_stride == 1;
+    }
+    return false;
+  });
+  if (in_place) return;
+  // An odd number of cache lines, so that the columns fall in different cache sets.
+  const Index stride = (ceil_div(rows.count, 8) | 1) * 8;
+  if (buffer_.size() < cols.count * stride) buffer_ = Matrix<double>(cols.count, stride);
+  const MatrixView<double> columns{buffer_.data(), cols.count, rows.count, stride};
+  read_block(table, rows, cols, columns.transposed());
+  columns_ = columns;
+}
+
+Blocks column_groups(Index cols, const Job& job) {
+  return {cols, cols == 1 ? 1 : std::min(ColumnTile::width, ceil_div(cols, job.threads()))};
+}
+
+Index count_numbers(std::span<const double> values) {
+  simd::Vector<Index> counts{};
+  simd::for_each_padded(values, [&](simd::Doubles x) { counts -= simd::is_number(x); });
+  return simd::sum(counts);
+}
+
+Index copy_numbers(std::span<const double> values, double* to) {
+  double* end = to;
+  simd::for_each_padded(
+      values, [&](simd::Doubles x) { end = simd::append(end, x, simd::bits(simd::is_number(x))); });
+  return end - to;
+}
+
+}  // namespace dmx

@@ -1,0 +1,17 @@
+// T' T for a tile T of few columns, where a general product would compute too much of the mirror.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+/// Adds T' T to the lower triangle of `sums`, and scratch to some of the rest. Both have rows that
+/// are padded to a multiple of 8, and `sums` has as many rows. Meanwhile the memory of `next` is
+/// fetched.
+void add_cross_products(ConstView<double> tile, MatrixView<double> sums,
+                        std::span<const std::byte> next);
+
+}  // namespace dmx

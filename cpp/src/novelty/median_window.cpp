@@ -1,0 +1,77 @@
+#include "novelty/median_window.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace dmx::novelty {
+namespace {
+
+// The first position up to `last` at which `holds`, which it does from there on and at `last`. The
+// cost is in the logarithm of its distance from `guess`.
+template <class Holds>
+Index gallop(Index guess, Index last, Holds holds) {
+  Index low = -1;
+  Index high = last;
+  for (Index step = 1; high - low > 1; step *= 2) {
+    if (guess <= low || guess >= high) break;
+    const bool there = holds(guess);
+    (there ? high : low) = guess;
+    guess += there ? -step : step;
+  }
+  while (high - low > 1) {
+    const Index middle = low + (high - low) / 2;
+    (holds(middle) ? high : low) = middle;
+  }
+  return high;
+}
+
+}  // namespace
+
+void MedianWindow::push(double value) {
+  // The two zeros compare equal, so the tree could give up the wrong one. Adding 0 leaves only one.
+  queue_.push_back(value + 0.0);
+  sorted_.insert(queue_.back());
+}
+
+void MedianWindow::pop() {
+  sorted_.erase(queue_.front());
+  queue_.pop_front();
+}
+
+void MedianWindow::assign(std::span<const double> values, Index /*in_front*/) {
+  *this = MedianWindow(statistic_);
+  for (const double value : values) push(value);
+}
+
+// The values nearest to the median are a run of ranks, which moves little from row to row.
+double MedianWindow::median_distance(DoubleDouble centre, double scale) {
+  const auto offset = [&](Index rank) { return centre.offset_of(sorted_[rank] * scale); };
+  const Index run = size() / 2 + 1;
+  const Index last = size() - run;
+  nearest_start_ = gallop(std::min(nearest_start_, last - 1), last,
+                          [&](Index start) { return -offset(start) <= offset(start + run); });
+  const Index end = nearest_start_ + run - 1;
+  const double below = std::abs(offset(nearest_start_));
+  const double above = std::abs(offset(end));
+  const double farthest = std::max(below, above);
+  if (size() % 2 == 1) return farthest;
+  const double inner = std::abs(offset(below > above ? nearest_start_ + 1 : end - 1));
+  return std::midpoint(std::max(std::min(below, above), inner), farthest);
+}
+
+double MedianWindow::answer(double value, double /*ddof*/) {
+  const double upper = sorted_[size() / 2];
+  const DoubleDouble median =
+      size() % 2 == 1 ? DoubleDouble{upper} : interpolate(sorted_[size() / 2 - 1], upper, 0.5);
+  if (statistic_ == Statistic::mean) return median.high;
+  if (!std::isfinite(median.high)) return not_a_number;
+  const double scale = std::abs(median.high) > 0x1p900 ? 0.25 : 1;
+  const DoubleDouble centre = median.times_power_of_two(scale);
+  const double distance = median_distance(centre, scale);
+  if (statistic_ == Statistic::deviation) return distance * (deviations_per_mad / scale);
+  const double offset = centre.offset_of(value * scale);
+  return distance == 0 ? score_without_spread(offset) : offset / distance / deviations_per_mad;
+}
+
+}  // namespace dmx::novelty

@@ -1,0 +1,36 @@
+// A queue that knows the median of its values, and their median distance from it.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "novelty/rule.hpp"
+#include "novelty/sorted_values.hpp"
+
+namespace dmx::novelty {
+
+/// It has the members of a `SumWindow`.
+class MedianWindow {
+ public:
+  explicit MedianWindow(Statistic statistic) : statistic_(statistic) {}
+
+  Index size() const { return sorted_.size(); }
+  Index front_size() const { return size(); }
+  void push(double value);
+  void pop();
+  double answer(double value, double ddof);
+  std::vector<double> values() const { return {queue_.begin(), queue_.end()}; }
+  void assign(std::span<const double> values, Index in_front);
+
+ private:
+  // Of the values times `scale`, whose median is `centre`.
+  double median_distance(DoubleDouble centre, double scale);
+
+  Statistic statistic_;
+  std::deque<double> queue_;
+  SortedValues sorted_;
+  Index nearest_start_ = 0;  // The rank at which the half nearest to the median last began.
+};
+
+}  // namespace dmx::novelty

@@ -1,0 +1,99 @@
+#include "novelty/monitor_record.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+
+#include "models/header.hpp"
+
+namespace dmx::novelty {
+namespace {
+
+template <class T>
+std::optional<T> optional_scalar(const Record& record, std::string_view name) {
+  return record.has(name) ? std::optional(record.scalar<T>(name)) : std::nullopt;
+}
+
+template <class T>
+void set_optional(Record& record, const std::string& name, std::optional<T> value) {
+  if (value) record.set(name, Array::scalar(*value));
+}
+
+std::vector<Held> columns_of(const Record& record, const Window& window) {
+  const auto sizes = record.vector<Index>("sizes");
+  const auto values = record.vector<double>("values");
+  record.require_shape<Index>("in_front", std::ssize(sizes), 1);
+  record.require_shape<double>("times", window.span ? std::ssize(values) : 0, 2);
+  const ConstView<double> times = record.matrix<double>("times");
+  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
+    record.reject("values", "contains NaN");
+  }
+  std::vector<Held> columns(sizes.size());
+  Index first = 0;
+  for (Index j = 0; j < std::ssize(sizes); first += sizes[j++]) {
+    const Index size = sizes[j];
+    if (size < 0 || size > std::ssize(values) - first || size > window.count.value_or(size)) {
+      record.reject("sizes", "does not fit the values and the window");
+    }
+    Held& held = columns[j];
+    held.in_front = record.vector<Index>("in_front")[j];
+    const bool filling = size < window.count.value_or(0) && !window.robust;
+    if (held.in_front < std::min<Index>(size, 1) ||
+        held.in_front > (filling ? std::min<Index>(size, 1) : size)) {
+      record.reject("in_front", "does not fit the sizes");
+    }
+    held.values.assign(values.begin() + first, values.begin() + first + size);
+    for (Index i = first; window.span && i < first + size; ++i)
+      held.times.push_back({times(i, 0), times(i, 1)});
+    if (!std::ranges::is_sorted(held.times, is_earlier)) record.reject("times", "goes backwards");
+  }
+  if (first != std::ssize(values)) record.reject("sizes", "does not add up to the values");
+  return columns;
+}
+
+}  // namespace
+
+MonitorMemory MonitorMemory::of(const Record& record) {
+  checked_header(record, Monitor::kind);
+  const Window window{
+      optional_scalar<Index>(record, "window"), optional_scalar<double>(record, "span"),
+      optional_scalar<Index>(record, "min_periods"), record.scalar<Index>("robust") != 0};
+  record.require_shape<double>("last_time", 2, 1);
+  const auto last = record.vector<double>("last_time");
+  return {{window, record.scalar<double>("threshold"),
+           optional_scalar<double>(record, "false_alarm_rate")},
+          columns_of(record, window),
+          {last[0], last[1]},
+          record.scalar<Index>("rows_seen")};
+}
+
+Record MonitorMemory::record() const {
+  std::vector<Index> sizes;
+  std::vector<Index> in_front;
+  std::vector<double> values;
+  std::vector<double> times;
+  for (const Held& held : columns) {
+    sizes.push_back(std::ssize(held.values));
+    in_front.push_back(held.in_front);
+    values.insert(values.end(), held.values.begin(), held.values.end());
+    for (const Time time : held.times) times.insert(times.end(), {time.high, time.low});
+  }
+  Record record{.kind = std::string(Monitor::kind)};
+  set_optional(record, "window", options.window.count);
+  set_optional(record, "span", options.window.span);
+  set_optional(record, "min_periods", options.window.min_periods);
+  set_optional(record, "false_alarm_rate", options.false_alarm_rate);
+  record.set("robust", Array::scalar(static_cast<Index>(options.window.robust)));
+  record.set("threshold", Array::scalar(options.threshold));
+  record.set("rows_seen", Array::scalar(rows_seen));
+  record.set("last_time", Array::of(std::vector{last_time.high, last_time.low}));
+  record.set("sizes", Array::of(std::move(sizes)));
+  record.set("in_front", Array::of(std::move(in_front)));
+  record.set("values", Array::of(std::move(values)));
+  record.set("times",
+             Array::of(Matrix<double>(ConstView<double>{times.data(), std::ssize(times) / 2, 2})));
+  return record;
+}
+
+}  // namespace dmx::novelty

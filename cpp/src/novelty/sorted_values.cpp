@@ -1,0 +1,152 @@
+#include "novelty/sorted_values.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "linalg/simd.hpp"
+
+namespace dmx::novelty {
+namespace {
+
+// How many of the first `size` keys, which rise, are under `bound`. No branch rests on the keys.
+template <std::size_t Room>
+int count_under(const std::array<double, Room>& keys, int size, double bound) {
+  std::uint64_t under = 0;
+  for (int i = 0; i < size; i += simd::lanes<double>) {
+    under |= std::uint64_t{simd::bits(simd::load(&keys[i]) < bound)} << i;
+  }
+  return std::min(std::countr_one(under), size);
+}
+
+template <class Values, class T>
+void insert_at(Values& values, int size, int at, T value) {
+  std::copy_backward(values.begin() + at, values.begin() + size, values.begin() + size + 1);
+  values[at] = value;
+}
+
+template <class Values>
+void erase_at(Values& values, int size, int at) {
+  std::copy(values.begin() + at + 1, values.begin() + size, values.begin() + at);
+}
+
+template <std::size_t Room>
+void add_from(std::array<double, Room>& ends, int first, double change) {
+  for (Index i = 0; i < Index{Room}; i += simd::lanes<double>) {
+    const auto some = simd::load(&ends[i]);
+    simd::store<double>(&ends[i], simd::positions<double>() + i >= first ? some + change : some);
+  }
+}
+
+}  // namespace
+
+double SortedValues::operator[](Index rank) const {
+  Index node = root_;
+  auto rest = static_cast<double>(rank);
+  for (int height = height_; height > 0; --height) {
+    const Branch& branch = branches_[node];
+    const int at = count_under(branch.ends, branch.size, rest + 1);
+    rest -= at > 0 ? branch.ends[at - 1] : 0;
+    node = branch.children[at];
+  }
+  return leaves_[node].values[static_cast<Index>(rest)];
+}
+
+SortedValues::Child SortedValues::describe(Index node, int height) const {
+  if (height == 0) {
+    const Leaf& leaf = leaves_[node];
+    return {node, leaf.values[leaf.size - 1], static_cast<double>(leaf.size)};
+  }
+  const Branch& branch = branches_[node];
+  return {node, branch.largest[branch.size - 1], branch.ends[branch.size - 1]};
+}
+
+Index SortedValues::split_if_full(Index node, int height) {
+  if (height == 0) {
+    if (leaves_[node].size < leaf_room) return -1;
+    Leaf right{.values = {}, .size = leaves_[node].size /= 2};
+    std::copy_n(&leaves_[node].values[right.size], right.size, right.values.begin());
+    leaves_.push_back(right);
+    return std::ssize(leaves_) - 1;
+  }
+  Branch& left = branches_[node];
+  if (left.size < branch_room) return -1;
+  Branch right{};
+  right.size = left.size /= 2;
+  for (int i = 0; i < right.size; ++i) {
+    right.largest[i] = left.largest[left.size + i];
+    right.ends[i] = left.ends[left.size + i] - left.ends[left.size - 1];
+    right.children[i] = left.children[left.size + i];
+  }
+  branches_.push_back(right);
+  return std::ssize(branches_) - 1;
+}
+
+Index SortedValues::insert_below(Index node, int height, double value) {
+  if (height == 0) {
+    Leaf& leaf = leaves_[node];
+    insert_at(leaf.values, leaf.size, count_under(leaf.values, leaf.size, value), value);
+    ++leaf.size;
+    return split_if_full(node, height);
+  }
+  const int at = count_under(branches_[node].largest, branches_[node].size - 1, value);
+  const Index sibling = insert_below(branches_[node].children[at], height - 1, value);
+  Branch& branch = branches_[node];
+  branch.largest[at] = describe(branch.children[at], height - 1).largest;
+  add_from(branch.ends, at, 1);
+  if (sibling < 0) return -1;
+  const Child right = describe(sibling, height - 1);
+  insert_at(branch.largest, branch.size, at + 1, right.largest);
+  insert_at(branch.ends, branch.size, at, branch.ends[at] - right.count);
+  insert_at(branch.children, branch.size, at + 1, sibling);
+  ++branch.size;
+  return split_if_full(node, height);
+}
+
+void SortedValues::add(double value) {
+  ++size_;
+  const Index sibling = insert_below(root_, height_, value);
+  if (sibling < 0) return;
+  const Child left = describe(root_, height_);
+  const Child right = describe(sibling, height_);
+  branches_.push_back(
+      {{left.largest, right.largest}, {left.count, left.count + right.count}, {root_, sibling}, 2});
+  root_ = std::ssize(branches_) - 1;
+  ++height_;
+}
+
+void SortedValues::insert(double value) {
+  if (std::ssize(leaves_) > 8 + size_ / 8) rebuild();
+  add(value);
+}
+
+void SortedValues::rebuild() {
+  const SortedValues old = std::exchange(*this, {});
+  for (Index rank = 0; rank < old.size(); ++rank) add(old[rank]);
+}
+
+bool SortedValues::erase_below(Index node, int height, double value) {
+  if (height == 0) {
+    Leaf& leaf = leaves_[node];
+    erase_at(leaf.values, leaf.size, count_under(leaf.values, leaf.size, value));
+    return --leaf.size == 0;
+  }
+  Branch& branch = branches_[node];
+  const int at = count_under(branch.largest, branch.size, value);
+  add_from(branch.ends, at, -1);
+  if (!erase_below(branch.children[at], height - 1, value)) {
+    branch.largest[at] = describe(branch.children[at], height - 1).largest;
+    return false;
+  }
+  erase_at(branch.largest, branch.size, at);
+  erase_at(branch.ends, branch.size, at);
+  erase_at(branch.children, branch.size, at);
+  return --branch.size == 0;
+}
+
+void SortedValues::erase(double value) {
+  --size_;
+  if (erase_below(root_, height_, value) && height_ > 0) *this = {};
+}
+
+}  // namespace dmx::novelty

@@ -1,0 +1,182 @@
+#include "novelty/stream.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "exact/column_summary.hpp"
+#include "linalg/column_tile.hpp"
+
+namespace dmx::novelty {
+namespace {
+
+// Columns of results, which are written in place if they are contiguous.
+class ResultTile {
+ public:
+  ResultTile(MatrixView<double> all, Range cols, Index most_rows)
+      : all_(all),
+        cols_(cols),
+        buffer_(all.cols > 1 ? cols.count : 0, (ceil_div(most_rows, 8) | 1) * 8) {}
+
+  double* column(Range rows, Index j) {
+    if (all_.data == nullptr) return nullptr;
+    return all_.cols == 1 ? all_.row(rows.first) : buffer_.row(j);
+  }
+
+  void write(Range rows) const {
+    if (all_.cols <= 1) return;
+    transfer(buffer_.view().middle_cols(0, rows.count).transposed(),
+             all_.block(rows.first, cols_.first, rows.count, cols_.count));
+  }
+
+ private:
+  MatrixView<double> all_;
+  Range cols_;
+  Matrix<double> buffer_;
+};
+
+struct Batch {
+  const Rule& rule;
+  const Table& x;
+  const Times& times;
+  const Stream::Results& results;
+
+  void roll(std::span<const std::unique_ptr<Track>> tracks, Range rows, Range cols, Stage& stage,
+            const Job& job) const {
+    // The vector lanes start a few windows into each chunk, so it must hold many.
+    const Index for_lanes = rule.robust ? 0 : 256 * std::min(rule.count, rows.count);
+    const Blocks chunks{rows.count,
+                        std::min(rows.count, std::max((1 << 15) / cols.count, for_lanes))};
+    ColumnTile tile;
+    ResultTile answers(results.answers, cols, chunks.size);
+    ResultTile sizes(results.sizes, cols, chunks.size);
+    std::vector<Time> clock(rule.count == 0 ? chunks.size : 0);
+    for (Index c = 0; c < chunks.count(); ++c) {
+      if (c > 0) job.checkpoint();
+      const Range chunk{rows.first + chunks[c].first, chunks[c].count};
+      tile.read(x, chunk, cols);
+      for (Index i = 0; rule.count == 0 && i < chunk.count; ++i)
+        clock[i] = time_at(times, chunk.first + i);
+      for (Index j = 0; j < cols.count; ++j) {
+        tracks[cols.first + j]->roll(
+            {tile.column(j), clock.data(), answers.column(chunk, j), sizes.column(chunk, j)}, job);
+      }
+      answers.write(chunk);
+      sizes.write(chunk);
+      stage.advance(static_cast<double>(chunk.count * cols.count));
+    }
+  }
+};
+
+struct Count {
+  Index numbers = 0;
+
+  void merge(Count other) { numbers += other.numbers; }
+};
+
+std::vector<Count> count_by_column(const Table& x, Range rows, const Job& job) {
+  const Table part = x.visit([&](const auto& view) -> Table {
+    if constexpr (requires { view(0, 0); }) return view.middle_rows(rows.first, rows.count);
+    return view;
+  });
+  return reduce_columns<Count>(part, job,
+                               [](Index, auto values) { return Count{count_numbers(values)}; });
+}
+
+// What a window of `count` holds once it has taken the rows before `end`, which hold `numbers`
+// that it has not seen.
+Held advance(const Held& held, Index count, const Table& x, Index column, Index end,
+             Index numbers) {
+  std::vector<double> values;
+  ColumnTile tile;
+  const Index wanted = std::min(count, numbers);
+  for (; std::ssize(values) < wanted; end -= 4096) {
+    tile.read(x, {std::max<Index>(end - 4096, 0), std::min<Index>(end, 4096)}, {column, 1});
+    std::copy_if(tile.column(0).rbegin(), tile.column(0).rend(), std::back_inserter(values),
+                 [](double value) { return !std::isnan(value); });
+  }
+  values.resize(wanted);
+  values.insert(values.end(), held.values.rbegin(), held.values.rend());
+  values.resize(std::min(std::ssize(values), count));
+  std::ranges::reverse(values);
+  // The first value is a front of its own, and from then on the back turns whenever it is full.
+  const Index in_back = held.values.empty() ? -1 : std::ssize(held.values) - held.in_front;
+  const Index in_front = values.empty() ? 0 : std::ssize(values) - (in_back + numbers) % count;
+  return {std::move(values), {}, in_front};
+}
+
+}  // namespace
+
+Stream::Stream(const Rule& rule, const std::vector<Held>& columns, Time last)
+    : rule_(rule), last_(last) {
+  for (const Held& held : columns) tracks_.push_back(Track::make(rule, held));
+}
+
+void Stream::check(Index rows, Index cols, const Times& times) const {
+  require(cols > 0, "the values have no columns");
+  require(tracks_.empty() || cols == this->cols(), "the values have ", cols,
+          " columns, but those before them had ", this->cols());
+  require(rule_.count > 0 || rows == 0 || count_of(times) > 0,
+          "a span needs times, one for each row");
+  check_times(times, rows, last_);
+}
+
+void Stream::start(Index cols) {
+  while (this->cols() < cols) tracks_.push_back(Track::make(rule_));
+}
+
+std::vector<Stream::Tracks> Stream::look_ahead(const Table& x, Blocks segments,
+                                               const Job& job) const {
+  std::vector<Tracks> later(segments.count() - 1);
+  for (Index s = 0; s < std::ssize(later); ++s) {
+    const std::vector<Count> counts = count_by_column(x, segments[s], job);
+    for (Index j = 0; j < cols(); ++j) {
+      job.checkpoint();
+      const Held before = (s == 0 ? tracks_ : later[s - 1])[j]->held();
+      later[s].push_back(Track::make(
+          rule_, advance(before, rule_.count, x, j, segments[s].end(), counts[j].numbers)));
+    }
+  }
+  return later;
+}
+
+void Stream::roll(const Table& x, const Times& times, const Results& results, const Job& job) {
+  const Index n = x.rows();
+  if (n == 0) return;
+  start(x.cols());
+  const Work work(n, cols(), rule_.robust ? 1000 : 32);
+  const Index members = team_size(job, n * cols(), work);
+  const Blocks groups{cols(), std::min(ColumnTile::width, ceil_div(cols(), members))};
+  // Threads that the columns leave idle take later rows, if those far outnumber the window.
+  const Index ways = rule_.count == 0 ? 1 : std::min(members / groups.count(), n / 8 / rule_.count);
+  const Blocks segments{n, ceil_div(n, std::max<Index>(ways, 1))};
+  std::vector<Tracks> later = look_ahead(x, segments, job);
+  Stage stage(job, "rolling", static_cast<double>(n * cols()));
+  parallel_for(job, segments.count() * groups.count(), work, [&](Index task) {
+    const Index s = task / groups.count();
+    Batch{rule_, x, times, results}.roll(s == 0 ? tracks_ : later[s - 1], segments[s],
+                                         groups[task % groups.count()], stage, job);
+  });
+  if (!later.empty()) tracks_ = std::move(later.back());
+  if (count_of(times) > 0) last_ = time_at(times, n - 1);
+}
+
+Track::Step Stream::step(double value, const Times& time) {
+  start(1);
+  if (count_of(time) > 0) last_ = time_at(time, 0);
+  return tracks_[0]->step(value, last_);
+}
+
+Index Stream::values_held() const {
+  Index total = 0;
+  for (const auto& track : tracks_) total += track->size();
+  return total;
+}
+
+std::vector<Held> Stream::held() const {
+  std::vector<Held> columns(tracks_.size());
+  std::ranges::transform(tracks_, columns.begin(), &Track::held);
+  return columns;
+}
+
+}  // namespace dmx::novelty

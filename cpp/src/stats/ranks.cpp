@@ -1,0 +1,201 @@
+// Floyd and Rivest (1975): a random sample brackets the wanted ranks, and one pass counts the
+// values below each bracket and keeps those within it.
+#include "stats/ranks.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/parallel.hpp"
+#include "base/random.hpp"
+#include "exact/double_double.hpp"
+#include "linalg/simd_moves.hpp"
+
+namespace dmx::stats {
+namespace {
+
+using Values = std::span<const double>;
+using Ranks = std::span<const Index>;
+
+constexpr Index most_brackets = 4;
+
+// What a pass found about the values from `low` to `high`. Those equal to an end are only counted,
+// so that ties cost nothing.
+struct Bracket {
+  double low = -infinity;
+  double high = infinity;
+  Index below = 0;
+  Index up_to_low = 0;
+  Index up_to_high = 0;
+  std::vector<double> inside = {};
+
+  void take(Values values) {
+    std::array<double, 2048 + simd::lanes<double>> kept;
+    double* end = kept.data();
+    Index under = 0;
+    Index to_low = 0;
+    Index to_high = 0;
+    simd::for_each_padded(values, [&, a = low, b = high](simd::Doubles x) {
+      const unsigned not_above_low = simd::bits(x <= a);
+      under += std::popcount(simd::bits(x < a));
+      to_low += std::popcount(not_above_low);
+      to_high += std::popcount(simd::bits(x <= b));
+      end = simd::append(end, x, simd::bits(x < b) & ~not_above_low);
+    });
+    below += under;
+    up_to_low += to_low;
+    up_to_high += to_high;
+    inside.insert(inside.end(), kept.data(), end);
+  }
+
+  void merge(const Bracket& other) {
+    below += other.below;
+    up_to_low += other.up_to_low;
+    up_to_high += other.up_to_high;
+    inside.insert(inside.end(), other.inside.begin(), other.inside.end());
+  }
+};
+
+std::vector<Bracket> fill(const std::vector<Bracket>& empty, Values values, const Job& job) {
+  const Blocks blocks{std::ssize(values), 2048};
+  const Blocks tasks{blocks.count(), 64};
+  const int members = team_size(job, tasks.count(), Work(values.size(), empty.size(), 16));
+  std::vector<std::vector<Bracket>> found(members, empty);
+  run_team(job, members, tasks.count(), [&](Index task, int member) {
+    for (Index block = tasks[task].first; block < tasks[task].end(); ++block) {
+      for (Bracket& bracket : found[member]) {
+        bracket.take(values.subspan(blocks[block].first, blocks[block].count));
+      }
+    }
+  });
+  for (int member = 1; member < members; ++member) {
+    for (std::size_t k = 0; k < empty.size(); ++k) found[0][k].merge(found[member][k]);
+  }
+  return std::move(found[0]);
+}
+
+// Cuts the ranks where they lie furthest apart, or evenly if there are many.
+std::vector<Ranks> group(Ranks ranks, Index size) {
+  const Index reach = std::max((ranks.back() - ranks.front()) / most_brackets, size / 64);
+  std::vector<Ranks> groups;
+  while (!ranks.empty()) {
+    const Index count = std::ranges::upper_bound(ranks, ranks.front() + reach) - ranks.begin();
+    groups.push_back(ranks.first(count));
+    ranks = ranks.subspan(count);
+  }
+  return groups;
+}
+
+class Selection {
+ public:
+  explicit Selection(const Job& job) : job_(job) {}
+
+  // `skipped` values lie below these, and the ranks count them too.
+  void select(Values values, Ranks ranks, Index skipped, double* out) {
+    const Index n = std::ssize(values);
+    if (ranks.empty()) return;
+    if (n <= 48 || (n <= 4096 && n <= 16 * std::ssize(ranks))) {
+      return select_few(values, ranks, skipped, out);
+    }
+    const std::vector<Ranks> groups = group(ranks, n);
+    const std::vector<Bracket> brackets = fill(draw(values, groups, skipped), values, job_);
+    for (std::size_t k = 0; k < groups.size(); ++k) {
+      resolve(values, brackets[k], groups[k], skipped, out + (groups[k].data() - ranks.data()));
+    }
+  }
+
+ private:
+  static void select_few(Values values, Ranks ranks, Index skipped, double* out) {
+    const Index n = std::ssize(values);
+    if (n > 48) {
+      std::vector<double> sorted(values.begin(), values.end());
+      std::ranges::sort(sorted);
+      for (const Index rank : ranks) *out++ = sorted[rank - skipped];
+      return;
+    }
+    // Counting has no branch to mispredict. Ties share their lowest rank, and leave the rest empty.
+    std::array<double, 48> sorted;
+    sorted.fill(not_a_number);
+    for (const double value : values) {
+      Index below = 0;
+      simd::for_each_padded(
+          values, [&](simd::Doubles x) { below += std::popcount(simd::bits(x < value)); });
+      sorted[below] = value;
+    }
+    for (const Index rank : ranks) {
+      Index at = rank - skipped;
+      while (std::isnan(sorted[at])) --at;
+      *out++ = sorted[at];
+    }
+  }
+
+  std::vector<Bracket> draw(Values values, const std::vector<Ranks>& groups, Index skipped) {
+    const auto n = static_cast<double>(values.size());
+    std::vector<double> sample(std::max<Index>(std::llround(std::cbrt(n * n) / 3), 16));
+    for (double& value : sample) value = values[random_.below(std::ssize(values))];
+
+    // A miss costs one more pass, so a long pass is worth a wider margin.
+    const auto size = static_cast<double>(sample.size());
+    const auto place = [&](Index rank, double side) {
+      const double share = (static_cast<double>(rank - skipped) + 0.5) / n;
+      const double margin = std::sqrt(size * share * (1 - share) * std::log(n) / 2) + 0.5;
+      return std::clamp<Index>(std::llround(share * size - 0.5 + side * margin), 0,
+                               std::ssize(sample) - 1);
+    };
+    std::vector<Index> places;
+    for (const Ranks ranks : groups) {
+      places.insert(places.end(), {place(ranks.front(), -1), place(ranks.back(), 1)});
+    }
+    std::vector<Index> distinct = places;
+    std::ranges::sort(distinct);
+    distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+    std::vector<double> ends(distinct.size());
+    select(sample, distinct, 0, ends.data());
+
+    const auto end_at = [&](Index k) {
+      return ends[std::ranges::lower_bound(distinct, places[k]) - distinct.begin()];
+    };
+    std::vector<Bracket> brackets;
+    for (Index k = 0; k < std::ssize(places); k += 2)
+      brackets.push_back({end_at(k), end_at(k + 1)});
+    return brackets;
+  }
+
+  void resolve(Values values, const Bracket& bracket, Ranks ranks, Index skipped, double* out) {
+    // Takes the ranks under `end` off the front.
+    const auto take = [&](Index end) {
+      const Index count = std::ranges::lower_bound(ranks, skipped + end) - ranks.begin();
+      const std::pair taken(ranks.first(count), out);
+      ranks = ranks.subspan(count);
+      out += count;
+      return taken;
+    };
+    const auto missed = [&](Index end, double low, double high) {
+      const auto [part, to] = take(end);
+      if (!part.empty()) resolve(values, fill({{low, high}}, values, job_)[0], part, skipped, to);
+    };
+    const auto tied = [&](Index end, double value) {
+      const auto [part, to] = take(end);
+      std::fill_n(to, part.size(), value);
+    };
+    missed(bracket.below, -infinity, bracket.low);
+    tied(bracket.up_to_low, bracket.low);
+    const auto [part, to] = take(bracket.up_to_low + std::ssize(bracket.inside));
+    select(bracket.inside, part, skipped + bracket.up_to_low, to);
+    tied(bracket.up_to_high, bracket.high);
+    missed(std::ssize(values), bracket.high, infinity);
+  }
+
+  const Job& job_;
+  Random random_{0};
+};
+
+}  // namespace
+
+std::vector<double> values_at_ranks(Values values, Ranks ranks, const Job& job) {
+  std::vector<double> found(ranks.size());
+  Selection(job).select(values, ranks, 0, found.data());
+  return found;
+}
+
+}  // namespace dmx::stats

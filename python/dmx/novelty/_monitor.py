@@ -1,0 +1,101 @@
+"""Scores for a stream of values."""
+
+from typing import Any
+
+import numpy as np
+
+from dmx import _core
+from dmx._accumulator import Accumulator
+from dmx._arguments import number
+from dmx._columns import read_columns
+from dmx._config import context
+from dmx._types import Data
+from dmx.novelty._times import Span, is_duration
+from dmx.novelty._window import read_window, times_of
+
+_NUMBERS = frozenset((float, int, np.float64, np.float32))
+_FLOATS = frozenset((float, np.float64))
+
+
+class NoveltyMonitor(Accumulator):
+    """Scores each value of a stream against the window before it.
+
+    Any split of the stream into batches gives the scores of `rolling_zscore`, bit for bit. The
+    monitor holds only its window, and can be pickled at any point. A batch that is refused or
+    interrupted changes nothing.
+
+    Parameters
+    ----------
+    window, span, min_periods, robust
+        As in `rolling_zscore`.
+    threshold : float, default=3.0
+        A value is novel if its absolute score is above this.
+    false_alarm_rate : float, optional
+        In place of `threshold`: the share of independent normal values to call novel. The limit
+        then comes from Student's t, and follows the number of values in the window.
+
+    Examples
+    --------
+    >>> from dmx.novelty import NoveltyMonitor
+    >>> monitor = NoveltyMonitor(3)
+    >>> monitor.update([1, 2, 3])
+    (array([nan, nan, nan]), array([False, False, False]))
+    >>> monitor.update(10)
+    (8.0, True)
+    """
+
+    _core_class = _core.Monitor
+    _state: _core.Monitor
+
+    def __init__(
+        self,
+        window: int | None = None,
+        *,
+        span: Span | None = None,
+        threshold: float = 3.0,
+        false_alarm_rate: float | None = None,
+        min_periods: int | None = None,
+        robust: bool = False,
+    ) -> None:
+        super().__init__(
+            window=window,
+            span=span,
+            threshold=threshold,
+            false_alarm_rate=false_alarm_rate,
+            min_periods=min_periods,
+            robust=robust,
+        )
+        limit = number("threshold", threshold)
+        rate = None if false_alarm_rate is None else number("false_alarm_rate", false_alarm_rate)
+        if rate is not None and limit != 3:
+            raise ValueError("give either threshold or false_alarm_rate, but not both")
+        self._span, self._takes_dates = span, is_duration(span)
+        self._state = _core.Monitor(read_window(window, span, min_periods, robust), limit, rate)
+
+    def update(self, values: Data, times: Data = None) -> tuple[Any, Any]:
+        """Score values and take them in. Return their scores, and whether each is novel.
+
+        `values` is a number, a vector of successive values, or a table with a row for each time.
+        Both results have its shape and labels. A missing value scores NaN and is not novel.
+        """
+        if type(values) in _NUMBERS:
+            with self._lock:
+                if times is None:
+                    return self._state.step(values, None)
+                if type(times) in _FLOATS and not self._takes_dates:
+                    return self._state.step_at(values, times)
+        batch = read_columns("values", values)
+        clock = times_of(batch, times, self._span)
+        if not len(batch.table):
+            return batch.like(np.empty(batch.table.shape)), batch.like(batch.table > 0)
+        with self._taking(batch.layout):
+            if batch.table.size == 1 and np.ndim(values) == 0:
+                return self._state.step(batch.table.item(), clock)
+            z, is_novel = self._state.update(batch.table, clock, context())
+        return batch.like(z), batch.like(is_novel)
+
+    @property
+    def n_seen(self) -> int:
+        """The number of rows so far."""
+        with self._lock:
+            return self._state.rows_seen()

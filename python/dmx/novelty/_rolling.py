@@ -1,0 +1,101 @@
+"""The rolling statistics of a whole series or table."""
+
+from typing import Any
+
+from dmx import _core
+from dmx._arguments import number
+from dmx._columns import read_columns
+from dmx._config import context
+from dmx._types import Data
+from dmx.novelty._times import Span
+from dmx.novelty._window import read_window, times_of
+
+
+def rolling_zscore(
+    x: Data,
+    window: int | None = None,
+    *,
+    span: Span | None = None,
+    times: Data = None,
+    min_periods: int | None = None,
+    robust: bool = False,
+) -> Any:
+    """Score each value against the window before it: its distance from the mean, in deviations.
+
+    Against a window with no spread, an equal value scores 0 and any other is infinite. A missing
+    value scores NaN, and so does any value while its window holds an infinity, unless `robust`.
+
+    Parameters
+    ----------
+    x : vector or table
+        The result has its shape and labels.
+    window : int, optional
+        How many of the last values the window holds. Missing ones do not count.
+    span : timedelta, timedelta64 or number, optional
+        In place of `window`: it holds the earlier rows that are at most this old.
+    times : vector, optional
+        One for each row, never falling: dates or durations for a timedelta, numbers for a number.
+        By default a pandas index of times.
+    min_periods : int, optional
+        Fewer values in the window give NaN. By default `window`, or 2 for a span.
+    robust : bool, default=False
+        Whether to use the median and 1.4826 median absolute deviations, which an outlier in the
+        window hardly moves.
+
+    Examples
+    --------
+    >>> rolling_zscore([1, 2, 3, 10], 3)
+    array([nan, nan, nan,  8.])
+    """
+    columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
+    clock = times_of(columns, times, span)
+    return columns.like(_core.rolling_zscore(columns.table, rule, clock, context()))
+
+
+def rolling_mean(
+    x: Data,
+    window: int | None = None,
+    *,
+    span: Span | None = None,
+    times: Data = None,
+    min_periods: int | None = None,
+    robust: bool = False,
+) -> Any:
+    """Return the mean of the window that ends with each row, or its median if `robust`.
+
+    The arguments are those of `rolling_zscore`, but a span leaves out a row that is exactly that
+    old, and needs only one value.
+
+    Examples
+    --------
+    >>> rolling_mean([1, float("inf"), 2, 3, 4, 5, 6], 3)
+    array([nan, nan, inf, inf,  3.,  4.,  5.])
+    """
+    columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
+    clock = times_of(columns, times, span)
+    return columns.like(_core.rolling_mean(columns.table, rule, clock, context()))
+
+
+def rolling_std(
+    x: Data,
+    window: int | None = None,
+    *,
+    span: Span | None = None,
+    times: Data = None,
+    min_periods: int | None = None,
+    robust: bool = False,
+    ddof: float = 1,
+) -> Any:
+    """Return the standard deviation of the window that ends with each row.
+
+    The window is that of `rolling_mean`, and its sum of squares is divided by its count less
+    `ddof`. With `robust`, the result is 1.4826 median absolute deviations.
+
+    Examples
+    --------
+    >>> rolling_std([1e12, 1, 2, 3, 4], 3)[3:]
+    array([1., 1.])
+    """
+    columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
+    clock, lost = times_of(columns, times, span), number("ddof", ddof)
+    return columns.like(_core.rolling_std(columns.table, rule, clock, lost, context()))

@@ -1,0 +1,112 @@
+"""Read times and spans. Dates and durations go to the core in nanoseconds, without rounding."""
+
+from datetime import UTC, date, datetime, timedelta
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmx._arguments import ArgumentError, refuse
+from dmx._columns import is_from, is_gap
+from dmx._types import CoreTimes, Data
+
+Span: TypeAlias = float | timedelta | np.timedelta64
+
+_NANOSECONDS = {
+    "W": 7 * 86400e9,
+    "D": 86400e9,
+    "h": 3600e9,
+    "m": 60e9,
+    "s": 1e9,
+    "ms": 1e6,
+    "us": 1e3,
+    "ns": 1.0,
+}
+
+
+def is_duration(span: object) -> bool:
+    return isinstance(span, timedelta | np.timedelta64)
+
+
+def read_span(span: Span) -> float:
+    if is_duration(span):
+        duration = _numpy_time(span)
+        length = float(duration.astype(np.int64)) * _tick_length("span", duration.dtype)
+    elif isinstance(span, Real) and not isinstance(span, bool):
+        length = float(span)
+    else:
+        refuse("span", span, "a timedelta, a timedelta64 or a number")
+    if not length > 0:
+        refuse("span", span, "positive")
+    return length
+
+
+def read_times(times: Data, rows: int, span: Span | None) -> CoreTimes:
+    values = _as_array(times)
+    if values.ndim != 1 or len(values) != rows:
+        raise ValueError(
+            f"times has shape {values.shape}, but must have one for each of {rows} rows"
+        )
+    if rows == 0:
+        return None
+    kind = values.dtype.kind
+    if kind not in "iufmM":
+        found = "text" if kind in "UST" else str(values.dtype)
+        raise ArgumentError(f"times holds {found}, but must hold numbers, dates or durations")
+    if span is not None and is_duration(span) != (kind in "mM"):
+        rule = "a timedelta, as times are" if kind in "mM" else "a number, as times are not"
+        refuse("span", span, f"{rule} dates or durations")
+    if kind == "f":
+        return np.require(values, np.float64, ("C", "A")), None, 1.0
+    if kind == "u" and values.max() >= 2**63:
+        raise ValueError("times has integers of 2**63 or more: subtract a common offset first")
+    if kind in "iu":
+        return None, np.require(values, np.int64, ("C", "A")), 1.0
+    if kind == "M" and np.datetime_data(values.dtype)[0] in ("Y", "M"):
+        values = values.astype("datetime64[D]")
+    _refuse_gaps(np.isnat(values))
+    ticks = np.require(values, values.dtype.newbyteorder("="), ("C", "A")).view(np.int64)
+    return None, ticks, _tick_length("times", values.dtype)
+
+
+def _tick_length(name: str, dtype: np.dtype[Any]) -> float:
+    unit, steps = np.datetime_data(dtype)
+    if unit not in _NANOSECONDS:
+        raise ArgumentError(f"{name} has type {dtype}, but its unit must be from ns to weeks")
+    return _NANOSECONDS[unit] * steps
+
+
+def _as_array(times: Data) -> NDArray[Any]:
+    if is_from("pandas", times, "Series", "Index"):
+        _refuse_gaps(np.asarray(times.isna()))
+        times = times.values  # In UTC, if they have a zone.
+    elif is_from("polars", times, "Series"):
+        _refuse_gaps(times.is_null().to_numpy())
+    elif isinstance(times, np.ma.MaskedArray):
+        _refuse_gaps(np.ma.getmaskarray(times))
+    values = np.atleast_1d(np.asarray(times))
+    if values.dtype != object or values.ndim != 1:
+        return values
+    _refuse_gaps(np.array([is_gap(time) for time in values]))
+    if len({time.utcoffset() is None for time in values if isinstance(time, datetime)}) > 1:
+        raise ValueError("times mixes dates that have a time zone with dates that have none")
+    return np.array([_numpy_time(time) for time in values])
+
+
+def _numpy_time(time: Any) -> Any:
+    if is_from("pandas", time, "Timestamp", "Timedelta"):
+        return time.to_numpy()
+    if isinstance(time, datetime) and time.utcoffset() is not None:
+        time = time.astimezone(UTC).replace(tzinfo=None)
+    if isinstance(time, date):
+        return np.datetime64(time)
+    if isinstance(time, timedelta):
+        # In microseconds, the longest would overflow.
+        return np.timedelta64(time) if abs(time.days) < 10**8 else np.timedelta64(time.days, "D")
+    return time
+
+
+def _refuse_gaps(gaps: NDArray[Any]) -> None:
+    if gaps.any():
+        raise ValueError(f"times is missing at position {gaps.argmax()}: fill it or drop the row")

@@ -1,0 +1,26 @@
+"""Read the arguments that say what a window holds."""
+
+from dmx._arguments import flag, integer, refuse
+from dmx._columns import Columns
+from dmx._types import CoreTimes, CoreWindow, Data
+from dmx.novelty._times import Span, is_duration, read_span, read_times
+
+
+def read_window(
+    window: int | None, span: Span | None, min_periods: int | None, robust: bool
+) -> CoreWindow:
+    if is_duration(window) or isinstance(window, str):
+        refuse("window", window, "a count of values: pass a length of time as span")
+    return (
+        None if window is None else integer("window", window),
+        None if span is None else read_span(span),
+        None if min_periods is None else integer("min_periods", min_periods),
+        flag("robust", robust),
+    )
+
+
+def times_of(columns: Columns, times: Data, span: Span | None) -> CoreTimes:
+    """Read the times of some rows. For a span, a pandas index of times stands in for them."""
+    if times is None and span is not None and columns.index is not None:
+        times = columns.index if columns.index.dtype.kind in "mM" else None
+    return None if times is None else read_times(times, len(columns.table), span)

@@ -1,0 +1,33 @@
+"""The options that the statistics share."""
+
+from typing import Literal, TypeAlias, get_args
+
+from dmx._arguments import choice, number
+from dmx._types import StatsOptions
+
+# Both are in the core's order.
+NanPolicy: TypeAlias = Literal["propagate", "omit", "raise"]
+Method: TypeAlias = Literal[
+    "inverted_cdf",
+    "averaged_inverted_cdf",
+    "closest_observation",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "linear",
+    "median_unbiased",
+    "normal_unbiased",
+    "lower",
+    "higher",
+    "midpoint",
+    "nearest",
+]
+_POLICIES, _METHODS = get_args(NanPolicy), get_args(Method)
+
+
+def options(nan_policy: NanPolicy, ddof: float = 1, method: Method = "linear") -> StatsOptions:
+    return (
+        choice("nan_policy", nan_policy, _POLICIES),
+        number("ddof", ddof),
+        choice("method", method, _METHODS),
+    )

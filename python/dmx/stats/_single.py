@@ -1,0 +1,162 @@
+"""The statistics of one column at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from dmx import _core
+from dmx._arguments import integer, seed
+from dmx._columns import read_columns
+from dmx._config import context
+from dmx._types import Context, Data, Floats, RandomState, StatsOptions, Table
+from dmx.stats._options import Method, NanPolicy, options
+
+
+def _by_column(
+    statistic: Callable[[Table, StatsOptions, Context], Floats], x: Data, settings: StatsOptions
+) -> Any:
+    columns = read_columns("x", x)
+    return columns.layout.by_column(statistic(columns.table, settings, context()))
+
+
+def mean(x: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return the arithmetic mean of each column.
+
+    >>> mean([1e16, 1, -1e16, 3])
+    1.0
+    """
+    return _by_column(_core.mean, x, options(nan_policy))
+
+
+def median(x: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return the middle value of each column, or the mean of its middle two.
+
+    >>> median([1, 2, 3, float("inf"), float("inf")])
+    3.0
+    """
+    return _by_column(_core.median, x, options(nan_policy))
+
+
+def percentile(
+    x: Data, q: Data, method: Method = "linear", *, nan_policy: NanPolicy = "propagate"
+) -> Any:
+    """Return the value below which `q` percent of each column lie.
+
+    `q` is from 0 to 100, and a sequence gives a row for each. `method` is any of NumPy's.
+
+    >>> percentile([1, 2, 3, 4, 5], [25, 90])
+    array([2. , 4.6])
+    """
+    columns, shares = read_columns("x", x), read_columns("q", q)
+    if not shares.layout.is_vector:
+        raise ValueError("q has 2 dimensions, but must be a number or a sequence of them")
+    levels = np.ascontiguousarray(shares.table[:, 0], np.float64)
+    values = _core.percentile(columns.table, levels, options(nan_policy, method=method), context())
+    if np.ndim(q) == 0:
+        return columns.layout.by_column(values[0])
+    return columns.layout.by_row(values, levels)
+
+
+def variance(x: Data, ddof: float = 1, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return each column's sum of squares about its mean, over its count less `ddof`.
+
+    >>> variance([1e9 + 4, 1e9 + 7, 1e9 + 13, 1e9 + 16])
+    30.0
+    """
+    return _by_column(_core.variance, x, options(nan_policy, ddof))
+
+
+def std(x: Data, ddof: float = 1, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return the standard deviation of each column: the root of `variance`.
+
+    >>> std([0.1] * 15)
+    0.0
+    """
+    return _by_column(_core.std, x, options(nan_policy, ddof))
+
+
+def iqr(x: Data, method: Method = "linear", *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return the interquartile range of each column: its 75th `percentile` less its 25th.
+
+    >>> iqr([1, 2, 3, 4, 5])
+    2.0
+    """
+    return _by_column(_core.iqr, x, options(nan_policy, method=method))
+
+
+def coefficient_of_variation(
+    x: Data, ddof: float = 1, *, nan_policy: NanPolicy = "propagate"
+) -> Any:
+    """Return each column's standard deviation in percent of its mean.
+
+    >>> coefficient_of_variation([9, 10, 11])
+    10.0
+    """
+    return _by_column(_core.coefficient_of_variation, x, options(nan_policy, ddof))
+
+
+def standard_error(x: Data, ddof: float = 1, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return the standard error of each column's mean: `std` over the root of the count.
+
+    >>> standard_error([1, 3])
+    1.0
+    """
+    return _by_column(_core.standard_error, x, options(nan_policy, ddof))
+
+
+def mean_absolute_deviation(x: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return each column's mean distance from its mean.
+
+    >>> mean_absolute_deviation([1, 2, 3, 10])
+    3.0
+    """
+    return _by_column(_core.mean_absolute_deviation, x, options(nan_policy))
+
+
+def median_absolute_deviation(x: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return each column's median distance from its median.
+
+    For normal values, 1.4826 times this estimates the standard deviation.
+
+    >>> median_absolute_deviation([1, 2, 3, 4, 1000])
+    1.0
+    """
+    return _by_column(_core.median_absolute_deviation, x, options(nan_policy))
+
+
+def zscore(x: Data, ddof: float = 1, *, nan_policy: NanPolicy = "propagate") -> Any:
+    """Return each value's distance from its column's mean, in standard deviations.
+
+    A missing value gives NaN, and so does all of a constant column.
+
+    >>> zscore([1, 2, 3])
+    array([-1.,  0.,  1.])
+    """
+    columns = read_columns("x", x)
+    return columns.like(_core.zscore(columns.table, options(nan_policy, ddof), context()))
+
+
+def sample_means(
+    x: Data,
+    sample_size: int = 30,
+    n_samples: int = 1000,
+    *,
+    random_state: RandomState = None,
+    nan_policy: NanPolicy = "propagate",
+) -> Any:
+    """Return the means of `n_samples` random samples of each column, drawn with replacement.
+
+    By the central limit theorem they are close to normal about the column's mean, with a deviation
+    of ``std(x, ddof=0) / sqrt(sample_size)``.
+
+    >>> round(std(sample_means([0, 1], 100, 10_000, random_state=0)), 2)
+    0.05
+    """
+    columns = read_columns("x", x)
+    sizes = integer("sample_size", sample_size), integer("n_samples", n_samples)
+    return columns.layout.by_row(
+        _core.sample_means(
+            columns.table, *sizes, seed(random_state), options(nan_policy), context()
+        )
+    )
