@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -31,9 +32,20 @@ FITS = [
     (dmx.LinearManifoldClustering(min_cluster_fraction=0.001), 3_000_000),
     (dmx.LinearManifoldClustering(24), 1_000_000),
 ]
+CALLS: list[tuple[str, Callable[[Any, Any], object], int]] = [
+    ("describe", lambda X, _: dmx.stats.describe(X.ravel()), 3_000_000),
+    ("percentile", lambda X, _: dmx.stats.percentile(X.ravel(), range(101)), 3_000_000),
+    ("covariance", lambda X, _: dmx.stats.covariance(X.reshape(-1, 5000)), 3_000_000),
+    ("sample_means", lambda X, _: dmx.stats.sample_means(X, 10**9), 1000),
+    (
+        "rolling_zscore",
+        lambda X, _: dmx.novelty.rolling_zscore(X.ravel(), 10**6, robust=True),
+        3_000_000,
+    ),
+]
 
 
-def longest_wait(model: Any, rows: int) -> Result:
+def longest_wait(task: Callable[[Any, Any], object], rows: int) -> Result:
     random = np.random.default_rng(0)
     X, y = random.normal(size=(rows, 20)), random.integers(2, size=rows)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -43,13 +55,13 @@ def longest_wait(model: Any, rows: int) -> Result:
         due = time.perf_counter() + delay
         try:
             while True:
-                model.fit(X, y)
+                task(X, y)
         except KeyboardInterrupt:
             waits.append(time.perf_counter() - due)
     return Result(max(waits), duration(max(waits)), f"the longest of {len(waits)}, {rows} rows")
 
 
 WORKLOADS = [
-    Workload(f"Ctrl-C, {model}", partial(longest_wait, model, rows), 0.5, lower_is_better=True)
-    for model, rows in FITS
+    Workload(f"Ctrl-C, {name}", partial(longest_wait, task, rows), 0.5, lower_is_better=True)
+    for name, task, rows in [*((model, model.fit, rows) for model, rows in FITS), *CALLS]
 ]

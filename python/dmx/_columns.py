@@ -138,7 +138,7 @@ def _floats_of_objects(name: str, values: NDArray[Any]) -> Table:
             _refuse(column, f"has {value!r:.60} at row {place[0]}")
         else:
             raise ArgumentError(
-                f"{name} is a {type(value).__name__}, but must be an array, list or frame of numbers"
+                f"{name} is a {type(value).__name__}, but must be an array, a list or a frame"
             )
     return floats
 

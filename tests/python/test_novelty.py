@@ -188,7 +188,7 @@ def test_nab_series(name):
     wanted = reference.rolling("zscore", x, span=span.to_numpy(), times=times, min_periods=50)
     assert_allclose(z[:12_000], wanted, rtol=1e-9, atol=1e-11)
     assert_array_equal(z, rolling_zscore(frame.value, span=span, min_periods=50))
-    assert is_novel[frame.label.to_numpy() == 1].any()
+    assert_array_equal(is_novel[:12_000], abs(wanted) > 3)
 
 
 @pytest.mark.parametrize("robust", [False, True])

@@ -106,6 +106,12 @@ def test_infinities_are_data(x):
         assert np.isnan(statistic(x, nan_policy="omit")).all()
 
 
+@pytest.mark.parametrize("method", ["lower", "higher", "linear"])
+def test_a_decimal_percentile_that_falls_on_a_value_gives_it(method):
+    ranks = np.arange(10_001)
+    assert_array_equal(stats.percentile(ranks, ranks / 100, method), ranks)
+
+
 def test_hard_cases():
     constant = np.full(15, 0.1)
     assert (stats.mean(constant), stats.std(constant), stats.covariance(constant)) == (0.1, 0, 0)
@@ -137,7 +143,7 @@ def test_nist_univariate_sets(name):
 @pytest.mark.parametrize("method", get_args(Method))
 @pytest.mark.parametrize("rows", [1, 2, 3, 8, 16, 33, 20_001])
 def test_percentile_methods(method, rows):
-    X, q = table(rows, 2), np.r_[np.arange(0, 101, 6.25), 99.9, 33.3, 0.07]
+    X, q = table(rows, 2), np.r_[np.arange(0, 101, 6.25), 99.901, 33.333, 0.0707]
     wanted = np.percentile(X, q, axis=0, method=method)
     assert_allclose(stats.percentile(X, q, method), wanted, rtol=1e-11)
 

@@ -27,6 +27,11 @@ std::span<const std::byte> memory_of(const RowSource& source, Range part) {
   });
 }
 
+DoubleDouble of_column(const std::vector<WideVector>& sums, Index j) {
+  const WideVector& some = sums[j / simd::lanes<double>];
+  return DoubleDouble::sum(some.high[j % simd::lanes<double>], some.low[j % simd::lanes<double>]);
+}
+
 // Sums the offsets of some rows from a point near their mean, and the products of the offsets.
 class Pass {
  public:
@@ -48,11 +53,17 @@ class Pass {
     Scatter scatter = sum(job);
     if (correct_scales(scatter)) scatter = sum(job);
     if (correct_origin(scatter)) scatter = sum(job);
+    std::vector<double> sums(cols_);
+    for (Index j = 0; j < cols_; ++j) sums[j] = of_column(sums_, j).high;
     for (Index i = 0; i < cols_; ++i) {
-      const DoubleDouble step = sums_[i].normal() / scatter.weight;
+      const DoubleDouble sum = of_column(sums_, i);
+      const DoubleDouble step = sum / scatter.weight;
       scatter.means[i] =
-          std::isfinite(step.high) ? DoubleDouble{origin_[i]} + step : DoubleDouble{sums_[i].high};
-      for (Index j = i; j < cols_; ++j) scatter.products(i, j) -= step.high * sums_[j].high;
+          std::isfinite(step.high)
+              ? DoubleDouble{origin_[i]} + step
+              : DoubleDouble{sums_[i / simd::lanes<double>].high[i % simd::lanes<double>]};
+      scatter.squares[i] = of_column(squares_, i) - step * sum;
+      for (Index j = i; j < cols_; ++j) scatter.products(i, j) -= step.high * sums[j];
     }
     return scatter;
   }
@@ -88,8 +99,9 @@ class Pass {
   bool correct_origin(const Scatter& scatter) {
     bool changed = false;
     for (Index j = 0; j < cols_; ++j) {
-      const double step = sums_[j].high / scatter.weight;
-      if (!(step * sums_[j].high > 0.875 * scatter.products(j, j))) continue;
+      const double sum = of_column(sums_, j).high;
+      const double step = sum / scatter.weight;
+      if (!(step * sum > 0.875 * scatter.products(j, j))) continue;
       origin_[j] += step;
       changed = true;
     }
@@ -100,7 +112,8 @@ class Pass {
     const bool narrow = cols_ <= widest_narrow;
     Scatter scatter = Scatter::of_no_rows(cols_, job);
     scatter.largest.resize(padded_);
-    sums_.assign(padded_, {});
+    sums_.assign(padded_ / simd::lanes<double>, {});
+    squares_.assign(padded_ / simd::lanes<double>, {});
     Matrix<double> lower(narrow ? padded_ : 0, padded_, 0.0);
     DoubleDouble weight;
     const Blocks blocks{part_.count, tile_.rows()};
@@ -136,26 +149,31 @@ class Pass {
       roots_[i] = std::sqrt(source_.weights[rows.first + i]);
     }
     const Index stride = tile_.cols();
+    double* const tile = tile_.data();
     for (Index j = 0; j < cols_; j += simd::lanes<double>) {
       const Doubles scale = simd::load(&scales_[j]);
       const Doubles origin = simd::load(&origin_[j]);
       Doubles bound = simd::load(&largest[j]);
-      Doubles sum{};
-      double* at = &tile_(0, j);
-      for (Index i = 0; i < rows.count; ++i, at += stride) {
+      WideVector sums = sums_[j / simd::lanes<double>];
+      WideVector squares = squares_[j / simd::lanes<double>];
+      const auto term = [&](Index i) __attribute__((always_inline)) -> std::array<Doubles, 2> {
+        if (i >= rows.count) return {};
+        double* const at = tile + i * stride + j;
         const Doubles x = simd::load(at);
         const Doubles offsets = x * scale - origin;
+        const Doubles scaled = Weighted ? offsets * roots_[i] : offsets;
         bound = simd::max(simd::abs(x), bound);
-        if constexpr (Weighted) {
-          sum += offsets * source_.weights[rows.first + i];
-          simd::store(at, offsets * roots_[i]);
-        } else {
-          sum += offsets;
-          simd::store(at, offsets);
-        }
+        simd::store(at, scaled);
+        return {Weighted ? offsets * source_.weights[rows.first + i] : offsets, scaled * scaled};
+      };
+      for (Index i = 0; i < rows.count; i += 4) {
+        const std::array terms{term(i), term(i + 1), term(i + 2), term(i + 3)};
+        sums.add((terms[0][0] + terms[1][0]) + (terms[2][0] + terms[3][0]));
+        squares.add((terms[0][1] + terms[1][1]) + (terms[2][1] + terms[3][1]));
       }
       simd::store(&largest[j], bound);
-      for (Index lane = 0; lane < simd::lanes<double>; ++lane) sums_[j + lane].add(sum[lane]);
+      sums_[j / simd::lanes<double>] = sums;
+      squares_[j / simd::lanes<double>] = squares;
     }
     return weight;
   }
@@ -168,7 +186,8 @@ class Pass {
   std::vector<double> origin_;
   std::vector<double> scales_;
   std::vector<double> roots_;
-  std::vector<DoubleDouble> sums_;
+  std::vector<WideVector> sums_;
+  std::vector<WideVector> squares_;
 };
 
 // Each segment has a matrix of its own, so a wide table has few, and shares threads within them.
@@ -209,7 +228,7 @@ void RowSource::read(Range part, MatrixView<double> to) const {
 
 Scatter Scatter::of_no_rows(Index cols, const Job& job) {
   return {0, std::vector<double>(cols), std::vector<DoubleDouble>(cols),
-          Symmetric<double>::zeros(cols, job)};
+          Symmetric<double>::zeros(cols, job), std::vector<DoubleDouble>(cols)};
 }
 
 Scatter Scatter::of(const RowSource& source, const Job& job) {
@@ -250,6 +269,9 @@ void Scatter::merge(const Scatter& other, Symmetric<double>* errors) {
     const DoubleDouble to = other.means[j].times_power_of_two(theirs[j]);
     const DoubleDouble step = to - from;
     steps[j] = step.high;
+    squares[j] = squares[j].times_power_of_two(own[j]).times_power_of_two(own[j]) +
+                 other.squares[j].times_power_of_two(theirs[j]).times_power_of_two(theirs[j]) +
+                 step * step * (DoubleDouble::product(weight, other.weight) / total);
     means[j] = !std::isfinite(step.high) ? DoubleDouble{from.high + to.high}
                : weight == 0             ? to
                                          : from + step * other.weight / total;

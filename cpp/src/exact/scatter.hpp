@@ -34,6 +34,9 @@ struct Scatter {
   std::vector<double> largest;  ///< The largest absolute value of each column, as it was given.
   std::vector<DoubleDouble> means;
   Symmetric<double> products;
+  /// The diagonal of the products, to the last digit. Ratios must use the products' own, whose
+  /// rounding cancels for equal columns.
+  std::vector<DoubleDouble> squares;
 
   static Scatter of_no_rows(Index cols, const Job& job);
   static Scatter of(const RowSource& source, const Job& job);

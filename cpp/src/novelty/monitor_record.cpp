@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "exact/pairs.hpp"
 #include "models/header.hpp"
 
 namespace dmx::novelty {
@@ -24,8 +25,7 @@ std::vector<Held> columns_of(const Record& record, const Window& window) {
   const auto sizes = record.vector<Index>("sizes");
   const auto values = record.vector<double>("values");
   record.require_shape<Index>("in_front", std::ssize(sizes), 1);
-  record.require_shape<double>("times", window.span ? std::ssize(values) : 0, 2);
-  const ConstView<double> times = record.matrix<double>("times");
+  const std::vector<Time> times = pairs_in(record, "times", window.span ? std::ssize(values) : 0);
   if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
     record.reject("values", "contains NaN");
   }
@@ -44,8 +44,7 @@ std::vector<Held> columns_of(const Record& record, const Window& window) {
       record.reject("in_front", "does not fit the sizes");
     }
     held.values.assign(values.begin() + first, values.begin() + first + size);
-    for (Index i = first; window.span && i < first + size; ++i)
-      held.times.push_back({times(i, 0), times(i, 1)});
+    if (window.span) held.times.assign(times.begin() + first, times.begin() + first + size);
     if (!std::ranges::is_sorted(held.times, is_earlier)) record.reject("times", "goes backwards");
   }
   if (first != std::ssize(values)) record.reject("sizes", "does not add up to the values");
@@ -59,12 +58,11 @@ MonitorMemory MonitorMemory::of(const Record& record) {
   const Window window{
       optional_scalar<Index>(record, "window"), optional_scalar<double>(record, "span"),
       optional_scalar<Index>(record, "min_periods"), record.scalar<Index>("robust") != 0};
-  record.require_shape<double>("last_time", 2, 1);
-  const auto last = record.vector<double>("last_time");
+
   return {{window, record.scalar<double>("threshold"),
            optional_scalar<double>(record, "false_alarm_rate")},
           columns_of(record, window),
-          {last[0], last[1]},
+          pairs_in(record, "last_time", 1)[0],
           record.scalar<Index>("rows_seen")};
 }
 
@@ -72,12 +70,12 @@ Record MonitorMemory::record() const {
   std::vector<Index> sizes;
   std::vector<Index> in_front;
   std::vector<double> values;
-  std::vector<double> times;
+  std::vector<Time> times;
   for (const Held& held : columns) {
     sizes.push_back(std::ssize(held.values));
     in_front.push_back(held.in_front);
     values.insert(values.end(), held.values.begin(), held.values.end());
-    for (const Time time : held.times) times.insert(times.end(), {time.high, time.low});
+    times.insert(times.end(), held.times.begin(), held.times.end());
   }
   Record record{.kind = std::string(Monitor::kind)};
   set_optional(record, "window", options.window.count);
@@ -87,12 +85,11 @@ Record MonitorMemory::record() const {
   record.set("robust", Array::scalar(static_cast<Index>(options.window.robust)));
   record.set("threshold", Array::scalar(options.threshold));
   record.set("rows_seen", Array::scalar(rows_seen));
-  record.set("last_time", Array::of(std::vector{last_time.high, last_time.low}));
+  record.set("last_time", array_of({&last_time, 1}));
   record.set("sizes", Array::of(std::move(sizes)));
   record.set("in_front", Array::of(std::move(in_front)));
   record.set("values", Array::of(std::move(values)));
-  record.set("times",
-             Array::of(Matrix<double>(ConstView<double>{times.data(), std::ssize(times) / 2, 2})));
+  record.set("times", array_of(times));
   return record;
 }
 

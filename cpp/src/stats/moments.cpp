@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "dmx/stats.hpp"
+#include "exact/pairs.hpp"
 #include "exact/scatter.hpp"
 #include "linalg/column_tile.hpp"
 #include "linalg/vector.hpp"
@@ -31,7 +32,8 @@ struct Products {
   }
 
   double scaled_covariance(Index i, Index j, double ddof) const {
-    return scatter.weight > ddof ? (*this)(i, j) / (scatter.weight - ddof) : not_a_number;
+    if (!(scatter.weight > ddof)) return not_a_number;
+    return (i == j ? scatter.squares[i].high : (*this)(i, j)) / (scatter.weight - ddof);
   }
 
   // Scales of opposite ends cancel first, and two of one end would overflow as a product.
@@ -124,7 +126,7 @@ std::vector<Line> fit_line(const Table& x, const Table& y, const Options& option
 
 struct Moments::State {
   NanPolicy policy;
-  Scatter scatter{0, {}, {}, Symmetric<double>(0)};
+  Scatter scatter{0, {}, {}, Symmetric<double>(0), {}};
   Symmetric<double> errors{0};
 
   Products products() const { return {scatter, &errors}; }
@@ -153,26 +155,19 @@ Moments::Moments(const Record& record) : Moments() {
   if (count < 0) record.reject("count", "is negative");
   const auto largest = record.vector<double>("largest");
   const Index d = std::ssize(largest);
-  record.require_shape<double>("means", d, 2);
   record.require_shape<double>("products", d, d);
   record.require_shape<double>("product_errors", d, d);
-  const ConstView<double> means = record.matrix<double>("means");
   *state_ = {static_cast<NanPolicy>(policy),
              {static_cast<double>(count),
               {largest.begin(), largest.end()},
-              {},
-              Symmetric<double>::upper_of(record.matrix<double>("products"))},
+              pairs_in(record, "means", d),
+              Symmetric<double>::upper_of(record.matrix<double>("products")),
+              pairs_in(record, "squares", d)},
              Symmetric<double>::upper_of(record.matrix<double>("product_errors"))};
-  for (Index j = 0; j < d; ++j) state_->scatter.means.push_back({means(j, 0), means(j, 1)});
 }
 
 Record Moments::record() const {
   const Scatter& scatter = state_->scatter;
-  Matrix<double> means(features(), 2);
-  for (Index j = 0; j < features(); ++j) {
-    means(j, 0) = scatter.means[j].high;
-    means(j, 1) = scatter.means[j].low;
-  }
   const auto full = [&](const Symmetric<double>& half) {
     return Array::of(state_->products().mirrored([&](Index i, Index j) { return half(i, j); }));
   };
@@ -180,7 +175,8 @@ Record Moments::record() const {
   record.set("nan_policy", Array::scalar(static_cast<Index>(nan_policy())));
   record.set("count", Array::scalar(count()));
   record.set("largest", Array::of(scatter.largest));
-  record.set("means", Array::of(std::move(means)));
+  record.set("means", array_of(scatter.means));
+  record.set("squares", array_of(scatter.squares));
   record.set("products", full(scatter.products));
   record.set("product_errors", full(state_->errors));
   return record;

@@ -15,11 +15,17 @@ namespace {
 
 using Values = std::span<const double>;
 
-// Where percentile q lies among n sorted values, counted from 0. Dividing by 100 comes last, so
-// that a whole position comes out whole.
+// q percent of n. A whole or half result comes out so, although a q such as 0.07 has been rounded.
+double percent_of(double q, double n) {
+  const double share = n * q / 100;
+  const double nearest = std::nearbyint(2 * share) / 2;
+  return std::abs(share - nearest) <= 0x1p-51 * nearest ? nearest : share;
+}
+
+// Where percentile q lies among n sorted values, counted from 0.
 double position(double q, double n, PercentileMethod method) {
-  const auto plotted = [=](double alpha) { return (n + 1 - 2 * alpha) * q / 100 + (alpha - 1); };
-  const double count = n * q / 100;
+  const auto plotted = [=](double alpha) { return percent_of(q, n + 1 - 2 * alpha) + (alpha - 1); };
+  const double count = percent_of(q, n);
   switch (method) {
     using enum PercentileMethod;
     case inverted_cdf:

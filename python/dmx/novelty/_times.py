@@ -80,7 +80,8 @@ def _tick_length(name: str, dtype: np.dtype[Any]) -> float:
 def _as_array(times: Data) -> NDArray[Any]:
     if is_from("pandas", times, "Series", "Index"):
         _refuse_gaps(np.asarray(times.isna()))
-        times = times.values  # In UTC, if they have a zone.
+        if getattr(times.dtype, "tz", None) is not None:
+            times = times.array.tz_convert(None)
     elif is_from("polars", times, "Series"):
         _refuse_gaps(times.is_null().to_numpy())
     elif isinstance(times, np.ma.MaskedArray):
