@@ -10,6 +10,9 @@
 
 namespace dmx {
 
+/// Columns are summed in blocks of so many rows, which stay in the nearest cache.
+constexpr Index summary_rows = 1024;
+
 /// Of the values that are not NaN.
 struct ColumnSummary {
   Index count = 0;
@@ -38,16 +41,16 @@ struct ColumnSummary {
 /// Merges `of_block(column, values)` down each column, in an order that the shape alone fixes.
 template <class Part, class OfBlock>
 std::vector<Part> reduce_columns(const Table& table, const Job& job, OfBlock of_block) {
-  constexpr Index block_rows = 1024;
   const Index n = table.rows();
   const Index d = table.cols();
-  const Blocks segments{n, block_rows * std::max<Index>(16, ceil_div(n, 256 * block_rows))};
-  const Blocks groups{d, 8 * ColumnTile::width};
+  const Blocks segments{n, summary_rows * std::max<Index>(16, ceil_div(n, 256 * summary_rows))};
+  const Blocks groups{
+      d, ColumnTile::reads_in_place(table) && n > summary_rows ? 1 : 8 * ColumnTile::width};
   std::vector<Part> parts(std::max<Index>(segments.count(), 1) * d);
   parallel_for(job, segments.count() * groups.count(), Work(n + 64, d, 16), [&](Index task) {
     const Index segment = task / groups.count();
     const Range cols = groups[task % groups.count()];
-    const Blocks blocks{segments[segment].count, block_rows};
+    const Blocks blocks{segments[segment].count, summary_rows};
     ColumnTile tile;
     for (Index block = 0; block < blocks.count(); ++block) {
       if (block % 64 == 63) job.checkpoint();
@@ -71,7 +74,7 @@ std::vector<ColumnSummary> locate_columns(const Table& table, const Job& job);
 template <class Term>
 DoubleDouble sum_of(std::span<const double> values, Term term) {
   WideVector sums;
-  simd::for_each_padded(values, [&](simd::Doubles x) {
+  simd::for_each_padded<summary_rows>(values, [&](simd::Doubles x) {
     const simd::Doubles terms = term(x);
     sums.add(simd::is_number(terms) ? terms : simd::Doubles{});
   });

@@ -19,6 +19,11 @@ inline int magnitude_class(double value) {
   return static_cast<int>(size > 0) + static_cast<int>(size >= 0x1p-700);
 }
 
+inline bool is_plain_or_zero(double value) {
+  const double size = value == 0 ? 1 : std::abs(value);
+  return size >= smallest_plain && size < largest_plain;
+}
+
 inline double scale_for(double largest) {
   return magnitude_scales[magnitude_class(largest)];
 }

@@ -1,6 +1,7 @@
 #include "linalg/column_tile.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <type_traits>
 
 #include "base/checks.hpp"
@@ -14,11 +15,14 @@ namespace {
 constexpr Index lanes = simd::lanes<double>;
 
 // `from` has contiguous columns, and `to` contiguous rows.
-[[gnu::always_inline]] inline void turn_square(ConstView<double> from, MatrixView<double> to) {
+[[gnu::always_inline]] inline void turn_square(ConstView<double> from, MatrixView<double> to,
+                                               Index ahead) {
   simd::Square square;
 #pragma GCC unroll 8
   for (Index j = 0; j < lanes; ++j) {
-    square[j] = simd::load_first(&from(0, std::min(j, from.cols - 1)), from.rows);
+    const double* const column = &from(0, std::min(j, from.cols - 1));
+    simd::prefetch(column, ahead);
+    square[j] = simd::load_first(column, from.rows);
   }
   simd::transpose(square);
 #pragma GCC unroll 8
@@ -29,15 +33,17 @@ constexpr Index lanes = simd::lanes<double>;
 
 void turn(ConstView<double> from, MatrixView<double> to) {
   constexpr Index band = 64;
+  // What will be read soon: later columns if they are close together, or else the next band.
+  const Index ahead = from.col_stride <= 1024 ? 32 * from.col_stride : band;
   for (Index top = 0; top < from.rows; top += band) {
     for (Index j = 0; j < from.cols; j += lanes) {
       for (Index i = top; i < std::min(top + band, from.rows); i += lanes) {
         const Index rows = std::min(lanes, from.rows - i);
         const Index cols = std::min(lanes, from.cols - j);
         if (rows == lanes && cols == lanes) {
-          turn_square(from.block(i, j, lanes, lanes), to.block(i, j, lanes, lanes));
+          turn_square(from.block(i, j, lanes, lanes), to.block(i, j, lanes, lanes), ahead);
         } else {
-          turn_square(from.block(i, j, rows, cols), to.block(i, j, rows, cols));
+          turn_square(from.block(i, j, rows, cols), to.block(i, j, rows, cols), ahead);
         }
       }
     }
@@ -63,6 +69,15 @@ void transfer_from(ConstView<T> from, MatrixView<double> to) {
   copy(from, to);
 }
 
+std::optional<ConstView<double>> in_place(const Table& table) {
+  return table.visit([]<class View>(const View& view) -> std::optional<ConstView<double>> {
+    if constexpr (std::is_same_v<View, ConstView<double>>) {
+      if (view.row_stride == 1) return view;
+    }
+    return std::nullopt;
+  });
+}
+
 }  // namespace
 
 void transfer(ConstView<double> from, MatrixView<double> to) {
@@ -79,15 +94,15 @@ void read_block(const Table& table, Range rows, Range cols, MatrixView<double> t
   });
 }
 
+bool ColumnTile::reads_in_place(const Table& table) {
+  return in_place(table).has_value();
+}
+
 void ColumnTile::read(const Table& table, Range rows, Range cols) {
-  const bool in_place = table.visit([&]<class View>(const View& view) {
-    if constexpr (std::is_same_v<View, ConstView<double>>) {
-      columns_ = view.block(rows.first, cols.first, rows.count, cols.count).transposed();
-      return view.row_stride == 1;
-    }
-    return false;
-  });
-  if (in_place) return;
+  if (const auto view = in_place(table)) {
+    columns_ = view->block(rows.first, cols.first, rows.count, cols.count).transposed();
+    return;
+  }
   // An odd number of cache lines, so that the columns fall in different cache sets.
   const Index stride = (ceil_div(rows.count, 8) | 1) * 8;
   if (buffer_.size() < cols.count * stride) buffer_ = Matrix<double>(cols.count, stride);

@@ -20,6 +20,8 @@ class ColumnTile {
   /// As many columns as share a cache line of a row.
   static constexpr Index width = 8;
 
+  static bool reads_in_place(const Table& table);
+
   void read(const Table& table, Range rows, Range cols);
 
   /// `j` counts from the block's first column.

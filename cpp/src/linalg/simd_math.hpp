@@ -56,18 +56,29 @@ V product_error(V a, V b, V product) {
 }
 #endif
 
+/// Asks for the memory `ahead` values on, which need not exist.
+inline void prefetch(const double* at, Index ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead * sizeof(double)));
+}
+
 /// Whether each lane is not NaN.
 template <class V>
 auto is_number(V values) {
   return values >= -std::numeric_limits<double>::infinity();
 }
 
-/// Calls `body(vector)` over the values. The last vector is filled up with NaN.
-template <class Body>
+/// Calls `body(vector)` over the values. The last vector is filled up with NaN. A pass over
+/// cached values may fetch those `Ahead` of them meanwhile.
+template <Index Ahead = 0, class Body>
 [[gnu::always_inline]] inline void for_each_padded(std::span<const double> values, Body body) {
   constexpr Index size = lanes<double>;
   Index i = 0;
-  for (; i + size <= std::ssize(values); i += size) body(load(values.data() + i));
+  for (; i + size <= std::ssize(values); i += size) {
+    if constexpr (Ahead > 0) prefetch(values.data() + i, Ahead);
+    body(load(values.data() + i));
+  }
   const Index rest = std::ssize(values) - i;
   if (rest == 0) return;
   body(positions<double>() < rest ? load_first(values.data() + i, rest)

@@ -28,6 +28,14 @@ template <Index Step = lanes<double> / 2>
   if constexpr (Step > 1) transpose<Step / 2>(rows);
 }
 
+/// The lanes of `first` from `By` on, and then the first `By` lanes of `second`.
+template <Index By>
+Vector<double> slide(Vector<double> first, Vector<double> second) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return __builtin_shufflevector(first, second, (I + By)...);
+  }(std::make_index_sequence<lanes<double>>());
+}
+
 /// Writes the lanes whose bits are set side by side, and gives their end. It may write a whole
 /// vector.
 inline double* append(double* to, Vector<double> values, unsigned chosen) {

@@ -46,24 +46,31 @@ void MedianWindow::assign(std::span<const double> values, Index /*in_front*/) {
 
 // The values nearest to the median are a run of ranks, which moves little from row to row.
 double MedianWindow::median_distance(DoubleDouble centre, double scale) {
-  const auto offset = [&](Index rank) { return centre.offset_of(sorted_[rank] * scale); };
+  SortedValues::Cursor lower(sorted_);
+  SortedValues::Cursor upper(sorted_);
+  const auto offset = [&](SortedValues::Cursor& side, Index rank) {
+    return centre.offset_of(side[rank] * scale);
+  };
   const Index run = size() / 2 + 1;
   const Index last = size() - run;
-  nearest_start_ = gallop(std::min(nearest_start_, last - 1), last,
-                          [&](Index start) { return -offset(start) <= offset(start + run); });
+  nearest_start_ = gallop(std::min(nearest_start_, last - 1), last, [&](Index start) {
+    return -offset(lower, start) <= offset(upper, start + run);
+  });
   const Index end = nearest_start_ + run - 1;
-  const double below = std::abs(offset(nearest_start_));
-  const double above = std::abs(offset(end));
+  const double below = std::abs(offset(lower, nearest_start_));
+  const double above = std::abs(offset(upper, end));
   const double farthest = std::max(below, above);
   if (size() % 2 == 1) return farthest;
-  const double inner = std::abs(offset(below > above ? nearest_start_ + 1 : end - 1));
+  const double inner =
+      std::abs(below > above ? offset(lower, nearest_start_ + 1) : offset(upper, end - 1));
   return std::midpoint(std::max(std::min(below, above), inner), farthest);
 }
 
 double MedianWindow::answer(double value, double /*ddof*/) {
-  const double upper = sorted_[size() / 2];
+  SortedValues::Cursor middle(sorted_);
+  const double upper = middle[size() / 2];
   const DoubleDouble median =
-      size() % 2 == 1 ? DoubleDouble{upper} : interpolate(sorted_[size() / 2 - 1], upper, 0.5);
+      size() % 2 == 1 ? DoubleDouble{upper} : interpolate(middle[size() / 2 - 1], upper, 0.5);
   if (statistic_ == Statistic::mean) return median.high;
   if (!std::isfinite(median.high)) return not_a_number;
   const double scale = std::abs(median.high) > 0x1p900 ? 0.25 : 1;

@@ -4,7 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "linalg/simd.hpp"
+#include "exact/double_double.hpp"
+#include "linalg/simd_moves.hpp"
 
 namespace dmx::novelty {
 namespace {
@@ -13,10 +14,32 @@ namespace {
 template <std::size_t Room>
 int count_under(const std::array<double, Room>& keys, int size, double bound) {
   std::uint64_t under = 0;
-  for (int i = 0; i < size; i += simd::lanes<double>) {
+  for (std::size_t i = 0; i < Room; i += simd::lanes<double>) {
     under |= std::uint64_t{simd::bits(simd::load(&keys[i]) < bound)} << i;
   }
   return std::min(std::countr_one(under), size);
+}
+
+// These two move whole vectors, and so need neither a search nor a branch.
+template <std::size_t Room>
+void sort_in(std::array<double, Room>& values, double value) {
+  simd::Doubles before = simd::broadcast(-infinity);
+  for (std::size_t i = 0; i < Room; i += simd::lanes<double>) {
+    const simd::Doubles some = simd::load(&values[i]);
+    simd::store<double>(&values[i], simd::max(simd::min(some, simd::broadcast(value)),
+                                              simd::slide<simd::lanes<double> - 1>(before, some)));
+    before = some;
+  }
+}
+
+template <std::size_t Room>
+void sort_out(std::array<double, Room>& values, double value) {
+  simd::Doubles after = simd::broadcast(infinity);
+  for (Index i = Room - simd::lanes<double>; i >= 0; i -= simd::lanes<double>) {
+    const simd::Doubles some = simd::load(&values[i]);
+    simd::store<double>(&values[i], some < value ? some : simd::slide<1>(some, after));
+    after = some;
+  }
 }
 
 template <class Values, class T>
@@ -40,16 +63,17 @@ void add_from(std::array<double, Room>& ends, int first, double change) {
 
 }  // namespace
 
-double SortedValues::operator[](Index rank) const {
-  Index node = root_;
+void SortedValues::Cursor::seek(Index rank) {
+  Index node = set_.root_;
   auto rest = static_cast<double>(rank);
-  for (int height = height_; height > 0; --height) {
-    const Branch& branch = branches_[node];
+  for (int height = set_.height_; height > 0; --height) {
+    const Branch& branch = set_.branches_[node];
     const int at = count_under(branch.ends, branch.size, rest + 1);
     rest -= at > 0 ? branch.ends[at - 1] : 0;
     node = branch.children[at];
   }
-  return leaves_[node].values[static_cast<Index>(rest)];
+  leaf_ = std::span(set_.leaves_[node].values).first(set_.leaves_[node].size);
+  first_ = rank - static_cast<Index>(rest);
 }
 
 SortedValues::Child SortedValues::describe(Index node, int height) const {
@@ -61,16 +85,17 @@ SortedValues::Child SortedValues::describe(Index node, int height) const {
   return {node, branch.largest[branch.size - 1], branch.ends[branch.size - 1]};
 }
 
-Index SortedValues::split_if_full(Index node, int height) {
+Index SortedValues::split(Index node, int height) {
   if (height == 0) {
-    if (leaves_[node].size < leaf_room) return -1;
-    Leaf right{.values = {}, .size = leaves_[node].size /= 2};
-    std::copy_n(&leaves_[node].values[right.size], right.size, right.values.begin());
+    Leaf right;
+    right.size = leaves_[node].size /= 2;
+    std::swap_ranges(right.values.begin(), right.values.begin() + right.size,
+                     &leaves_[node].values[right.size]);
     leaves_.push_back(right);
     return std::ssize(leaves_) - 1;
   }
   Branch& left = branches_[node];
-  if (left.size < branch_room) return -1;
+
   Branch right{};
   right.size = left.size /= 2;
   for (int i = 0; i < right.size; ++i) {
@@ -85,22 +110,21 @@ Index SortedValues::split_if_full(Index node, int height) {
 Index SortedValues::insert_below(Index node, int height, double value) {
   if (height == 0) {
     Leaf& leaf = leaves_[node];
-    insert_at(leaf.values, leaf.size, count_under(leaf.values, leaf.size, value), value);
-    ++leaf.size;
-    return split_if_full(node, height);
+    sort_in(leaf.values, value);
+    return ++leaf.size < leaf_room ? -1 : split(node, height);
   }
   const int at = count_under(branches_[node].largest, branches_[node].size - 1, value);
   const Index sibling = insert_below(branches_[node].children[at], height - 1, value);
   Branch& branch = branches_[node];
-  branch.largest[at] = describe(branch.children[at], height - 1).largest;
+  if (sibling >= 0 || value > branch.largest[at])
+    branch.largest[at] = describe(branch.children[at], height - 1).largest;
   add_from(branch.ends, at, 1);
   if (sibling < 0) return -1;
   const Child right = describe(sibling, height - 1);
   insert_at(branch.largest, branch.size, at + 1, right.largest);
   insert_at(branch.ends, branch.size, at, branch.ends[at] - right.count);
   insert_at(branch.children, branch.size, at + 1, sibling);
-  ++branch.size;
-  return split_if_full(node, height);
+  return ++branch.size < branch_room ? -1 : split(node, height);
 }
 
 void SortedValues::add(double value) {
@@ -122,20 +146,22 @@ void SortedValues::insert(double value) {
 
 void SortedValues::rebuild() {
   const SortedValues old = std::exchange(*this, {});
-  for (Index rank = 0; rank < old.size(); ++rank) add(old[rank]);
+  Cursor values(old);
+  for (Index rank = 0; rank < old.size(); ++rank) add(values[rank]);
 }
 
 bool SortedValues::erase_below(Index node, int height, double value) {
   if (height == 0) {
     Leaf& leaf = leaves_[node];
-    erase_at(leaf.values, leaf.size, count_under(leaf.values, leaf.size, value));
+    sort_out(leaf.values, value);
     return --leaf.size == 0;
   }
   Branch& branch = branches_[node];
   const int at = count_under(branch.largest, branch.size, value);
   add_from(branch.ends, at, -1);
   if (!erase_below(branch.children[at], height - 1, value)) {
-    branch.largest[at] = describe(branch.children[at], height - 1).largest;
+    if (value == branch.largest[at])
+      branch.largest[at] = describe(branch.children[at], height - 1).largest;
     return false;
   }
   erase_at(branch.largest, branch.size, at);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -17,17 +17,35 @@ class SortedValues {
   void insert(double value);
   /// The value must be there.
   void erase(double value);
-  double operator[](Index rank) const;
+  /// Reads values by rank until the set changes. A rank near the last one needs no search.
+  class Cursor {
+   public:
+    explicit Cursor(const SortedValues& set) : set_(set) {}
+
+    double operator[](Index rank) {
+      if (rank < first_ || rank >= first_ + std::ssize(leaf_)) seek(rank);
+      return leaf_[rank - first_];
+    }
+
+   private:
+    void seek(Index rank);
+
+    const SortedValues& set_;
+    std::span<const double> leaf_;
+    Index first_ = 0;
+  };
 
  private:
   static constexpr int leaf_room = 64;
   static constexpr int branch_room = 32;
 
-  struct Leaf {
-    std::array<double, leaf_room> values;
+  struct alignas(64) Leaf {
+    std::array<double, leaf_room> values;  // Infinity fills the rest.
     int size = 0;
+
+    Leaf() { values.fill(std::numeric_limits<double>::infinity()); }
   };
-  struct Branch {
+  struct alignas(64) Branch {
     std::array<double, branch_room> largest;  // Of each child.
     std::array<double, branch_room> ends;     // How many values it and those before it hold.
     std::array<Index, branch_room> children;
@@ -41,9 +59,9 @@ class SortedValues {
   };
 
   Child describe(Index node, int height) const;
-  // Both give the new right sibling, or -1.
+  // Both give the new right sibling, which is -1 if the node had room.
   Index insert_below(Index node, int height, double value);
-  Index split_if_full(Index node, int height);
+  Index split(Index node, int height);
   void add(double value);
   // Gives whether the node is now empty.
   bool erase_below(Index node, int height, double value);

@@ -42,7 +42,7 @@ class SumWindow {
 
   /// Only a score reads `value`.
   double answer(double value, double ddof) const {
-    if (infinities_[0] + infinities_[1] > 0) [[unlikely]] {
+    if (extremes_ > 0 && infinities_[0] + infinities_[1] > 0) [[unlikely]] {
       if (S != Statistic::mean) return not_a_number;
       return (infinities_[0] > 0 ? -infinity : 0) + (infinities_[1] > 0 ? infinity : 0);
     }
@@ -62,6 +62,7 @@ class SumWindow {
   void assign(std::span<const double> values, Index in_front) {
     front_.assign(values.rend() - in_front, values.rend());
     back_.assign(values.begin() + in_front, values.end());
+    zeros_ = extremes_ = 0;
     magnitudes_ = {};
     infinities_ = {};
     for (const double value : values) tally(value, 1);
@@ -69,13 +70,24 @@ class SumWindow {
   }
 
  private:
+  // Plain values are not counted: they are what the others leave.
   void tally(double value, Index change) {
+    zeros_ += value == 0 ? change : 0;
+    if (is_plain_or_zero(value)) [[likely]] {
+      return;
+    }
     (std::isinf(value) ? infinities_[value > 0] : magnitudes_[magnitude_class(value)]) += change;
+    extremes_ += change;
   }
 
   double wanted_scale() const {
-    std::size_t largest = magnitudes_.size() - 1;
-    while (largest > 0 && magnitudes_[largest] == 0) --largest;
+    if (extremes_ == 0) [[likely]] {
+      return 1;
+    }
+    auto counts = magnitudes_;
+    counts[magnitude_class(1)] = size() - zeros_ - extremes_;
+    std::size_t largest = counts.size() - 1;
+    while (largest > 0 && counts[largest] == 0) --largest;
     return magnitude_scales[largest];
   }
 
@@ -90,7 +102,7 @@ class SumWindow {
     sum_anew();
   }
 
-  void sum_anew() {
+  [[gnu::noinline]] void sum_anew() {
     scale_ = wanted_scale();
     anchor_ = front_.empty() ? 0 : front_[0] * scale_;
     front_sums_.resize(front_.size());
@@ -109,6 +121,8 @@ class SumWindow {
   Sums<S, double> back_sums_;
   double scale_ = 1;
   double anchor_ = 0;  // The front's newest value, which is the last of it to leave.
+  Index zeros_ = 0;
+  Index extremes_ = 0;  // All of the next two.
   std::array<Index, magnitude_scales.size()> magnitudes_{};
   std::array<Index, 2> infinities_{};  // Negative and positive.
 };

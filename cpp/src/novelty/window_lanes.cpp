@@ -126,7 +126,12 @@ void WindowLanes<S>::roll_lanes(const double* values, Index used_lanes, double* 
     const auto [first, steps] = runs[r];
     sum_front(r);
     stretches.read(values + window + first, steps, run);
+    const Index next = r + 1 < runs.count() ? first + steps : lanes * window;
     for (Index i = 0; i < steps; ++i, ++in_back) {
+      // Memory is idle while this loop divides.
+      const Index ahead = runs.count() == 1 ? i * lanes : i % lanes * window + i / lanes * lanes;
+      simd::prefetch(values, window + next + ahead);
+      simd::prefetch(answers, first + ahead);
       const Doubles value = run[i];
       const Join join{count - in_back, in_back, join_weights_[first + i]};
       run[i] = statistic_of<S>(fronts[i], back, join, count, ddof, value - anchor);

@@ -24,6 +24,7 @@ constexpr Index most_brackets = 4;
 struct Bracket {
   double low = -infinity;
   double high = infinity;
+  Index expected = 0;  // About how many lie between.
   Index below = 0;
   Index up_to_low = 0;
   Index up_to_high = 0;
@@ -61,6 +62,9 @@ std::vector<Bracket> fill(const std::vector<Bracket>& empty, Values values, cons
   const Blocks tasks{blocks.count(), 64};
   const int members = team_size(job, tasks.count(), Work(values.size(), empty.size(), 16));
   std::vector<std::vector<Bracket>> found(members, empty);
+  for (std::vector<Bracket>& own : found) {
+    for (Bracket& bracket : own) bracket.inside.reserve(bracket.expected + bracket.expected / 4);
+  }
   run_team(job, members, tasks.count(), [&](Index task, int member) {
     for (Index block = tasks[task].first; block < tasks[task].end(); ++block) {
       for (Bracket& bracket : found[member]) {
@@ -99,9 +103,14 @@ class Selection {
     }
     const std::vector<Ranks> groups = group(ranks, n);
     const std::vector<Bracket> brackets = fill(draw(values, groups, skipped), values, job_);
-    for (std::size_t k = 0; k < groups.size(); ++k) {
-      resolve(values, brackets[k], groups[k], skipped, out + (groups[k].data() - ranks.data()));
-    }
+    Index kept = 0;
+    for (const Bracket& bracket : brackets) kept += std::ssize(bracket.inside);
+    const int members = team_size(job_, std::ssize(groups), Work(kept, 64));
+    const Job own = job_.split(members);
+    run_team(job_, members, std::ssize(groups), [&](Index k, int) {
+      Selection(own).resolve(values, brackets[k], groups[k], skipped,
+                             out + (groups[k].data() - ranks.data()));
+    });
   }
 
  private:
@@ -156,8 +165,11 @@ class Selection {
       return ends[std::ranges::lower_bound(distinct, places[k]) - distinct.begin()];
     };
     std::vector<Bracket> brackets;
-    for (Index k = 0; k < std::ssize(places); k += 2)
-      brackets.push_back({end_at(k), end_at(k + 1)});
+    for (Index k = 0; k < std::ssize(places); k += 2) {
+      brackets.push_back(
+          {end_at(k), end_at(k + 1),
+           std::llround(static_cast<double>(places[k + 1] - places[k] + 2) * n / size)});
+    }
     return brackets;
   }
 
