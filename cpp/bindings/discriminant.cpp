@@ -35,9 +35,24 @@ Record fisher_cv(const Table& X, Labels y, Weights weights, const SearchGrid& gr
       fit_kernel_fisher_cv(X, y, {grid, Penalty{penalty}, rule, standardize, weights}, context));
 }
 
+Record mean_classifier(const Table& X, Labels y, Weights weights, std::uint8_t threshold,
+                       bool standardize, const Context& context) {
+  return fit_mean_classifier(X, y, {MeanThreshold{threshold}, standardize, weights}, context)
+      .record();
+}
+
+Record linear_fisher(const Table& X, Labels y, Weights weights, std::optional<double> shrinkage,
+                     bool auto_shrinkage, const FisherRule& rule, const Context& context) {
+  return record_of(fit_fisher(X, y, {shrinkage, auto_shrinkage, rule, weights}, context));
+}
+
 }  // namespace
 
 void bind_discriminant(py::module_& module) {
+  define(module, "fit_mean_classifier", &mean_classifier, "X", "y", "weights", "threshold",
+         "standardize", "context");
+  define(module, "fit_fisher", &linear_fisher, "X", "y", "weights", "shrinkage", "auto_shrinkage",
+         "rule", "context");
   define(module, "fit_least_squares_discriminator", &least_squares, "X", "y", "weights", "kernel",
          "standardize", "alpha", "fit_intercept", "context");
   define(module, "fit_kernel_fisher", &fisher, "X", "y", "weights", "kernel", "standardize",

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "dmx/curves.hpp"
 #include "dmx/manifolds.hpp"
 #include "dmx/novelty.hpp"
+#include "dmx/planes.hpp"
 #include "dmx/prototypes.hpp"
 #include "topics.hpp"
 
@@ -18,8 +20,8 @@ void define_model(py::module_& module, const char* name) {
            py::keep_alive<1, 2>());
 }
 
-template <class Model, auto Method>
-Array answer(const Model& model, const Table& X, const Context& context) {
+template <class Model, auto Method, class Rows = Table>
+Array answer(const Model& model, const Rows& X, const Context& context) {
   return Array::of((model.*Method)(X, context));
 }
 
@@ -32,9 +34,41 @@ double inertia(const Prototypes& model, const Table& X, Weights weights, const C
   return model.inertia(X, weights, context);
 }
 
+template <class Model, class Rows>
+auto interval(const Model& model, const Rows& X, double level, const Context& context) {
+  Interval sides = model.predict_interval(X, level, context);
+  return std::pair(std::move(sides.lower), std::move(sides.upper));
+}
+
+template <class Model>
+Array standard_errors(const Model& model) {
+  return Array::of(model.standard_errors());
+}
+
+void bind_planes_and_curves(py::module_& module) {
+  using Classifier = LinearClassifier;
+  using Values = std::span<const double>;
+  define_model<LinearRegressor>(module, "LinearRegressor");
+  define_answer<LinearRegressor, &LinearRegressor::predict>(module, "linear_values");
+  define(module, "linear_interval", &interval<LinearRegressor, Table>, "model", "X", "level",
+         "context");
+  define(module, "linear_errors", &standard_errors<LinearRegressor>, "model");
+  define_model<Classifier>(module, "LinearClassifier");
+  define_answer<Classifier, &Classifier::predict>(module, "linear_labels");
+  define_answer<Classifier, &Classifier::decision_function>(module, "linear_scores");
+  define_answer<Classifier, &Classifier::predict_proba>(module, "linear_probabilities");
+  define_answer<Classifier, &Classifier::predict_log_proba>(module, "linear_log_probabilities");
+  define_answer<Classifier, &Classifier::transform>(module, "linear_projections");
+  define_model<Curve>(module, "Curve");
+  define(module, "curve_values", &answer<Curve, &Curve::predict, Values>, "model", "x", "context");
+  define(module, "curve_interval", &interval<Curve, Values>, "model", "x", "level", "context");
+  define(module, "curve_errors", &standard_errors<Curve>, "model");
+}
+
 }  // namespace
 
 void bind_models(py::module_& module) {
+  bind_planes_and_curves(module);
   using Classifier = KernelClassifier;
   define_model<KernelRegressor>(module, "KernelRegressor");
   define_model<Classifier>(module, "KernelClassifier");

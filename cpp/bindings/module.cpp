@@ -10,5 +10,6 @@ PYBIND11_MODULE(_core, module) {
   dmx::python::bind_cluster(module);
   dmx::python::bind_metrics(module);
   dmx::python::bind_stats(module);
+  dmx::python::bind_regression(module);
   dmx::python::bind_novelty(module);
 }

@@ -84,4 +84,25 @@ void add_summary(Record& record, const ManifoldSummary& summary) {
   record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
 }
 
+void add_summary(Record& record, const LinearSummary& summary) {
+  record.set("dual", Array::scalar(static_cast<Index>(summary.form == RidgeForm::dual)));
+  record.set("by_qr", Array::scalar(static_cast<Index>(summary.by_qr)));
+  record.set("refined", Array::scalar(static_cast<Index>(summary.refined)));
+  record.set("rank", Array::scalar(summary.rank));
+  record.set("triangle", Array::of(summary.triangle));
+}
+
+void add_summary(Record& record, const RidgeCvSummary& summary) {
+  add_summary(record, summary.linear);
+  record.set("alphas", Array::of(summary.alphas));
+  record.set("mean_errors", Array::of(summary.mean_errors));
+  if (summary.errors.size() > 0) record.set("errors", Array::of(summary.errors));
+}
+
+void add_summary(Record& record, const LinearFisherSummary& summary) {
+  record.set("priors", Array::of(summary.priors));
+  record.set("explained", Array::of(summary.explained));
+  record.set("shrinkages", Array::of(summary.shrinkages));
+}
+
 }  // namespace dmx::python

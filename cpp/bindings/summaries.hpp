@@ -4,6 +4,7 @@
 #include "dmx/cluster.hpp"
 #include "dmx/discriminant.hpp"
 #include "dmx/kernel_ridge.hpp"
+#include "dmx/linear_model.hpp"
 #include "dmx/models.hpp"
 #include "dmx/svm.hpp"
 
@@ -18,6 +19,9 @@ void add_summary(Record& record, const SvmSummary& summary);
 void add_summary(Record& record, const PartitionSummary& summary);
 void add_summary(Record& record, const HierarchySummary& summary);
 void add_summary(Record& record, const ManifoldSummary& summary);
+void add_summary(Record& record, const LinearSummary& summary);
+void add_summary(Record& record, const RidgeCvSummary& summary);
+void add_summary(Record& record, const LinearFisherSummary& summary);
 
 template <class Model, class Summary>
 Record record_of(const Fit<Model, Summary>& fit) {

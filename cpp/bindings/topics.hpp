@@ -14,6 +14,7 @@ void bind_svm(py::module_& module);
 void bind_cluster(py::module_& module);
 void bind_metrics(py::module_& module);
 void bind_stats(py::module_& module);
+void bind_regression(py::module_& module);
 void bind_novelty(py::module_& module);
 
 }  // namespace dmx::python

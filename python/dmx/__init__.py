@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dmx import cluster as cluster
+    from dmx import curves as curves
     from dmx import discriminant as discriminant
     from dmx import kernel_ridge as kernel_ridge
     from dmx import kernels as kernels
+    from dmx import linear_model as linear_model
     from dmx import metrics as metrics
     from dmx import novelty as novelty
     from dmx import stats as stats
@@ -24,13 +26,21 @@ if TYPE_CHECKING:
     from dmx.cluster import KernelKMeans as KernelKMeans
     from dmx.cluster import KMeans as KMeans
     from dmx.cluster import LinearManifoldClustering as LinearManifoldClustering
+    from dmx.curves import ExponentialFit as ExponentialFit
+    from dmx.curves import PolynomialFit as PolynomialFit
+    from dmx.curves import PowerFit as PowerFit
+    from dmx.discriminant import FisherDiscriminant as FisherDiscriminant
     from dmx.discriminant import KernelFisherCV as KernelFisherCV
     from dmx.discriminant import KernelFisherDiscriminant as KernelFisherDiscriminant
     from dmx.discriminant import LeastSquaresDiscriminator as LeastSquaresDiscriminator
+    from dmx.discriminant import MeanClassifier as MeanClassifier
     from dmx.discriminant import SparseKernelFisher as SparseKernelFisher
     from dmx.kernel_ridge import KernelInterpolator as KernelInterpolator
     from dmx.kernel_ridge import KernelRidge as KernelRidge
     from dmx.kernel_ridge import KernelRidgeCV as KernelRidgeCV
+    from dmx.linear_model import LinearRegression as LinearRegression
+    from dmx.linear_model import Ridge as Ridge
+    from dmx.linear_model import RidgeCV as RidgeCV
     from dmx.novelty import NoveltyMonitor as NoveltyMonitor
     from dmx.novelty import ZScoreDetector as ZScoreDetector
     from dmx.stats import Moments as Moments
@@ -51,14 +61,18 @@ _NAMES = {
         "KMeans",
         "LinearManifoldClustering",
     ],
+    "curves": ["ExponentialFit", "PolynomialFit", "PowerFit"],
     "discriminant": [
+        "FisherDiscriminant",
         "KernelFisherCV",
         "KernelFisherDiscriminant",
         "LeastSquaresDiscriminator",
+        "MeanClassifier",
         "SparseKernelFisher",
     ],
     "kernel_ridge": ["KernelInterpolator", "KernelRidge", "KernelRidgeCV"],
     "kernels": [],
+    "linear_model": ["LinearRegression", "Ridge", "RidgeCV"],
     "metrics": [],
     "novelty": ["NoveltyMonitor", "ZScoreDetector"],
     "stats": ["Moments"],

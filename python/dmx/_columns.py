@@ -1,8 +1,11 @@
 """Read columns of numbers that may have gaps, without scikit-learn. A gap becomes NaN."""
 
 import sys
+from collections.abc import Callable
 from decimal import Decimal
-from numbers import Real
+from itertools import pairwise
+from numbers import Integral, Real
+from statistics import median_low
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -14,6 +17,7 @@ from dmx._types import Data, Table
 from dmx._warn import warn
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_ENOUGH_TO_JUDGE = 1000
 _VECTOR, _MATRIX = Layout("numpy", is_vector=True), Layout("numpy", is_vector=False)
 
 
@@ -33,8 +37,8 @@ def is_from(library: str, value: object, *classes: str) -> bool:
     return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
 
 
-def is_gap(value: object) -> bool:
-    return value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType")
+def is_gap_type(kind: type) -> bool:
+    return kind.__name__ in ("NoneType", "MaskedConstant", "NAType", "NaTType")
 
 
 def read_columns(name: str, x: Data) -> Columns:
@@ -56,6 +60,12 @@ def read_columns(name: str, x: Data) -> Columns:
     if is_from("polars", x, "DataFrame"):
         table = _stack([_read_polars(f"column {c.name!r} of {name}", c) for c in x])
         return Columns(table, Layout("polars", False, x.columns))
+    if is_from("pyarrow", x, "Array", "ChunkedArray"):
+        return Columns(_read_arrow(name, x)[:, None], _VECTOR)
+    if is_from("pyarrow", x, "Table", "RecordBatch"):
+        pairs = zip(x.column_names, x.columns, strict=True)
+        table = _stack([_read_arrow(f"column {c!r} of {name}", values) for c, values in pairs])
+        return Columns(table, Layout("numpy", False, x.column_names))
     if hasattr(x, "toarray"):
         raise ArgumentError(f"{name} is sparse, but must be dense: pass {name}.toarray()")
     return _read_array(name, _as_array(name, x))
@@ -79,8 +89,8 @@ def _read_array(name: str, values: NDArray[Any]) -> Columns:
         raise ValueError(f"{name} has {values.ndim} dimensions, but must have 1 or 2")
     if isinstance(values, np.ma.MaskedArray):
         present = ~np.ma.getmaskarray(values)
-        filler = None if values.dtype == object else np.zeros((), values.dtype)
-        values = np.where(present, _floats(name, np.where(present, values.data, filler)), np.nan)
+        known = np.where(present, values.data, np.zeros((), values.dtype))
+        values = np.where(present, _floats(name, known), np.nan)
     table = _floats(name, values)
     return Columns(table, _MATRIX) if table.ndim == 2 else Columns(table.reshape(-1, 1), _VECTOR)
 
@@ -95,19 +105,34 @@ def _read_pandas(name: str, series: Any) -> Table:
         return _floats(name, series.to_numpy())
     if dtype.kind not in "biuf":
         return _floats(name, series.to_numpy(dtype=object, na_value=None))
+    floats = _floats(name, series.to_numpy(dtype=np.float64, na_value=np.nan))
     if dtype.kind in "iu":
-        _warn_if_rounded(name, series.dropna().to_numpy())
-    return _floats(name, series.to_numpy(dtype=np.float64, na_value=np.nan))
+        _warn_if_rounded(name, floats, lambda: series.to_numpy(dtype=object))
+    return floats
 
 
 def _read_polars(name: str, series: Any) -> Table:
     polars = sys.modules["polars"]
     if not series.dtype.is_numeric() and series.dtype not in (polars.Boolean, polars.Null):
         _refuse(name, f"has type {series.dtype}")
-    if series.dtype in (polars.Int64, polars.UInt64):
-        _warn_if_rounded(name, series.drop_nulls().to_numpy())
-    floats = series if series.dtype == polars.Float32 else series.cast(polars.Float64)
-    return _floats(name, floats.to_numpy())
+    cast = series if series.dtype == polars.Float32 else series.cast(polars.Float64)
+    floats = _floats(name, cast.to_numpy())
+    if series.dtype.is_integer():
+        _warn_if_rounded(name, floats, lambda: np.array(series.to_list(), dtype=object))
+    return floats
+
+
+def _read_arrow(name: str, column: Any) -> Table:
+    arrow = sys.modules["pyarrow"]
+    if arrow.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    kinds = ("floating", "integer", "decimal", "boolean", "null")
+    if not any(getattr(arrow.types, f"is_{kind}")(column.type) for kind in kinds):
+        _refuse(name, f"has type {column.type}")
+    floats = _floats(name, np.asarray(column.cast(arrow.float64(), safe=False)))
+    if arrow.types.is_integer(column.type):
+        _warn_if_rounded(name, floats, lambda: np.array(column.to_pylist(), dtype=object))
+    return floats
 
 
 def _refuse(name: str, fault: str) -> NoReturn:
@@ -121,38 +146,52 @@ def _floats(name: str, values: NDArray[Any]) -> Table:
         return _floats_of_objects(name, values)
     if values.dtype.kind not in "biuf":
         _refuse(name, "holds text" if values.dtype.kind in "UST" else f"has type {values.dtype}")
+    floats = values.astype(np.float64)
     if values.dtype.kind in "iu" and values.itemsize == 8:
-        _warn_if_rounded(name, values)
-    return values.astype(np.float64)
-
-
-def _floats_of_objects(name: str, values: NDArray[Any]) -> Table:
-    floats = np.empty(values.shape)
-    for place, value in np.ndenumerate(values):
-        if is_gap(value):
-            floats[place] = np.nan
-        elif isinstance(value, Real | Decimal | np.bool_) and not isinstance(value, np.timedelta64):
-            floats[place] = value
-        elif place:
-            column = f"column {place[1]} of {name}" if len(place) == 2 else name
-            _refuse(column, f"has {value!r:.60} at row {place[0]}")
-        else:
-            raise ArgumentError(
-                f"{name} is a {type(value).__name__}, but must be an array, a list or a frame"
-            )
+        _warn_if_rounded(name, floats, lambda: values)
     return floats
 
 
-def _warn_if_rounded(name: str, integers: NDArray[Any]) -> None:
-    """Warn if float64 loses over a millionth of the usual gap between the values of a column."""
-    if integers.size == 0 or max(-int(integers.min()), int(integers.max())) <= 2**53:
+def _floats_of_objects(name: str, values: NDArray[Any]) -> Table:
+    items = values.ravel().tolist()
+    kinds = set(map(type, items))
+    gaps = {kind for kind in kinds if is_gap_type(kind)}
+    others = {
+        kind
+        for kind in kinds - gaps
+        if not issubclass(kind, Real | Decimal | np.bool_) or kind is np.timedelta64
+    }
+    if others and values.ndim == 0:
+        raise ArgumentError(
+            f"{name} is a {others.pop().__name__}, but must be an array, a list or a frame"
+        )
+    if others:
+        at = next(at for at, item in enumerate(items) if type(item) in others)
+        place = np.unravel_index(at, values.shape)
+        column = f"column {place[1]} of {name}" if values.ndim == 2 else name
+        _refuse(column, f"has {items[at]!r:.60} at row {place[0]}")
+    numbers = [np.nan if type(item) in gaps else item for item in items] if gaps else items
+    floats = np.array(numbers, np.float64).reshape(values.shape)
+    if any(issubclass(kind, Integral) for kind in kinds):
+        _warn_if_rounded(name, floats, lambda: values)
+    return floats
+
+
+def _warn_if_rounded(name: str, floats: Table, originals: Callable[[], NDArray[Any]]) -> None:
+    """Warn if rounding takes over a millionth of the usual step from one integer to the next."""
+    if not (abs(floats) > 2**53).any():
         return
-    for column in integers.reshape(len(np.atleast_1d(integers)), -1).T:
-        low, high = int(column.min()), int(column.max())
-        unit = int(np.spacing(float(max(-low, high))))
-        if unit > 1 and 0 < high - low < 10**6 * unit * len(column) and (column % unit).any():
+    rows = len(np.atleast_1d(floats))
+    for rounded, exact in zip(
+        floats.reshape(rows, -1).T, originals().reshape(rows, -1).T, strict=True
+    ):
+        large = np.flatnonzero(np.isfinite(rounded) & (abs(rounded) > 2**53))[:_ENOUGH_TO_JUDGE]
+        integers = [int(value) for value in exact[large]]
+        lost = max((abs(value - int(float(value))) for value in integers), default=0)
+        steps = [abs(b - a) for a, b in pairwise(integers) if a != b]
+        if steps and 10**6 * lost > median_low(steps):
             warn(
-                f"{name} has integers beyond 2**53, which are rounded to multiples of {unit}: "
+                f"{name} has integers beyond 2**53, which rounding moves by up to {lost}: "
                 "subtract a common offset first"
             )
             return

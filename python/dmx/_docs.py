@@ -107,6 +107,29 @@ n_iter_ : int
 n_features_in_ : int
 feature_names_in_ : ndarray
     If X had column names.""",
+    "plane_attributes": """\
+coef_, intercept_
+    The plane, with a row and a value for each target if there are several.
+n_features_in_ : int
+feature_names_in_ : ndarray
+    If X had column names.""",
+    "classifier_attributes": """\
+classes_, means_ : ndarray
+coef_, intercept_ : ndarray
+    The planes that give `decision_function`, in the columns' own units.
+n_features_in_ : int
+feature_names_in_ : ndarray
+    If X had column names.""",
+    "curve_attributes": """\
+x_range_ : tuple
+    The least and the greatest x of the fit.
+n_features_in_ : int
+feature_names_in_ : ndarray
+    If x was a frame.""",
+    "loss": """\
+loss : {"log", "squared"}, default="log"
+    "log" fits a line to log y, which suits errors in proportion to y, and needs positive y.
+    "squared" is the least squares of y itself. It needs no starting guess.""",
     "hierarchy": """\
 n_clusters : int or None, default=2
 distance_threshold : float, optional

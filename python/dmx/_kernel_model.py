@@ -15,7 +15,7 @@ from dmx._callable_kernel import CallableKernel, read_items
 from dmx._config import context
 from dmx._estimator import Estimator
 from dmx._input import core_table, read_floats, read_rows, read_table, read_weights, require_target
-from dmx._labels import encode, read_labels, weigh_classes
+from dmx._labels import read_classes, weigh_classes
 from dmx._open_model import open_model
 from dmx._record import Record, name_arrays
 from dmx._types import (
@@ -204,9 +204,7 @@ class KernelClassifier(ClassifierMixin, KernelModel):
     ) -> tuple[Training, Labels, Codes]:
         require_target(y, type(self).__name__)
         training = self._read_training(X, sample_weight)
-        names, codes = encode(read_labels("y", y))
-        if len(codes) != training.table.shape[0]:
-            raise ValueError(f"y has {len(codes)} rows, but X has {training.table.shape[0]}")
+        names, codes = read_classes(y, training.table.shape[0])
         training.notes |= name_arrays("class_names", names)
         return training, names, codes
 

@@ -39,6 +39,14 @@ def encode(labels: Labels) -> tuple[Labels, Codes]:
     return names, codes.astype(np.int32)
 
 
+def read_classes(y: Data, rows: int) -> tuple[Labels, Codes]:
+    """Read and encode the labels of a fit."""
+    names, codes = encode(read_labels("y", y))
+    if len(codes) != rows:
+        raise ValueError(f"y has {len(codes)} rows, but X has {rows}")
+    return names, codes
+
+
 def weigh_classes(
     class_weight: ClassWeight, names: Labels, codes: Codes, sample_weight: Floats | None
 ) -> Floats:

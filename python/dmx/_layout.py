@@ -21,7 +21,7 @@ class Layout(NamedTuple):
         if self.is_vector:
             return float(values[0])
         if self.library == "pandas":
-            return import_module("pandas").Series(values, index=self.names, copy=False)
+            return import_module("pandas").Series(values, index=self.pandas_names(), copy=False)
         return self.by_row(values[None]) if self.library == "polars" else values
 
     def by_row(self, table: NDArray[Any], index: Any = None) -> Any:
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
         if self.library == "pandas":
             if self.is_vector:
                 return frames.Series(table[:, 0], index=index, name=self.names[0], copy=False)
-            return frames.DataFrame(table, index=index, columns=self.names, copy=False)
+            return frames.DataFrame(table, index=index, columns=self.pandas_names(), copy=False)
         # Polars ranks NaN above every number, so a filter for large scores would keep it.
         series = [
             frames.Series(name, np.ascontiguousarray(column), nan_to_null=True)
@@ -42,7 +42,13 @@ class Layout(NamedTuple):
 
     def by_pair(self, matrix: Floats) -> Any:
         """Label one value for each pair of columns."""
-        return float(matrix[0, 0]) if self.is_vector else self.by_row(matrix, self.names)
+        if self.is_vector:
+            return float(matrix[0, 0])
+        return self.by_row(matrix, self.pandas_names() if self.library == "pandas" else None)
+
+    def pandas_names(self) -> Any:
+        """Return the names as an index, with levels if they are tuples."""
+        return import_module("pandas").Index(self.names) if type(self.names) is list else self.names
 
     def followed_by(self, later: "Layout") -> "Layout":
         """Return the layout of a stream after a batch. Named columns must stay in their places."""

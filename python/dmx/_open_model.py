@@ -13,6 +13,9 @@ _CLASSES = {
     "kernel_clusterer": _core.KernelClusterer,
     "prototypes": _core.Prototypes,
     "manifolds": _core.Manifolds,
+    "linear_regressor": _core.LinearRegressor,
+    "linear_classifier": _core.LinearClassifier,
+    "curve": _core.Curve,
     "zscore_detector": _core.ZScoreDetector,
 }
 _LARGEST_KEPT = 2**20  # Bytes of rows.

@@ -16,6 +16,9 @@ VERSIONS = {
     "zscore_detector": 1,
     "novelty_monitor": 1,
     "moments": 1,
+    "linear_regressor": 1,
+    "linear_classifier": 1,
+    "curve": 1,
 }
 
 

@@ -35,8 +35,19 @@ ESTIMATORS = [
     dmx.DivisiveClustering(),
     dmx.DivisiveClustering(method="bisecting"),
     dmx.LinearManifoldClustering(2, random_state=0),
+    dmx.LinearRegression(),
+    dmx.Ridge(),
+    dmx.Ridge(solver="dual"),
+    dmx.RidgeCV(),
+    dmx.MeanClassifier(),
+    dmx.FisherDiscriminant(),
+    dmx.FisherDiscriminant("auto"),
     dmx.ZScoreDetector(2),
     dmx.ZScoreDetector(2, robust=True),
+]
+CURVES = [
+    dmx.PolynomialFit(),
+    *(curve(loss) for curve in (dmx.ExponentialFit, dmx.PowerFit) for loss in ("log", "squared")),
 ]
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")

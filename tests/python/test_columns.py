@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from catalogue import run_python
 from numpy import nan
@@ -46,6 +47,9 @@ FORMS = {
     "pandas mixed": FRAME.astype({"a": "Float32", "b": np.uint8}),
     "pandas sparse": FRAME.astype(pd.SparseDtype()),
     "pandas objects": FRAME.astype(object),
+    "pandas on Arrow": FRAME.astype("int64[pyarrow]"),
+    "Arrow": POLARS.to_arrow(),
+    "Arrow dictionaries": pa.table({c.name: c.to_arrow().dictionary_encode() for c in POLARS}),
     "polars": POLARS,
     "polars mixed": POLARS.cast({"a": pl.Float32, "b": pl.Decimal(5, 1)}),
 }
@@ -70,11 +74,25 @@ def test_float32_is_summed_in_double():
     assert stats.mean(x) == stats.Moments().update(x).mean == float(x[0])
 
 
-def test_integers_that_rounding_would_blur():
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda x: np.array([0, *x]),
+        lambda x: [*x, None],
+        lambda x: np.ma.masked_equal([*x, 7], 7),
+        lambda x: pd.Series([*x, None], dtype="Int64"),
+        lambda x: pl.Series([*x, None], dtype=pl.Int128),
+        lambda x: pa.array([*x, None]),
+    ],
+)
+def test_integers_that_rounding_would_blur(form):
     with pytest.warns(UserWarning, match=r"beyond 2\*\*53") as caught:
-        stats.std(2**60 + np.arange(5))
+        stats.std(form([2**60 + step for step in range(5)]))
     assert caught[0].filename == __file__
-    assert stats.std(2**60 + 2**40 * np.arange(3) + 1) == 2**40
+    assert (
+        stats.describe(form([2**60 + 2**40 * step + 1 for step in range(5)]))["max"]
+        == 2**60 + 2**42
+    )
 
 
 @every_call
@@ -88,6 +106,7 @@ def test_integers_that_rounding_would_blur():
         (FRAME.assign(day=INDEX.tz_localize("UTC")), "column 'day'"),
         (POLARS.with_columns(city=pl.lit("Oslo")), "column 'city'.*String"),
         (POLARS.lazy(), "LazyFrame"),
+        (pa.table({"city": ["Oslo"]}), "column 'city'.*string"),
         ([[1, 2], [3, "x"]], "column 1 .* 'x' at row 1"),
         (np.array(["1", "2"]), "text"),
         (CLEAN + 1j, "complex"),
@@ -120,6 +139,12 @@ def test_pandas_labels():
     pd.testing.assert_frame_equal(described.T, FRAME.describe())
 
 
+def test_columns_keep_their_levels():
+    frame = pd.concat({"left": FRAME, "right": FRAME}, axis=1)
+    assert pickle.loads(pickle.dumps(stats.Moments().update(frame))).mean["right", "b"] == 5.5
+    assert stats.describe(frame).to_pandas().loc["right"].index.tolist() == ["a", "b"]
+
+
 def test_polars_labels():
     assert stats.mean(POLARS).to_dicts() == [{"a": None, "b": 5.5}]
     assert stats.covariance(POLARS).columns == stats.sample_means(POLARS).columns == ["a", "b"]
@@ -141,6 +166,8 @@ def test_a_stream_keeps_its_columns_in_place(make):
     stream = pickle.loads(stored)
     with pytest.raises(ValueError, match=r"\['b', 'a'\], but before they were \['a', 'b'\]"):
         stream.update(FRAME[["b", "a"]])
+    with pytest.raises(ValueError, match="but before they were"):
+        stream.update(POLARS.select("b", "a").to_arrow())
     assert pickle.dumps(stream) == pickle.dumps(pickle.loads(stored))
     stream.update(CLEAN)
     stream.update(POLARS)

@@ -1,7 +1,7 @@
 """scikit-learn's own checks, over every estimator."""
 
 import pytest
-from catalogue import ESTIMATORS, every_estimator, problem
+from catalogue import CURVES, ESTIMATORS, every_estimator, problem
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -38,6 +38,7 @@ EXPECTED_FAILURES = {
     "SVC(probability=True, random_state=0)": CALIBRATED,
     "MaxMarginClassifier(kernel='laplacian')": NO_MARGIN,
     "KernelRidgeCV()": LEAVE_ONE_OUT,
+    "RidgeCV()": LEAVE_ONE_OUT,
     "KernelFisherDiscriminant()": LEAVE_ONE_OUT,
     "KernelFisherDiscriminant(penalty='coef')": LEAVE_ONE_OUT | HEAVY_CLASS,
     "SparseKernelFisher()": LEAVE_ONE_OUT,
@@ -45,8 +46,9 @@ EXPECTED_FAILURES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::dmx.linear_model.CollinearityWarning")
 @estimator_checks.parametrize_with_checks(
-    [*ESTIMATORS, dmx.LinearManifoldClustering(random_state=0)],
+    [*ESTIMATORS, dmx.MeanClassifier("std_ratio"), dmx.LinearManifoldClustering(random_state=0)],
     expected_failed_checks=lambda model: EXPECTED_FAILURES.get(repr(model), {}),
 )
 def test_scikit_learn_check(estimator, check):
@@ -69,7 +71,7 @@ def test_it_works_in_a_searched_pipeline(model):
 
 def test_the_suite_holds_every_estimator():
     public = {name for name in dmx.__all__ if hasattr(getattr(dmx, name), "fit")}
-    assert public == {type(model).__name__ for model in ESTIMATORS}
+    assert public == {type(model).__name__ for model in ESTIMATORS + CURVES}
 
 
 @pytest.mark.parametrize("method", ["transform", "predict_proba", "get_feature_names_out"])

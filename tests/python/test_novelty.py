@@ -4,7 +4,7 @@ import copy
 import pickle
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -112,6 +112,24 @@ def test_a_refused_batch_changes_nothing():
         assert pickle.dumps(monitor) == before
 
 
+@pytest.mark.parametrize("zone", [None, timezone(timedelta(hours=2))])
+def test_a_stream_keeps_to_one_kind_of_time(zone):
+    times = pd.date_range("2024-01-01 09:00", periods=4, freq="min", tz=zone)
+    monitor = NoveltyMonitor(span=timedelta(minutes=20))
+    monitor.update(pd.Series([1, 2, 3], times[:3]))
+    monitor = pickle.loads(pickle.dumps(monitor))
+    other = times[3].tz_localize(None if zone else UTC)
+    for values, time in [
+        (10, other),
+        (10, other.to_pydatetime()),
+        ([10], [other]),
+        (10, timedelta(1)),
+    ]:
+        with pytest.raises(ValueError, match="but before it held dates"):
+            monitor.update(values, time)
+    assert monitor.update(10, times[3].to_pydatetime()) == (8, True)
+
+
 def test_an_interrupted_batch_changes_nothing():
     monitor = NoveltyMonitor(1000, robust=True)
     monitor.update([1, 2, 3])
@@ -217,4 +235,4 @@ def test_detector_with_constant_and_extreme_columns(robust, weights):
 
 def test_detector_needs_more_than_one_row_of_weight():
     with pytest.raises(ValueError, match="adds up to 1"):
-        ZScoreDetector().fit([[1], [2]], sample_weight=[0.5, 0.5])
+        ZScoreDetector().fit(np.arange(20)[:, None], sample_weight=[1 / 20] * 20)

@@ -167,7 +167,9 @@ def test_far_from_the_origin(model, shift, dtype):
 @every_estimator
 def test_with_standardize_the_units_of_a_column_change_nothing(model):
     X, y = problem()
-    if "standardize" in model.get_params():  # Z-scores have no units to begin with.
+    if isinstance(model, dmx.Ridge | dmx.RidgeCV):
+        pytest.skip("a ridge term is in the units of the columns")
+    if "standardize" in model.get_params():  # The others do not depend on units to begin with.
         model.set_params(standardize=True)
     units = X * [1e200, 1e-200, 1, 7]
     assert_same(answers(refit(model, units, y), units), answers(refit(model, X, y), X), 1e-5)

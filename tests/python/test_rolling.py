@@ -163,6 +163,8 @@ MOMENTS = [datetime(2024, 3, 25, tzinfo=UTC) + timedelta(int(day)) for day in DA
         list(STAMPS),
         pd.Series(STAMPS.tz_localize("UTC").tz_convert(timezone(timedelta(hours=2)))),
         pl.Series(DATES),
+        STAMPS.to_period("D"),
+        pd.Series(MOMENTS, dtype="timestamp[ns, tz=UTC][pyarrow]"),
         pl.Series(MOMENTS),
     ],
     ids=lambda times: type(times).__name__,

@@ -124,6 +124,7 @@ def test_hard_cases():
     assert stats.fit_line(1.7e9 + steps, 2 * steps + 1) == (2, 1 - 3.4e9)
     assert stats.mean([1.7e308, 1.7e308]) == stats.median([1.7e308, 1.7e308]) == 1.7e308
     assert stats.median([-1.7e308, 1.7e308]) == 0
+    assert stats.Moments().update([1e16, 1, -1e16, 3]).mean == 1
     assert stats.std([5e-324, 1e-323, 1.5e-323]) == 5e-324
 
 
@@ -204,8 +205,7 @@ def test_products_against_exact_arithmetic(seed):
         moments.merge(stats.Moments().update(batch))
     assert moments.count == rows
     assert_allclose(moments.std, list(map(float, deviations)), rtol=4e-15)
-    errors = abs(moments.mean - [float(exact.mean(x)), float(exact.mean(y))])
-    assert (errors <= 1e-15 * np.maximum(moments.std, abs(moments.mean))).all()
+    assert max(map(exact.ulps, moments.mean, map(exact.mean, (x, y)))) <= 1
     assert_allclose(
         [stats.correlation(X)[0, 1], moments.correlation[0, 1]], correlation, atol=4e-15
     )
@@ -265,7 +265,8 @@ def test_describe():
     quartiles = np.nanpercentile(X, [0, 25, 50, 75, 100], axis=0)
     wanted = np.c_[np.nanmean(X, axis=0), np.nanstd(X, axis=0, ddof=1), quartiles.T]
     assert_allclose(found.values[:, 2:], wanted, rtol=1e-14)
-    assert list(dict(found)) == list(found.statistics)
+    assert "1700000004" in repr(stats.describe([1700000004] * 3))
+    assert list(dict(found)) == list(found) == list(found.statistics)
     assert np.isnan(stats.describe(X, nan_policy="propagate")["max"][1])
     assert "1700000000.5" in repr(stats.describe([1.7e9, 1.7e9 + 1]))
     assert len(repr(stats.describe(table(3, 500))).splitlines()) == 62

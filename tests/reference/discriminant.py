@@ -38,3 +38,11 @@ def forward_selection(K, y, alpha, count):
         rest = [row for row in range(len(K)) if row not in chosen]
         chosen.append(max(rest, key=lambda row: separation([*chosen, row])))
     return chosen
+
+
+def mean_plane(X, y, power):
+    """The plane that divides the line between two means as the deviations to this power do."""
+    first, second = X[y == 0], X[y == 1]
+    line = second.mean(axis=0) - first.mean(axis=0)
+    near, far = (first @ line).std() ** power, (second @ line).std() ** power
+    return line, -(first.mean(axis=0) + near / (near + far) * line) @ line

@@ -1,4 +1,5 @@
-// Classifiers that separate the classes by least squares in a kernel's feature space.
+// Classifiers that separate the classes by a plane, among the columns or in a kernel's feature
+// space.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +11,26 @@
 #include "dmx/kernels.hpp"
 #include "dmx/metrics.hpp"
 #include "dmx/models.hpp"
+#include "dmx/planes.hpp"
 #include "dmx/search.hpp"
 #include "dmx/types.hpp"
 
 namespace dmx {
+
+/// Where the plane cuts the line between two class means. A ratio puts it nearer to the class that
+/// spreads less along that line, and needs exactly two classes.
+enum class MeanThreshold : std::uint8_t { midpoint, std_ratio, variance_ratio };
+
+struct MeanClassifierOptions {
+  MeanThreshold threshold = MeanThreshold::midpoint;
+  bool standardize = false;
+  Weights sample_weight = {};
+};
+
+/// Gives a row the class whose mean is nearest.
+LinearClassifier fit_mean_classifier(const Table& X, Labels y,
+                                     const MeanClassifierOptions& options = {},
+                                     const Context& context = {});
 
 struct LeastSquaresDiscriminatorOptions {
   Kernel kernel = Kernel::gaussian();
@@ -45,6 +62,27 @@ struct FisherRule {
   /// How many projections `transform` gives. Classifying uses all: one fewer than the classes.
   std::optional<Index> n_components = {};
 };
+
+struct FisherOptions {
+  /// From 0 to 1: how far the covariance within the classes moves toward its mean variance.
+  std::optional<double> shrinkage = {};
+  /// In place of that, Ledoit and Wolf's amount for each class, toward its own variances.
+  bool auto_shrinkage = false;
+  FisherRule rule = {};
+  Weights sample_weight = {};
+};
+
+struct LinearFisherSummary {
+  std::vector<double> priors;
+  /// For each projection, its share of the scatter between the classes.
+  std::vector<double> explained;
+  std::vector<double> shrinkages;  ///< One for each class.
+};
+
+/// Linear discriminant analysis: the classes are taken to be normal, with one covariance.
+Fit<LinearClassifier, LinearFisherSummary> fit_fisher(const Table& X, Labels y,
+                                                      const FisherOptions& options = {},
+                                                      const Context& context = {});
 
 struct KernelFisherOptions {
   Kernel kernel = Kernel::gaussian();

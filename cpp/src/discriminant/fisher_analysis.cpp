@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/checks.hpp"
+#include "discriminant/priors.hpp"
 #include "linalg/eigenproblem.hpp"
 #include "linalg/ldlt.hpp"
 #include "linalg/vector.hpp"
@@ -13,35 +13,14 @@
 #include "models/scores.hpp"
 
 namespace dmx {
-namespace {
-
-// The eigenproblems of this size cannot be cancelled, and more classes suggest a mistaken target.
-constexpr Index most_classes = 1000;
-
-std::vector<double> choose_priors(const FisherRule& rule, const Classes& classes) {
-  require(rule.priors.empty() || !rule.uniform_priors, "give priors or uniform_priors, not both");
-  std::vector<double> priors = rule.priors.empty() ? classes.weights : rule.priors;
-  if (rule.uniform_priors) std::ranges::fill(priors, 1.0);
-  require(std::ssize(priors) == classes.size(), "priors has ", priors.size(), " values, but y has ",
-          classes.size(), " classes");
-  for (const double prior : priors) require_positive("each of priors", prior);
-  const double total = std::accumulate(priors.begin(), priors.end(), 0.0);
-  require_finite("the sum of priors", total);
-  for (double& prior : priors) prior /= total;
-  return priors;
-}
-
-}  // namespace
 
 FisherAnalysis::FisherAnalysis(const Sample& sample, Labels y, Index table_rows,
                                const FisherRule& rule)
     : sample_(sample),
       classes_(Classes::of(y, table_rows, sample)),
       total_weight_(sample.total_weight()),
-      priors_(choose_priors(rule, classes_)),
+      priors_(choose_priors(rule, classes_.weights)),
       components_(rule.n_components.value_or(classes_.size() - 1)) {
-  require(classes_.size() <= most_classes, "y has ", classes_.size(),
-          " classes, but Fisher analysis takes at most ", most_classes);
   require(components_ >= 1 && components_ < classes_.size(), "n_components is ", components_,
           ", but must be from 1 to ", classes_.size() - 1, ", one fewer than the classes");
 }

@@ -62,6 +62,8 @@ class Pass {
           std::isfinite(step.high)
               ? DoubleDouble{origin_[i]} + step
               : DoubleDouble{sums_[i / simd::lanes<double>].high[i % simd::lanes<double>]};
+      if (source_.exact_means && std::isfinite(step.high))
+        scatter.means[i] = of_column(totals_, i) / scatter.weight;
       scatter.squares[i] = of_column(squares_, i) - step * sum;
       for (Index j = i; j < cols_; ++j) scatter.products(i, j) -= step.high * sums[j];
     }
@@ -114,6 +116,7 @@ class Pass {
     scatter.largest.resize(padded_);
     sums_.assign(padded_ / simd::lanes<double>, {});
     squares_.assign(padded_ / simd::lanes<double>, {});
+    totals_.assign(padded_ / simd::lanes<double>, {});
     Matrix<double> lower(narrow ? padded_ : 0, padded_, 0.0);
     DoubleDouble weight;
     const Blocks blocks{part_.count, tile_.rows()};
@@ -122,6 +125,7 @@ class Pass {
       const Range rows{part_.first + blocks[block].first, blocks[block].count};
       const MatrixView<double> tile = tile_.view().block(0, 0, rows.count, cols_);
       source_.read(rows, tile);
+      if (source_.exact_means) add_values(rows.count);
       weight.add(source_.weights.empty() ? centre<false>(rows, scatter.largest)
                                          : centre<true>(rows, scatter.largest));
       if (narrow) {
@@ -137,6 +141,14 @@ class Pass {
     scatter.largest.resize(cols_);
     scatter.weight = weight.normal().high;
     return scatter;
+  }
+
+  void add_values(Index rows) {
+    for (Index j = 0; j < cols_; j += simd::lanes<double>) {
+      WideVector sum = totals_[j / simd::lanes<double>];
+      for (Index i = 0; i < rows; ++i) sum.add(simd::load(&tile_(i, j)) * simd::load(&scales_[j]));
+      totals_[j / simd::lanes<double>] = sum;
+    }
   }
 
   // Turns the tile into offsets times the roots of their weights, and gives its weight.
@@ -188,6 +200,7 @@ class Pass {
   std::vector<double> roots_;
   std::vector<WideVector> sums_;
   std::vector<WideVector> squares_;
+  std::vector<WideVector> totals_;  // Of the values themselves.
 };
 
 // Each segment has a matrix of its own, so a wide table has few, and shares threads within them.
@@ -247,7 +260,9 @@ Scatter Scatter::of_complete_rows(const RowSource& source, const Job& job) {
     }
     if (complete.empty()) return of_no_rows(source.cols(), own);
     if (std::ssize(complete) == part.count) return Pass(source, part).run(own);
-    return Pass({source.table, source.targets, complete}, {0, std::ssize(complete)}).run(own);
+    return Pass({source.table, source.targets, complete, {}, source.exact_means},
+                {0, std::ssize(complete)})
+        .run(own);
   });
 }
 

@@ -17,6 +17,8 @@ struct RowSource {
   ConstView<double> targets = {};  ///< More columns, to the right of the table's.
   RowList picked = {};             ///< The rows that count, rising. None means all.
   Weights weights = {};            ///< One for each row that counts: positive, and not far from 1.
+  /// Keeps the last digit of a mean that is far smaller than its values, at some cost. No weights.
+  bool exact_means = false;
 
   Index rows() const { return picked.empty() ? table.rows() : std::ssize(picked); }
   Index cols() const { return table.cols() + targets.cols; }

@@ -22,10 +22,13 @@ class Ldlt {
   /// The diagonal of inverse(A), for the work of a second factorisation.
   std::vector<double> inverse_diagonal(const Job& job) const;
 
+  /// D on the diagonal and L' above it.
+  const Symmetric<T>& factors() const { return factors_; }
+
  private:
   explicit Ldlt(Symmetric<T> factors) : factors_(std::move(factors)) {}
 
-  Symmetric<T> factors_;  // D on the diagonal and L' above it.
+  Symmetric<T> factors_;
 };
 
 }  // namespace dmx

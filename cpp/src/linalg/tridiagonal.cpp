@@ -37,6 +37,16 @@ Matrix<double> group_factor(ConstView<double> v) {
   return factor;
 }
 
+// One step of substitution with L, for many right sides: adds the new row's weighted squares.
+void add_column(double multiplier, double weight, const double* column, double* previous,
+                double* sums, Index count) {
+  simd::for_each_vector<double>(count, [=](auto get, auto put) {
+    const auto next = get(column) - multiplier * get(previous);
+    put(previous, next);
+    put(sums, get(sums) + weight * next * next);
+  });
+}
+
 }  // namespace
 
 Tridiagonal::Tridiagonal(Symmetric<double> matrix, const Job& job)
@@ -154,6 +164,15 @@ Matrix<double> ShiftedSystems::solve(Index shift, Matrix<double> rotated_b) cons
   return rotated_b;
 }
 
+void ShiftedSystems::add_quadratic_forms(Index shift, ConstView<double> rotated_b,
+                                         double* sums) const {
+  std::vector<double> z(rotated_b.cols);
+  for (Index k = 0; k < rotated_b.rows; ++k) {
+    add_column(multipliers_(shift, k), inverse_pivots_(shift, k), rotated_b.row(k), z.data(), sums,
+               rotated_b.cols);
+  }
+}
+
 // The inverse is Z inverse(D) Z' with Z = Q inverse(L'). Column k of Z follows from column k of Q
 // and column k - 1 of Z, so Q is made a strip at a time and never held whole.
 Matrix<double> ShiftedSystems::inverse_diagonals(const Job& job) const {
@@ -174,16 +193,8 @@ Matrix<double> ShiftedSystems::inverse_diagonals(const Job& job) const {
     parallel_for(job, shifts, Work(shifts, n, cols.count, 4), [&](Index shift) {
       const simd::FlushSubnormals flush;
       for (Index j = 0; j < cols.count; ++j) {
-        const double multiplier = multipliers_(shift, cols.first + j);
-        const double weight = inverse_pivots_(shift, cols.first + j);
-        const double* column = columns.row(j);
-        double* previous = z.row(shift);
-        double* sums = diagonals.row(shift);
-        simd::for_each_vector<double>(n, [=](auto get, auto put) {
-          const auto next = get(column) - multiplier * get(previous);
-          put(previous, next);
-          put(sums, get(sums) + weight * next * next);
-        });
+        add_column(multipliers_(shift, cols.first + j), inverse_pivots_(shift, cols.first + j),
+                   columns.row(j), z.row(shift), diagonals.row(shift), n);
       }
     });
   }

@@ -48,6 +48,9 @@ class ShiftedSystems {
   /// Q' X for one shift, from Q' B.
   Matrix<double> solve(Index shift, Matrix<double> rotated_b) const;
 
+  /// Adds b' inverse(A + mu I) b to `sums`, for each column Q' b.
+  void add_quadratic_forms(Index shift, ConstView<double> rotated_b, double* sums) const;
+
   /// Row s holds the diagonal of the inverse for shift s.
   Matrix<double> inverse_diagonals(const Job& job) const;
 

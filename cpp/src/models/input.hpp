@@ -10,12 +10,17 @@ inline void require_features(const Table& X, Index features, bool precomputed) {
           features, precomputed ? ", one for each training row" : "");
 }
 
-/// Requires a sound table, and memory for `outputs` values a row.
-inline void check_prediction(const Table& X, Index outputs, const Job& job) {
-  check_table("X", X, job);
+/// Requires memory for `outputs` values a row.
+inline void check_room(const Table& X, Index outputs, const Job& job) {
   job.require_memory(8 * static_cast<double>(X.rows()) * static_cast<double>(outputs),
                      "predicting " + std::to_string(X.rows()) + " rows",
                      "take a block of rows at a time");
+}
+
+/// Also requires a sound table.
+inline void check_prediction(const Table& X, Index outputs, const Job& job) {
+  check_table("X", X, job);
+  check_room(X, outputs, job);
 }
 
 }  // namespace dmx

@@ -68,8 +68,9 @@ Centre weighted_medians(std::span<Weighted> column) {
 
 std::vector<Centre> weighted_centres(const Table& X, const Sample& sample, bool robust,
                                      const Job& job) {
-  require(robust || sample.total_weight() > 1, "sample_weight adds up to ", sample.total_weight(),
-          ", but counts repeats of rows, so a deviation needs more than 1");
+  // The margin keeps out weights that were meant to add up to 1.
+  require(robust || sample.total_weight() > 1.001, "sample_weight adds up to ",
+          sample.total_weight(), ", but counts repeats of rows, so a deviation needs more than 1");
   const int exponent = std::ilogb(std::ranges::max(sample.weights)) + 1;
   std::vector<Centre> centres(X.cols());
   parallel_for(job, X.cols(), Work(X.rows(), X.cols(), 64), [&](Index j) {

@@ -187,7 +187,8 @@ void Moments::update(const Table& x, const Context& context) {
   check_values("X", x, nan_policy(), job);
   require(features() == 0 || x.cols() == features(), "X has ", x.cols(),
           " columns, but the rows before it had ", features());
-  if (x.rows() > 0) state_->add(scatter_of({x}, nan_policy(), job), job);
+  if (x.rows() > 0)
+    state_->add(scatter_of({.table = x, .exact_means = true}, nan_policy(), job), job);
 }
 
 void Moments::merge(const Moments& other) {

@@ -1,4 +1,4 @@
-"""Classifiers that separate the classes by least squares."""
+"""Classifiers that separate the classes by a plane, among the columns or in a kernel's space."""
 
 from dmx.discriminant._kernel_fisher import (
     KernelFisherCV,
@@ -6,11 +6,14 @@ from dmx.discriminant._kernel_fisher import (
     SparseKernelFisher,
 )
 from dmx.discriminant._least_squares import LeastSquaresDiscriminator
+from dmx.discriminant._linear import FisherDiscriminant, MeanClassifier
 
 __all__ = [
+    "FisherDiscriminant",
     "KernelFisherCV",
     "KernelFisherDiscriminant",
     "LeastSquaresDiscriminator",
+    "MeanClassifier",
     "SparseKernelFisher",
 ]
 

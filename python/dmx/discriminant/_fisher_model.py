@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from dmx import _core
-from dmx._arguments import choice, integer, numbers
 from dmx._kernel_model import KernelClassifier
 from dmx._record import Record
 from dmx._types import Data, FisherRule, Floats
+from dmx.discriminant._rule import read_rule
 from dmx.metrics import HitRates
 
 PENALTIES = ("rkhs", "coef")
@@ -34,11 +34,7 @@ class FisherModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelClass
         return self._answer(_core.kernel_log_probabilities, X)
 
     def _read_rule(self) -> FisherRule:
-        count = None if self.n_components is None else integer("n_components", self.n_components)
-        if isinstance(self.priors, str):
-            choice("priors", self.priors, ["uniform"])
-            return [], True, count
-        return [] if self.priors is None else numbers("priors", self.priors), False, count
+        return read_rule(self.priors, self.n_components)
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         arrays = record.arrays

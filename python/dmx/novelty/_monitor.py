@@ -1,5 +1,7 @@
 """Scores for a stream of values."""
 
+from datetime import datetime
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,12 @@ from dmx._arguments import number
 from dmx._columns import read_columns
 from dmx._config import context
 from dmx._types import Data
-from dmx.novelty._times import Span, is_duration
-from dmx.novelty._window import read_window, times_of
+from dmx._warn import warn
+from dmx.novelty._times import NUMBERS, Span, read_moment, read_times
+from dmx.novelty._window import clock_of, read_window
 
-_NUMBERS = frozenset((float, int, np.float64, np.float32))
-_FLOATS = frozenset((float, np.float64))
+_FLOATS = frozenset((float, np.float64, np.float32))
+_EXACT = 2**53
 
 
 class NoveltyMonitor(Accumulator):
@@ -69,7 +72,8 @@ class NoveltyMonitor(Accumulator):
         rate = None if false_alarm_rate is None else number("false_alarm_rate", false_alarm_rate)
         if rate is not None and limit != 3:
             raise ValueError("give either threshold or false_alarm_rate, but not both")
-        self._span, self._takes_dates = span, is_duration(span)
+        self._span = span
+        self._kind: str | None = None
         self._state = _core.Monitor(read_window(window, span, min_periods, robust), limit, rate)
 
     def update(self, values: Data, times: Data = None) -> tuple[Any, Any]:
@@ -78,21 +82,50 @@ class NoveltyMonitor(Accumulator):
         `values` is a number, a vector of successive values, or a table with a row for each time.
         Both results have its shape and labels. A missing value scores NaN and is not novel.
         """
-        if type(values) in _NUMBERS:
-            with self._lock:
-                if times is None:
+        kind = type(values)
+        if kind in _FLOATS or (kind is int and abs(values) <= _EXACT):
+            if times is None:
+                with self._lock:
                     return self._state.step(values, None)
-                if type(times) in _FLOATS and not self._takes_dates:
-                    return self._state.step_at(values, times)
+            return self._step(values, times)
         batch = read_columns("values", values)
-        clock = times_of(batch, times, self._span)
+        if batch.table.size == 1 and np.ndim(values) == 0:
+            if isinstance(values, Integral) and int(values) != batch.table.item():
+                warn("values is an integer beyond 2**53, and is rounded: subtract an offset first")
+            return self.update(batch.table.item(), times)
+        clock = clock_of(batch, times, self._span)
         if not len(batch.table):
             return batch.like(np.empty(batch.table.shape)), batch.like(batch.table > 0)
         with self._taking(batch.layout):
-            if batch.table.size == 1 and np.ndim(values) == 0:
-                return self._state.step(batch.table.item(), clock)
-            z, is_novel = self._state.update(batch.table, clock, context())
+            self._check_kind(clock.kind)
+            z, is_novel = self._state.update(batch.table, clock.times, context())
+            self._kind = clock.kind or self._kind
         return batch.like(z), batch.like(is_novel)
+
+    def _step(self, value: float, time: Data) -> tuple[float, bool]:
+        kind = type(time)
+        with self._lock:
+            is_number = kind in _FLOATS or (kind is int and abs(time) <= _EXACT)
+            if is_number and self._kind == NUMBERS:
+                return self._state.step_at(value, time)
+            is_moment = kind is datetime and self._kind is not None
+            clock = read_moment(time) if is_moment else read_times(time, 1, self._span)
+            self._check_kind(clock.kind)
+            score = self._state.step(value, clock.times)
+            self._kind = clock.kind
+            return score
+
+    def _check_kind(self, kind: str | None) -> None:
+        if kind and self._kind and kind != self._kind:
+            raise ValueError(f"times holds {kind}, but before it held {self._kind}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return super().__getstate__() | {"times": self._kind}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._kind = state["times"]
 
     @property
     def n_seen(self) -> int:

@@ -8,7 +8,7 @@ from dmx._columns import read_columns
 from dmx._config import context
 from dmx._types import Data
 from dmx.novelty._times import Span
-from dmx.novelty._window import read_window, times_of
+from dmx.novelty._window import clock_of, read_window
 
 
 def rolling_zscore(
@@ -48,7 +48,7 @@ def rolling_zscore(
     array([nan, nan, nan,  8.])
     """
     columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
-    clock = times_of(columns, times, span)
+    clock = clock_of(columns, times, span).times
     return columns.like(_core.rolling_zscore(columns.table, rule, clock, context()))
 
 
@@ -72,7 +72,7 @@ def rolling_mean(
     array([nan, nan, inf, inf,  3.,  4.,  5.])
     """
     columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
-    clock = times_of(columns, times, span)
+    clock = clock_of(columns, times, span).times
     return columns.like(_core.rolling_mean(columns.table, rule, clock, context()))
 
 
@@ -97,5 +97,5 @@ def rolling_std(
     array([1., 1.])
     """
     columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
-    clock, lost = times_of(columns, times, span), number("ddof", ddof)
+    clock, lost = clock_of(columns, times, span).times, number("ddof", ddof)
     return columns.like(_core.rolling_std(columns.table, rule, clock, lost, context()))

@@ -1,18 +1,23 @@
 """Read times and spans. Dates and durations go to the core in nanoseconds, without rounding."""
 
+import sys
 from datetime import UTC, date, datetime, timedelta
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dmx._arguments import ArgumentError, refuse
-from dmx._columns import is_from, is_gap
+from dmx._columns import is_from, is_gap_type
 from dmx._types import CoreTimes, Data
 
 Span: TypeAlias = float | timedelta | np.timedelta64
 
+NUMBERS = "numbers"
+_DATES = ("dates with no time zone", "dates with a time zone")
+_EPOCHS = (datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC))
+_MICROSECOND = timedelta(microseconds=1)
 _NANOSECONDS = {
     "W": 7 * 86400e9,
     "D": 86400e9,
@@ -42,14 +47,28 @@ def read_span(span: Span) -> float:
     return length
 
 
-def read_times(times: Data, rows: int, span: Span | None) -> CoreTimes:
-    values = _as_array(times)
+class Clock(NamedTuple):
+    """Times as the core takes them, and what they are. Two kinds cannot be compared."""
+
+    times: CoreTimes = None
+    kind: str | None = None
+
+
+def read_moment(time: datetime) -> Clock:
+    """Read one `datetime`, in a fraction of the time that an array takes."""
+    zoned = time.utcoffset() is not None
+    ticks = (time - _EPOCHS[zoned]) // _MICROSECOND
+    return Clock((None, np.array([ticks], np.int64), _NANOSECONDS["us"]), _DATES[zoned])
+
+
+def read_times(times: Data, rows: int, span: Span | None) -> Clock:
+    values, zoned = _as_array(times)
     if values.ndim != 1 or len(values) != rows:
         raise ValueError(
             f"times has shape {values.shape}, but must have one for each of {rows} rows"
         )
     if rows == 0:
-        return None
+        return Clock()
     kind = values.dtype.kind
     if kind not in "iufmM":
         found = "text" if kind in "UST" else str(values.dtype)
@@ -57,6 +76,11 @@ def read_times(times: Data, rows: int, span: Span | None) -> CoreTimes:
     if span is not None and is_duration(span) != (kind in "mM"):
         rule = "a timedelta, as times are" if kind in "mM" else "a number, as times are not"
         refuse("span", span, f"{rule} dates or durations")
+    return Clock(_for_core(values), {"M": _DATES[zoned], "m": "durations"}.get(kind, NUMBERS))
+
+
+def _for_core(values: NDArray[Any]) -> CoreTimes:
+    kind = values.dtype.kind
     if kind == "f":
         return np.require(values, np.float64, ("C", "A")), None, 1.0
     if kind == "u" and values.max() >= 2**63:
@@ -77,22 +101,34 @@ def _tick_length(name: str, dtype: np.dtype[Any]) -> float:
     return _NANOSECONDS[unit] * steps
 
 
-def _as_array(times: Data) -> NDArray[Any]:
+def _as_array(times: Data) -> tuple[NDArray[Any], bool]:
+    """Return the times, in UTC if they have a zone, and whether they have."""
+    zone = None
     if is_from("pandas", times, "Series", "Index"):
         _refuse_gaps(np.asarray(times.isna()))
-        if getattr(times.dtype, "tz", None) is not None:
-            times = times.array.tz_convert(None)
+        times = times.array
+        if hasattr(times, "to_timestamp"):
+            times = times.to_timestamp()
+        elif hasattr(times.dtype, "pyarrow_dtype"):
+            times = sys.modules["pyarrow"].array(times)
+        elif zone := getattr(times.dtype, "tz", None):
+            times = times.tz_convert(None)
+    if is_from("pyarrow", times, "Array", "ChunkedArray"):
+        _refuse_gaps(np.asarray(times.is_null()))
+        zone = getattr(times.type, "tz", None)
     elif is_from("polars", times, "Series"):
         _refuse_gaps(times.is_null().to_numpy())
+        zone = getattr(times.dtype, "time_zone", None)
     elif isinstance(times, np.ma.MaskedArray):
         _refuse_gaps(np.ma.getmaskarray(times))
     values = np.atleast_1d(np.asarray(times))
     if values.dtype != object or values.ndim != 1:
-        return values
-    _refuse_gaps(np.array([is_gap(time) for time in values]))
-    if len({time.utcoffset() is None for time in values if isinstance(time, datetime)}) > 1:
+        return values, zone is not None
+    _refuse_gaps(np.array([is_gap_type(type(time)) for time in values]))
+    zoned = {time.utcoffset() is not None for time in values if isinstance(time, datetime)}
+    if len(zoned) > 1:
         raise ValueError("times mixes dates that have a time zone with dates that have none")
-    return np.array([_numpy_time(time) for time in values])
+    return np.array([_numpy_time(time) for time in values]), True in zoned
 
 
 def _numpy_time(time: Any) -> Any:

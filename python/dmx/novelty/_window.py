@@ -2,8 +2,10 @@
 
 from dmx._arguments import flag, integer, refuse
 from dmx._columns import Columns
-from dmx._types import CoreTimes, CoreWindow, Data
-from dmx.novelty._times import Span, is_duration, read_span, read_times
+from dmx._types import CoreWindow, Data
+from dmx.novelty._times import Clock, Span, is_duration, read_span, read_times
+
+_TIMES = ("date", "datetime", "period", "timedelta")
 
 
 def read_window(
@@ -19,8 +21,9 @@ def read_window(
     )
 
 
-def times_of(columns: Columns, times: Data, span: Span | None) -> CoreTimes:
+def clock_of(columns: Columns, times: Data, span: Span | None) -> Clock:
     """Read the times of some rows. For a span, a pandas index of times stands in for them."""
-    if times is None and span is not None and columns.index is not None:
-        times = columns.index if columns.index.dtype.kind in "mM" else None
-    return None if times is None else read_times(times, len(columns.table), span)
+    index = columns.index
+    if times is None and span is not None and index is not None:
+        times = index if index.dtype.kind in "mM" or index.inferred_type in _TIMES else None
+    return Clock() if times is None else read_times(times, len(columns.table), span)

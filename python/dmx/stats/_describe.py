@@ -1,6 +1,7 @@
 """A table that summarises each column."""
 
 import math
+from collections.abc import Iterator
 from html import escape
 from importlib import import_module
 from typing import Any
@@ -44,8 +45,8 @@ class Description:
         """Return `statistics`, so that ``dict(description)`` works."""
         return _STATISTICS
 
-    def __contains__(self, statistic: object) -> bool:
-        return statistic in _STATISTICS
+    def __iter__(self) -> Iterator[str]:
+        return iter(_STATISTICS)
 
     def __getitem__(self, statistic: str) -> Any:
         if statistic not in _STATISTICS:
@@ -54,7 +55,7 @@ class Description:
 
     def to_pandas(self) -> Any:
         """Return the table as a pandas frame, with the data's columns as its index."""
-        return import_module("pandas").DataFrame(self._arrays(), index=self.columns)
+        return import_module("pandas").DataFrame(self._arrays(), index=self._layout.pandas_names())
 
     def to_polars(self) -> Any:
         """Return the table as a Polars frame, with the data's columns under "column"."""
@@ -97,8 +98,9 @@ class Description:
 
 def _formatted(count: float, missing: float, mean: float, std: float, *ranks: float) -> list[str]:
     # Far from the origin, it takes more digits to tell the values apart.
-    distance = abs(mean) / std if 0 < std < math.inf else 0
-    digits = min(17, 4 + math.ceil(math.log10(max(distance, 100))))
+    digits = 12
+    if 0 < std < math.inf:
+        digits = min(17, 4 + math.ceil(math.log10(max(abs(mean) / std, 100))))
     places = [f"{value:.{digits}g}" for value in (mean, *ranks)]
     return [f"{count:.0f}", f"{missing:.0f}", places[0], f"{std:.6g}", *places[1:]]
 

@@ -1,0 +1,76 @@
+// Least squares and ridge regression on a dense table, with a column of y for each target.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "dmx/context.hpp"
+#include "dmx/models.hpp"
+#include "dmx/planes.hpp"
+#include "dmx/types.hpp"
+
+namespace dmx {
+
+/// The primal system has a row for each column of X, and the dual one for each row.
+enum class RidgeForm : std::uint8_t { by_shape, primal, dual };
+
+struct LinearSummary {
+  RidgeForm form = RidgeForm::primal;
+  bool by_qr = false;    ///< Whether the system was too ill-conditioned for LDLT.
+  bool refined = false;  ///< Whether residuals corrected the first solution.
+  Index rank = 0;        ///< Of X about its means, with the ridge term's help.
+  /// Columns that others, or the intercept, can stand in for. Their coefficients are the answer of
+  /// least norm. The dual form cannot tell which they are, and lists all.
+  std::vector<Index> collinear;
+  /// For plain least squares, a small matrix with the singular values of X about its means.
+  Matrix<double> triangle;
+};
+
+struct LinearRegressionOptions {
+  bool fit_intercept = true;
+  /// A column is collinear if the others come within this share of its length. Whatever it is,
+  /// rounding in the table's own type counts as collinear.
+  double tol = 0;
+  Weights sample_weight = {};
+};
+
+Fit<LinearRegressor, LinearSummary> fit_linear_regression(
+    const Table& X, ConstView<double> y, const LinearRegressionOptions& options = {},
+    const Context& context = {});
+
+struct RidgeOptions {
+  double alpha = 1;  ///< The weight of the squared coefficients. The intercept is free.
+  bool fit_intercept = true;
+  RidgeForm form = RidgeForm::by_shape;
+  std::vector<double> alpha_by_target = {};  ///< If given, it replaces `alpha`.
+  Weights sample_weight = {};
+};
+
+Fit<LinearRegressor, LinearSummary> fit_ridge(const Table& X, ConstView<double> y,
+                                              const RidgeOptions& options = {},
+                                              const Context& context = {});
+
+struct RidgeCvOptions {
+  std::vector<double> alphas = {0.1, 1, 10};
+  bool fit_intercept = true;
+  bool alpha_per_target = false;
+  bool keep_errors = false;
+  Weights sample_weight = {};
+};
+
+struct RidgeCvSummary {
+  LinearSummary linear;
+  std::vector<double> alphas;  ///< The choice for each target.
+  /// The mean over the rows of weight times squared leave-one-out residual: a row for each target,
+  /// and a column for each alpha.
+  Matrix<double> mean_errors;
+  /// If kept, those terms: a row for each row of X, with `mean_errors`' rows side by side.
+  Matrix<double> errors;
+};
+
+/// Chooses alpha by exact leave-one-out, which drops a row with all its weight.
+Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<double> y,
+                                                  const RidgeCvOptions& options = {},
+                                                  const Context& context = {});
+
+}  // namespace dmx

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "discriminant/priors.hpp"
+#include "discriminant/within_classes.hpp"
+#include "linalg/eigenproblem.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+namespace {
+
+struct Projections {
+  Matrix<double> directions;  // A row each, with a variance of 1 within the classes.
+  std::vector<double> shares;
+};
+
+// The directions lie in the span of `planes`, which leaves a problem with a row for each class.
+Projections project(const Matrix<double>& offsets, const Matrix<double>& planes,
+                    std::span<const double> priors, Index count, const Job& job) {
+  const Index classes = offsets.rows();
+  const Matrix<double> scores = product(offsets, planes.view().transposed(), job);
+  Matrix<double> between(classes, classes);
+  double total = 0;
+  for (Index a = 0; a < classes; ++a) {
+    for (Index b = 0; b < classes; ++b)
+      between(a, b) = std::sqrt(priors[a] * priors[b]) * (scores(a, b) + scores(b, a)) / 2;
+    total += between(a, a);
+  }
+  const Eigensystem system = symmetric_eigensystem(between);
+  Matrix<double> mixes(count, classes, 0.0);
+  std::vector<double> shares(count);
+  for (Index k = 0; k < count; ++k) {
+    const Index at = classes - 1 - k;
+    const double value = system.values[at];
+    if (!(value > 1e-14 * system.values.back())) break;
+    shares[k] = value / total;
+    for (Index c = 0; c < classes; ++c)
+      mixes(k, c) = system.vectors(c, at) * std::sqrt(priors[c] / value);
+    // The sign puts the last class above the first.
+    if (mixes(k, classes - 1) / priors.back() < mixes(k, 0) / priors[0])
+      scale(mixes.row(k), -1.0, classes);
+  }
+  return {product(mixes, planes, job), std::move(shares)};
+}
+
+}  // namespace
+
+Fit<LinearClassifier, LinearFisherSummary> fit_fisher(const Table& X, Labels y,
+                                                      const FisherOptions& options,
+                                                      const Context& context) {
+  const Job job(context);
+  const double shrinkage = options.shrinkage.value_or(0);
+  require(shrinkage >= 0 && shrinkage <= 1, "shrinkage is ", shrinkage,
+          ", but must be from 0 to 1");
+  require(!options.shrinkage || !options.auto_shrinkage,
+          "give shrinkage or auto_shrinkage, not both");
+  ClassMeans means(X, y, options.sample_weight, job);
+  const Index d = means.cols();
+  const Index classes = means.count();
+  std::vector<double> priors = choose_priors(options.rule, means.moments.weights);
+  const Index most = std::min(classes - 1, d);
+  const Index components = options.rule.n_components.value_or(most);
+  require(components >= 1 && components <= most, "n_components is ", components,
+          ", but must be from 1 to ", most,
+          ": fewer than the classes, and no more than the columns");
+  std::vector<double> factors(d);
+  for (Index j = 0; j < d; ++j) factors[j] = means.deviation(j) > 0 ? 1 / means.deviation(j) : 0;
+  means.rescale(factors);
+
+  // Scores and projections are about the mean of the classes under the priors.
+  const Matrix<double> middle = product(column_view(priors).transposed(), means.offsets, job);
+  Matrix<double> offsets = means.offsets;
+  for (Index c = 0; c < classes; ++c) add_scaled(offsets.row(c), -1.0, middle.data(), d);
+  WithinClasses within = WithinClasses::of(means, priors, options, job);
+  const Matrix<double> solved = within.solve(offsets.view().transposed(), job);
+  Matrix<double> planes(solved.view().transposed());
+  Projections projections = project(offsets, planes, priors, components, job);
+
+  std::vector<double> levels(classes);
+  for (Index c = 0; c < classes; ++c) {
+    levels[c] = std::log(priors[c]) - dot(planes.row(c), offsets.row(c), d) / 2 -
+                dot(planes.row(c), middle.data(), d);
+  }
+  if (classes == 2) {
+    add_scaled(planes.row(1), -1.0, planes.row(0), d);
+    planes = Matrix<double>(planes.view().middle_rows(1, 1));
+    levels = {levels[1] - levels[0]};
+  }
+  std::vector<double> shifts(components);
+  for (Index k = 0; k < components; ++k)
+    shifts[k] = -dot(projections.directions.row(k), middle.data(), d);
+  Record record = means.record(std::move(planes), std::move(levels));
+  record.set("scalings", Array::of(means.in_users_units(std::move(projections.directions))));
+  record.set("scaling_offsets", Array::of(std::move(shifts)));
+  return {LinearClassifier(std::move(record)),
+          {std::move(priors), std::move(projections.shares), std::move(within.shrinkages)}};
+}
+
+}  // namespace dmx

@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "discriminant/class_means.hpp"
+#include "dmx/discriminant.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+namespace {
+
+// Distances are the user's, unless their squares would leave the range of doubles.
+std::vector<double> column_factors(const ClassMeans& means, bool standardize) {
+  const std::vector<double>& scales = means.moments.centred.scales;
+  std::vector<double> factors(means.cols());
+  double largest = 0;
+  for (Index j = 0; j < means.cols(); ++j) {
+    factors[j] = means.deviation(j);
+    largest = std::max(largest, factors[j] / scales[j]);
+  }
+  const double common =
+      scale_for(largest) == 1 ? 1 : std::ldexp(1.0, -std::max(std::ilogb(largest), -1000));
+  for (Index j = 0; j < means.cols(); ++j) {
+    if (factors[j] > 0) factors[j] = standardize ? 1 / factors[j] : common / scales[j];
+  }
+  return factors;
+}
+
+// How far the threshold lies on the way from the first mean to the second.
+double share_of_way(const ClassMeans& means, const Matrix<double>& line, MeanThreshold threshold,
+                    const Job& job) {
+  const double length = std::sqrt(squared_norm(line));
+  if (threshold == MeanThreshold::midpoint || length == 0) return 0.5;
+  const Matrix<double> along = means.moments.centred.by_rows().times(line.view().transposed(), job);
+  std::array<double, 2> spreads{};
+  for (Index i = 0; i < along.rows(); ++i)
+    spreads[means.classes.of_row[i]] += std::pow(along(i, 0) / length, 2);
+  for (int c = 0; c < 2; ++c) {
+    spreads[c] /= means.moments.weights[c];
+    if (threshold == MeanThreshold::std_ratio) spreads[c] = std::sqrt(spreads[c]);
+  }
+  // A class with no spread must not lie on the threshold itself.
+  return spreads[0] == spreads[1]
+             ? 0.5
+             : std::clamp(spreads[0] / (spreads[0] + spreads[1]), 1e-9, 1 - 1e-9);
+}
+
+}  // namespace
+
+LinearClassifier fit_mean_classifier(const Table& X, Labels y, const MeanClassifierOptions& options,
+                                     const Context& context) {
+  const Job job(context);
+  ClassMeans means(X, y, options.sample_weight, job);
+  require(means.count() == 2 || options.threshold == MeanThreshold::midpoint,
+          "Only binary classification is supported by a ratio threshold, but y has ", means.count(),
+          " classes: take the midpoint");
+  means.rescale(column_factors(means, options.standardize));
+  const Matrix<double>& offsets = means.offsets;
+  const Index d = means.cols();
+  if (means.count() > 2) {
+    std::vector<double> levels(means.count());
+    for (Index c = 0; c < means.count(); ++c)
+      levels[c] = -dot(offsets.row(c), offsets.row(c), d) / 2;
+    return LinearClassifier(means.record(offsets, std::move(levels)));
+  }
+  Matrix<double> line(offsets.view().middle_rows(1, 1));
+  add_scaled(line.data(), -1.0, offsets.row(0), d);
+  const double level = dot(line.data(), offsets.row(0), d) +
+                       share_of_way(means, line, options.threshold, job) * squared_norm(line);
+  return LinearClassifier(means.record(std::move(line), {-level}));
+}
+
+}  // namespace dmx

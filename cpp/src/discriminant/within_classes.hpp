@@ -1,0 +1,27 @@
+// The covariance within the classes, shrunk or not, and solving with it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "discriminant/class_means.hpp"
+#include "dmx/discriminant.hpp"
+
+namespace dmx {
+
+/// A' A + diagonal, where A is the centred rows. Their columns must have deviations of 1 or 0.
+struct WithinClasses {
+  CentredRows rows;
+  std::vector<double> diagonal;
+  std::vector<double> shrinkages;  ///< One for each class.
+
+  /// Without shrinkage each row counts alike, and with it each class by its prior.
+  static WithinClasses of(const ClassMeans& means, std::span<const double> priors,
+                          const FisherOptions& options, const Job& job);
+
+  /// If the matrix is singular, the diagonal gets a little more. A direction in which the classes
+  /// differ but do not spread then counts most, where a pseudo-inverse would drop it.
+  Matrix<double> solve(ConstView<double> b, const Job& job) const;
+};
+
+}  // namespace dmx

@@ -1,0 +1,147 @@
+#include "linalg/normal_factor.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/rows.hpp"
+#include "linalg/ldlt.hpp"
+#include "linalg/qr.hpp"
+#include "linalg/triangular.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+namespace {
+
+// Each step of refinement then still gains five digits.
+constexpr double largest_ldlt_condition = 1e10;
+
+// The inverse of R', where R is `lengths` times the unit triangle U.
+Matrix<double> inverse_root(const Symmetric<double>& u, std::span<const double> lengths,
+                            const Job& job) {
+  const Index n = u.size();
+  Matrix<double> root(n, n, 0.0);
+  const int members = team_size(job, u.bands().count(), Work(n, n, n));
+  run_team(job, members, u.bands().count(), [&](Index band, int) {
+    const Range cols = u.bands()[band];
+    const MatrixView<double> strip =
+        root.view().block(cols.first, cols.first, n - cols.first, cols.count);
+    for (Index j = 0; j < cols.count; ++j) strip(j, j) = 1;
+    solve_lower(u, strip, job.split(members), cols.first);
+  });
+  for (Index i = 0; i < n; ++i) scale(root.row(i), 1 / lengths[i], i + 1);
+  return root;
+}
+
+std::vector<double> column_squares(const Matrix<double>& matrix) {
+  std::vector<double> squares(matrix.cols());
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    for (Index j = 0; j < matrix.cols(); ++j) squares[j] += matrix(i, j) * matrix(i, j);
+  }
+  return squares;
+}
+
+void measure(NormalFactor& factor) {
+  factor.inverse_diagonal = column_squares(factor.root);
+  const std::vector<double> diagonal = column_squares(factor.triangle);
+  for (const Index j : factor.kept) {
+    const double inflation = diagonal[j] * factor.inverse_diagonal[j];
+    factor.condition = std::isnan(inflation) ? INFINITY : std::max(factor.condition, inflation);
+  }
+}
+
+// In units of their noise, the columns that are known best come first, and 1 is the threshold.
+NormalFactor by_pivoted_qr(Matrix<double> square, std::span<const double> noise, const Job& job) {
+  const Index n = square.cols();
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = i; j < n; ++j) square(i, j) /= noise[j];
+  }
+  const auto [order, rows] = PivotedTriangle::of(square, job);
+  square = {};
+  const Index rank = rows.rows();
+  Symmetric<double> unit(rank);
+  std::vector<double> lengths(rank);
+  for (Index i = 0; i < rank; ++i) {
+    lengths[i] = rows(i, i);
+    for (Index j = i; j < rank; ++j) unit(i, j) = rows(i, j) / lengths[i];
+  }
+  const Matrix<double> root = inverse_root(unit, lengths, job);
+
+  NormalFactor factor;
+  factor.by_qr = true;
+  factor.kept.assign(order.begin(), order.begin() + rank);
+  factor.dependent.assign(order.begin() + rank, order.end());
+  factor.triangle = Matrix<double>(rank, n);
+  factor.root = Matrix<double>(rank, n, 0.0);
+  for (Index i = 0; i < rank; ++i) {
+    for (Index j = 0; j < n; ++j) factor.triangle(i, order[j]) = rows(i, j) * noise[order[j]];
+    for (Index j = 0; j <= i; ++j) factor.root(i, order[j]) = root(i, j) / noise[order[j]];
+  }
+  factor.relations = Matrix<double>(rank, n - rank);
+  for (Index i = 0; i < rank && rank < n; ++i) {
+    for (Index k = 0; k < n - rank; ++k) factor.relations(i, k) = rows(i, rank + k) / lengths[i];
+  }
+  if (rank > 0 && rank < n) solve_upper(unit, factor.relations.view(), job);
+  // A share is dropped if the others can stand in for it to within the noise, and it adds little.
+  const std::vector<double> squares = column_squares(rows);
+  const std::vector<double> blur = column_squares(root);
+  for (Index i = 0; i < rank; ++i) {
+    for (Index k = 0; k < n - rank; ++k) {
+      double& share = factor.relations(i, k);
+      const bool is_noise = share * share <= std::min(blur[i], 1e6 / squares[i]);
+      share = is_noise ? 0 : share * noise[order[rank + k]] / noise[order[i]];
+    }
+  }
+  measure(factor);
+  return factor;
+}
+
+}  // namespace
+
+double NormalFactor::rounding(Index rows, Index cols) {
+  return 0x1p-48 * std::sqrt(static_cast<double>(16 + cols + rows / 4096));
+}
+
+std::optional<NormalFactor> NormalFactor::by_ldlt(Symmetric<double> gram, double limit,
+                                                  const Job& job) {
+  const Index n = gram.size();
+  const auto ldlt = Ldlt<double>::factor(std::move(gram), job);
+  if (!ldlt) return std::nullopt;
+  const Symmetric<double>& u = ldlt->factors();
+  NormalFactor factor;
+  factor.kept = sequence(n);
+  factor.triangle = Matrix<double>(n, n, 0.0);
+  std::vector<double> lengths(n);
+  for (Index i = 0; i < n; ++i) {
+    factor.triangle(i, i) = lengths[i] = std::sqrt(u(i, i));
+    for (Index j = i + 1; j < n; ++j) factor.triangle(i, j) = lengths[i] * u(i, j);
+  }
+  factor.root = inverse_root(u, lengths, job);
+  measure(factor);
+  return factor.condition <= limit ? std::optional(std::move(factor)) : std::nullopt;
+}
+
+NormalFactor NormalFactor::of(Symmetric<double> gram, std::span<const double> noise,
+                              const std::function<Matrix<double>()>& make_triangle,
+                              const Job& job) {
+  if (auto factor = by_ldlt(std::move(gram), largest_ldlt_condition, job)) {
+    // Column j lies 1 / sqrt(inverse_diagonal[j]) from the others.
+    const auto is_clear = [&](Index j) {
+      return noise[j] * noise[j] * factor->inverse_diagonal[j] < 0.25;
+    };
+    if (std::ranges::all_of(factor->kept, is_clear)) return std::move(*factor);
+  }
+  return by_pivoted_qr(make_triangle(), noise, job);
+}
+
+std::vector<Index> NormalFactor::involved() const {
+  std::vector<Index> columns = dependent;
+  for (Index i = 0; i < relations.rows(); ++i) {
+    const std::span shares(relations.row(i), relations.cols());
+    if (std::ranges::any_of(shares, [](double share) { return share != 0; }))
+      columns.push_back(kept[i]);
+  }
+  std::ranges::sort(columns);
+  return columns;
+}
+
+}  // namespace dmx

@@ -1,0 +1,50 @@
+// Solving with G = A' A: by LDLT where its condition allows, and by a pivoted QR of A where not.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "linalg/symmetric.hpp"
+
+namespace dmx {
+
+struct NormalFactor {
+  /// Both have a row for each kept column. triangle' triangle is G. root' root is the inverse of
+  /// G's kept part, with zeros for the rest.
+  Matrix<double> triangle;
+  Matrix<double> root;
+  std::vector<double> inverse_diagonal;
+  /// The most that the other columns inflate one's variance: about the condition of the scaled G.
+  double condition = 1;
+  bool by_qr = false;
+
+  /// The columns of A at `dependent` are those at `kept` times `relations`.
+  std::vector<Index> kept;
+  std::vector<Index> dependent;
+  Matrix<double> relations;
+
+  /// Gives nothing if the condition is above `limit`.
+  static std::optional<NormalFactor> by_ldlt(Symmetric<double> gram, double limit, const Job& job);
+
+  /// Column j is dependent if the others come within `noise[j]` of it. `make_triangle` gives the R
+  /// of A, and is called only if LDLT cannot tell or is too rough.
+  static NormalFactor of(Symmetric<double> gram, std::span<const double> noise,
+                         const std::function<Matrix<double>()>& make_triangle, const Job& job);
+
+  /// The relative error that factoring so many rows and columns leaves in a column.
+  static double rounding(Index rows, Index cols);
+  static double bytes(Index cols) {
+    return 40 * static_cast<double>(cols) * static_cast<double>(cols);
+  }
+
+  Matrix<double> solve(ConstView<double> b, const Job& job) const {
+    return product(root.view().transposed(), product(root, b, job), job);
+  }
+
+  /// The columns that take part in a dependence, rising.
+  std::vector<Index> involved() const;
+};
+
+}  // namespace dmx

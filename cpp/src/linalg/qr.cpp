@@ -1,0 +1,140 @@
+#include "linalg/qr.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/rows.hpp"
+#include "linalg/column_tile.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+namespace {
+
+constexpr Index tile_rows = 128;
+constexpr Index panel_cols = 16;
+
+// Turns (head, tail) into (its length, 0), up to sign.
+class Reflection {
+ public:
+  Reflection() = default;
+  Reflection(double& head, const double* tail, Index count) : tail_(tail), count_(count) {
+    const double squares = dot(tail, tail, count);
+    if (squares < 1e-280) return;
+    const double length = -std::copysign(std::sqrt(head * head + squares), head);
+    lead_ = head - length;
+    factor_ = -1 / (length * lead_);
+    head = length;
+  }
+
+  void apply(double& head, double* tail) const {
+    const double amount = (head * lead_ + dot(tail_, tail, count_)) * factor_;
+    head -= amount * lead_;
+    add_scaled(tail, -amount, tail_, count_);
+  }
+
+ private:
+  const double* tail_ = nullptr;
+  Index count_ = 0;
+  double lead_ = 0;
+  double factor_ = 0;
+};
+
+// A panel's reflections stay in the nearest cache while the later columns pass by, a few at a time.
+void absorb_columns(Matrix<double>& r, MatrixView<double> columns, const Job& job) {
+  const Blocks panels{r.cols(), panel_cols};
+  for (Index p = 0; p < panels.count(); ++p) {
+    const Range panel = panels[p];
+    std::array<Reflection, panel_cols> reflections;
+    for (Index k = panel.first; k < panel.end(); ++k) {
+      const Reflection& next =
+          reflections[k - panel.first] = {r(k, k), columns.row(k), columns.cols};
+      for (Index j = k + 1; j < panel.end(); ++j) next.apply(r(k, j), columns.row(j));
+    }
+    for (Index first = panel.end(); first < r.cols(); first += 8) {
+      for (Index k = panel.first; k < panel.end(); ++k) {
+        for (Index j = first; j < std::min(first + 8, r.cols()); ++j) {
+          reflections[k - panel.first].apply(r(k, j), columns.row(j));
+        }
+      }
+    }
+    if (r.cols() > 256) job.checkpoint();
+  }
+}
+
+}  // namespace
+
+void absorb_rows(Matrix<double>& triangle, ConstView<double> rows, const Job& job) {
+  const Blocks tiles{rows.rows, tile_rows};
+  Matrix<double> tile(rows.cols, tile_rows + 8);
+  for (Index t = 0; t < tiles.count(); ++t) {
+    const MatrixView<double> columns = tile.view().middle_cols(0, tiles[t].count);
+    transfer(rows.middle_rows(tiles[t].first, tiles[t].count).transposed(), columns);
+    absorb_columns(triangle, columns, job);
+  }
+}
+
+Matrix<double> triangle_of(std::span<const double> diagonal, const RowStream& rows,
+                           const Job& job) {
+  const Index d = rows.cols;
+  const Blocks parts = rows.segments(32 * static_cast<double>(d * d));
+  std::vector<Matrix<double>> triangles(parts.count(), Matrix<double>(d, d, 0.0));
+  for (Index j = 0; j < d; ++j) triangles[0](j, j) = diagonal[j];
+  rows.for_each_block(parts, tile_rows, job,
+                      [&](Index segment, Range, ConstView<double> block, const Job& own) {
+                        absorb_rows(triangles[segment], block, own);
+                      });
+  for (Index segment = 1; segment < parts.count(); ++segment)
+    absorb_rows(triangles[0], triangles[segment], job);
+  return std::move(triangles[0]);
+}
+
+PivotedTriangle PivotedTriangle::of(ConstView<double> square, const Job& job) {
+  const Index n = square.cols;
+  Matrix<double> columns(square.transposed());
+  std::vector<Index> order = sequence(n);
+  std::vector<double> squares(n);
+  for (Index j = 0; j < n; ++j) squares[j] = dot(columns.row(j), columns.row(j), n);
+  Index rank = 0;
+  for (; rank < n; ++rank) {
+    const Index k = rank;
+    const Index longest = std::max_element(squares.begin() + k, squares.end()) - squares.begin();
+    if (!(squares[longest] > 1)) break;
+    if (longest != k) std::swap_ranges(columns.row(k), columns.row(k) + n, columns.row(longest));
+    std::swap(order[k], order[longest]);
+    const Index rest = n - k - 1;
+    const Reflection reflection(columns(k, k), columns.row(k) + k + 1, rest);
+    parallel_for(job, Blocks{rest, 128}, Work(rest, rest, 16), [&](Range some) {
+      for (Index j = k + 1 + some.first; j < k + 1 + some.end(); ++j) {
+        double* const tail = columns.row(j) + k + 1;
+        reflection.apply(columns(j, k), tail);
+        squares[j] = dot(tail, tail, rest);
+      }
+    });
+  }
+  Matrix<double> rows(columns.view().middle_cols(0, rank).transposed());
+  for (Index i = 0; i < rank; ++i) std::fill_n(rows.row(i), i, 0.0);
+  return {std::move(order), std::move(rows)};
+}
+
+Matrix<double> solve_near(ConstView<double> c, ConstView<double> b, ConstView<double> prior,
+                          const Job& job) {
+  const Index k = c.cols;
+  const Index t = b.cols;
+  Matrix<double> rows(c.rows, k + t);
+  copy(c, rows.view().middle_cols(0, k));
+  copy(b, rows.view().middle_cols(k, t));
+  Matrix<double> r(k + t, k + t, 0.0);
+  for (Index j = 0; j < k; ++j) r(j, j) = 1;
+  copy(prior, r.view().block(0, k, k, t));
+  absorb_rows(r, rows, job);
+  Matrix<double> x(r.view().block(0, k, k, t).transposed());
+  for (Index target = 0; target < t; ++target) {
+    double* const z = x.row(target);
+    for (Index i = k - 1; i >= 0; --i)
+      z[i] = (z[i] - dot(r.row(i) + i + 1, z + i + 1, k - i - 1)) / r(i, i);
+  }
+  return Matrix<double>(x.view().transposed());
+}
+
+}  // namespace dmx

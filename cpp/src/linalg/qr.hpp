@@ -1,0 +1,30 @@
+// The triangle R of A = Q R, by Householder's reflections. Q is never kept. The entries must be
+// far from overflow, and those under 1e-140 count as zero.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "linalg/row_stream.hpp"
+
+namespace dmx {
+
+/// Makes the square `triangle` that of itself with more rows below it.
+void absorb_rows(Matrix<double>& triangle, ConstView<double> rows, const Job& job);
+
+/// Of the rows below a diagonal matrix.
+Matrix<double> triangle_of(std::span<const double> diagonal, const RowStream& rows, const Job& job);
+
+/// A P = Q R, where each step takes the longest column that is left.
+struct PivotedTriangle {
+  std::vector<Index> order;  ///< The column of A at each position.
+  Matrix<double> rows;       ///< Those of R, up to where no column longer than 1 was left.
+
+  static PivotedTriangle of(ConstView<double> square, const Job& job);
+};
+
+/// The X that minimises |C X - B|^2 + |X - prior|^2.
+Matrix<double> solve_near(ConstView<double> c, ConstView<double> b, ConstView<double> prior,
+                          const Job& job);
+
+}  // namespace dmx

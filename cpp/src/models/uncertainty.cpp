@@ -1,0 +1,61 @@
+#include "models/uncertainty.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "base/checks.hpp"
+#include "base/student.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+
+void Uncertainty::check(const Record& record, Index terms, Index targets) {
+  if (!record.has("roots")) return;
+  const Index count = record.matrix<double>("roots").rows / terms;
+  record.require_shape<double>("roots", count * terms, terms);
+  record.require_shape<double>("deviations", targets, 1);
+  record.require_shape<double>("freedom", targets, 1);
+  record.require_shape<Index>("root_of_target", targets, 1);
+  for (Index k = 0; k < targets; ++k) {
+    const Index root = record.vector<Index>("root_of_target")[k];
+    if (root < 0 || root >= count) record.reject("root_of_target", "points past the roots");
+    if (!(record.vector<double>("freedom")[k] > 0)) record.reject("freedom", "is not positive");
+  }
+}
+
+Uncertainty Uncertainty::of(const Record& record, Index target) {
+  if (!record.has("roots")) {
+    const auto rows = record.scalar<Index>("n_rows");
+    const auto parameters = record.scalar<Index>("n_parameters");
+    require(rows > parameters, "an interval or a standard error needs more rows than the ",
+            parameters, " coefficients, but the fit had ", rows);
+    refuse(
+        "an interval or a standard error needs sample_weight, which counts repeats of rows, to add "
+        "up to more than the ",
+        parameters, " coefficients: scale it to a mean of 1");
+  }
+  const ConstView<double> roots = record.matrix<double>("roots");
+  return {
+      roots.middle_rows(record.vector<Index>("root_of_target")[target] * roots.cols, roots.cols),
+      record.vector<double>("deviations")[target], record.vector<double>("freedom")[target]};
+}
+
+double Uncertainty::least_reach(double level) const {
+  require(level > 0 && level < 1, "level is ", level, ", but must be between 0 and 1");
+  return deviation * student_limit(1 - level, freedom);
+}
+
+double Uncertainty::error_of(std::span<const double> terms) const {
+  std::vector<double> parts(root.rows);
+  for (Index i = 0; i < root.rows; ++i) parts[i] = dot(root.row(i), terms.data(), root.cols);
+  return deviation * length_of(0, parts);
+}
+
+double length_of(double first, std::span<const double> values) {
+  const double squares = first * first + dot(values.data(), values.data(), std::ssize(values));
+  if (squares > 1e-280 && squares < 1e280) return std::sqrt(squares);
+  for (const double value : values) first = std::hypot(first, value);
+  return first;
+}
+
+}  // namespace dmx

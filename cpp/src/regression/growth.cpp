@@ -1,0 +1,120 @@
+// Exponential curves and power laws, which are exponential in log x.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "dmx/curves.hpp"
+#include "regression/points.hpp"
+#include "regression/rate_search.hpp"
+
+namespace dmx {
+namespace regression {
+namespace {
+
+using Family = Curve::Family;
+
+// amplitude exp(level + rate t), and a regression whose uncertainty is that of level and rate times
+// `sensitivity`.
+struct Shape {
+  double amplitude;
+  double level;
+  double rate;
+  double sensitivity;
+  Record record;
+};
+
+Shape in_logs(const Points& points, const CurveFrame& frame, std::span<const double> t,
+              const Job& job) {
+  for (Index i = 0; i < points.size(); ++i) {
+    require(points.y[i] > 0, "y is ", points.y[i], " at row ", points.given.row(i),
+            ", which has no logarithm: use loss=\"squared\", or drop the row");
+  }
+  const CurveFrame ratio{
+      Family::power, std::sqrt(std::ranges::min(points.y)) * std::sqrt(std::ranges::max(points.y)),
+      1};
+  std::vector<double> logs(points.size());
+  std::ranges::transform(points.y, logs.begin(), ratio);
+  const Solution line = points.regress(column_view(t), {}, logs, true, job);
+  const std::vector<DoubleDouble> coefficients = coefficients_of(line, true);
+  return {ratio.centre, coefficients[0].high, coefficients[1].high, 1,
+          points.record(frame, line, true)};
+}
+
+Shape by_squares(const Points& points, const CurveFrame& frame, std::span<const double> t,
+                 const Job& job) {
+  const double largest = std::max(-std::ranges::min(points.y), std::ranges::max(points.y));
+  const int exponent = std::max(-exponent_for(size_of(largest)), -1000);
+  Samples samples{{t.begin(), t.end()}, points.y, points.given.weights};
+  samples.weights.resize(t.size(), 1);
+  for (double& y : samples.y) y *= std::ldexp(1.0, -exponent);
+  const std::optional<Growth> best = best_growth(samples, job);
+  if (!best) {
+    refuse(
+        "no such curve fits y best: it only gets better as it narrows to a spike at one end of x. "
+        "Look for an outlier there, or fit a polynomial");
+  }
+  const double amplitude = std::ldexp(best->amplitude, exponent);
+  Matrix<double> terms(2, points.size());
+  std::vector<double>& residuals = samples.y;
+  for (Index i = 0; i < points.size(); ++i) {
+    terms(0, i) = std::exp(best->rate * (t[i] - best->top));
+    terms(1, i) = terms(0, i) * t[i];
+    residuals[i] = points.y[i] - amplitude * terms(0, i);
+  }
+  const Solution tangent = points.regress(terms.view().transposed(), {}, residuals, false, job);
+  return {amplitude, -best->rate * best->top, best->rate, amplitude,
+          points.record(frame, tangent, false)};
+}
+
+Curve fit_growth(Family family, std::span<const double> x, std::span<const double> y,
+                 const GrowthOptions& options, const Job& job) {
+  const bool power = family == Family::power;
+  const Points points = Points::of(x, y, options.sample_weight, job);
+  for (Index i = 0; power && i < points.size(); ++i) {
+    require(points.x[i] > 0, "x is ", points.x[i], " at row ", points.given.row(i),
+            ", which has no logarithm: a power law needs positive x, so shift it or drop the row");
+  }
+  require(points.lowest < points.highest, "x has 1 distinct value, but this curve needs 2");
+  const CurveFrame frame = points.frame(family);
+  std::vector<double> t(points.size());
+  std::ranges::transform(points.x, t.begin(), frame);
+  Shape shape = options.loss == CurveLoss::log ? in_logs(points, frame, t, job)
+                                               : by_squares(points, frame, t, job);
+
+  const auto value_at = [&](double at) {
+    return shape.amplitude * std::exp(shape.level + shape.rate * frame(at));
+  };
+  const double base = power ? 1 : 0;
+  const double factor = shape.amplitude == 0 ? 0 : value_at(base);
+  const double growth = shape.rate / frame.scale;
+  const double per_level = factor / shape.sensitivity;
+  const bool far = !power || std::abs(shape.rate * frame(base)) > 30;
+  const double origin = far && points.origin() != 0 ? points.origin() : base;
+  Record& record = shape.record;
+  record.set("loss", Array::scalar(static_cast<Index>(options.loss)));
+  record.set("amplitude", Array::scalar(shape.amplitude));
+  record.set("coefficients", Array::of(std::vector{shape.level, shape.rate}));
+  record.set("parameters", Array::of(std::vector{factor, growth}));
+  record.set("parameter_terms",
+             Array::of(Matrix<double>{{per_level, per_level * frame(base)},
+                                      {0, 1 / frame.scale / shape.sensitivity}}));
+  record.set("origin", Array::scalar(origin));
+  record.set("local_parameters", Array::of(std::vector{value_at(origin), growth}));
+  return Curve(std::move(record));
+}
+
+}  // namespace
+}  // namespace regression
+
+Curve fit_exponential(std::span<const double> x, std::span<const double> y,
+                      const GrowthOptions& options, const Context& context) {
+  return regression::fit_growth(Curve::Family::exponential, x, y, options, Job(context));
+}
+
+Curve fit_power(std::span<const double> x, std::span<const double> y, const GrowthOptions& options,
+                const Context& context) {
+  return regression::fit_growth(Curve::Family::power, x, y, options, Job(context));
+}
+
+}  // namespace dmx

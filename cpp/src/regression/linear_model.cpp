@@ -1,0 +1,201 @@
+#include "dmx/linear_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "regression/regressor_record.hpp"
+#include "regression/system.hpp"
+
+namespace dmx {
+namespace regression {
+namespace {
+
+// The dual cannot scale its columns. If it loses rank, the primal gets a turn up to this width.
+constexpr Index widest_second_try = 2048;
+
+// The systems of a problem. A primal one holds the products of its targets too, so it takes only so
+// many of them.
+class Systems {
+ public:
+  Systems(const Problem& problem, RidgeForm form, double largest_alpha, const Job& job)
+      : problem_(problem), form_(form), job_(job), groups_{problem.y.cols, problem.y.cols} {
+    require_length("y", problem.y.rows, problem.rows.table.rows());
+    check_table("y", problem.y, job);
+    job.require_memory(
+        32 * static_cast<double>(problem.y.cols) * static_cast<double>(problem.rows.cols()),
+        "holding the coefficients", "fit fewer targets at a time");
+    const bool wide = problem.rows.count() <= problem.parameters();
+    const bool square = problem.rows.count() == problem.parameters();
+    // With as many rows as coefficients, only the primal names collinear columns, but only the dual
+    // keeps its digits in leave-one-out.
+    if (form == RidgeForm::dual ||
+        (form == RidgeForm::by_shape && wide && !(square && largest_alpha == 0))) {
+      dual_ = System::dual(problem, largest_alpha, job);
+    }
+    if (!dual_ || !wide) add_primal();
+  }
+
+  void leave_one_out(std::span<const double> alphas, const LeftOut& out) const {
+    if (dual_) return dual_->leave_one_out(alphas, out, job_);
+    for (Index g = 0; g < groups_.count(); ++g) {
+      const auto [first, count] = groups_[g];
+      const Index width = std::ssize(alphas);
+      primal_[g]->leave_one_out(
+          alphas,
+          {out.unit, out.totals.middle_rows(first, count),
+           out.each.data == nullptr ? out.each
+                                    : out.each.middle_cols(first * width, count * width)},
+          job_);
+    }
+  }
+
+  Fit<LinearRegressor, LinearSummary> fit(std::span<const double> alphas) {
+    RegressorBuilder builder(problem_);
+    for (Index g = 0; g < groups_.count(); ++g) {
+      std::map<double, std::vector<Index>> by_alpha;
+      for (Index k = 0; k < groups_[g].count; ++k)
+        by_alpha[alphas[groups_[g].first + k]].push_back(k);
+      for (const auto& [alpha, targets] : by_alpha) {
+        Solution solution = solve(g, alpha, targets);
+        if (deserves_second_try(solution.summary)) {
+          dual_.reset();
+          add_primal();
+          return fit(alphas);
+        }
+        builder.add(alpha, std::move(solution), groups_[g].first, targets);
+      }
+    }
+    return std::move(builder).finish();
+  }
+
+ private:
+  void add_primal() {
+    groups_.size = std::max<Index>(problem_.rows.cols(), 64);
+    for (Index g = 0; g < groups_.count(); ++g) {
+      Problem part = problem_;
+      part.y = problem_.y.middle_cols(groups_[g].first, groups_[g].count);
+      primal_.push_back(System::primal(part, job_));
+    }
+  }
+
+  bool deserves_second_try(const LinearSummary& summary) const {
+    return dual_ && form_ == RidgeForm::by_shape && problem_.rows.cols() <= widest_second_try &&
+           summary.rank + static_cast<Index>(problem_.intercept) < problem_.rows.count();
+  }
+
+  // Only the primal knows the uncertainty, so a tall table that is solved by the dual needs both.
+  Solution solve(Index group, double alpha, std::vector<Index> targets) const {
+    if (primal_.empty()) return dual_->solve(alpha, targets, job_);
+    Solution primal = primal_[group]->solve(alpha, targets, job_);
+    if (!dual_) return primal;
+    for (Index& target : targets) target += groups_[group].first;
+    Solution dual = dual_->solve(alpha, targets, job_);
+    dual.root = std::move(primal.root);
+    dual.deviations = std::move(primal.deviations);
+    dual.freedom = primal.freedom;
+    if (alpha == 0) dual.summary.collinear = std::move(primal.summary.collinear);
+    return dual;
+  }
+
+  Problem problem_;
+  RidgeForm form_;
+  const Job& job_;
+  Blocks groups_;
+  std::unique_ptr<System> dual_;
+  std::vector<std::unique_ptr<System>> primal_;
+};
+
+double unit_of(const Problem& problem) {
+  double largest = 0;
+  for (Index i = 0; i < problem.rows.count(); ++i) {
+    for (Index k = 0; k < problem.y.cols; ++k)
+      largest = std::max(largest, std::abs(problem.y(problem.rows.row(i), k)));
+  }
+  return scale_for(largest);
+}
+
+// The first of the least, where NaN is the greatest.
+Index best_of(std::span<const double> errors) {
+  return std::ranges::min_element(
+             errors, {}, [](double error) { return std::isnan(error) ? infinity : error; }) -
+         errors.begin();
+}
+
+}  // namespace
+}  // namespace regression
+
+Fit<LinearRegressor, LinearSummary> fit_linear_regression(const Table& X, ConstView<double> y,
+                                                          const LinearRegressionOptions& options,
+                                                          const Context& context) {
+  const Job job(context);
+  require(options.tol >= 0 && options.tol < 1, "tol is ", options.tol,
+          ", but must be from 0 to below 1");
+  const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
+  regression::Systems systems({rows, y, options.fit_intercept, options.tol}, RidgeForm::by_shape, 0,
+                              job);
+  return systems.fit(std::vector(y.cols, 0.0));
+}
+
+Fit<LinearRegressor, LinearSummary> fit_ridge(const Table& X, ConstView<double> y,
+                                              const RidgeOptions& options, const Context& context) {
+  const Job job(context);
+  const std::vector<double> alphas = options.alpha_by_target.empty()
+                                         ? std::vector(std::max<Index>(y.cols, 1), options.alpha)
+                                         : options.alpha_by_target;
+  for (const double alpha : alphas) require_non_negative("alpha", alpha);
+  require(y.cols == 0 || std::ssize(alphas) == y.cols, "alpha has ", alphas.size(),
+          " values, but y has ", y.cols, " targets");
+  const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
+  regression::Systems systems({rows, y, options.fit_intercept}, options.form,
+                              std::ranges::max(alphas), job);
+  auto fit = systems.fit(alphas);
+  fit.summary.triangle = {};
+  return fit;
+}
+
+Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<double> y,
+                                                  const RidgeCvOptions& options,
+                                                  const Context& context) {
+  const Job job(context);
+  const Index count = std::ssize(options.alphas);
+  require(count > 0, "alphas is empty");
+  for (const double alpha : options.alphas) require_positive("each of alphas", alpha);
+  const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
+  require(rows.count() > 1, "X has 1 sample with weight, but leaving one out needs at least 2");
+  const Index kept_rows = options.keep_errors ? X.rows() : 0;
+  job.require_memory(
+      8 * static_cast<double>(kept_rows + X.cols() + 500) * static_cast<double>(y.cols * count),
+      "scoring each alpha", "try fewer, or do not store each row's errors");
+  const regression::Problem problem{rows, y, options.fit_intercept};
+  regression::Systems systems(problem, RidgeForm::by_shape, std::ranges::max(options.alphas), job);
+  Matrix<double> totals(y.cols, count, 0.0);
+  Matrix<double> each(kept_rows, y.cols * count, 0.0);
+  const double unit = regression::unit_of(problem);
+  systems.leave_one_out(options.alphas,
+                        {unit, totals, options.keep_errors ? each.view() : MatrixView<double>{}});
+
+  std::vector<double> overall(count);
+  for (Index i = 0; i < totals.size(); ++i) overall[i % count] += totals.data()[i];
+  std::vector<double> alphas(y.cols);
+  for (Index k = 0; k < y.cols; ++k) {
+    const std::span<const double> errors =
+        options.alpha_per_target ? std::span(totals.row(k), count) : overall;
+    const Index best = regression::best_of(errors);
+    require(std::isfinite(errors[best]),
+            "one row outweighs all others so far that it cannot be left out");
+    alphas[k] = options.alphas[best];
+  }
+  const int exponent = rows.weight_exponent - 2 * std::ilogb(unit);
+  for (double& total : std::span(totals.data(), totals.size()))
+    total = std::ldexp(total / static_cast<double>(X.rows()), exponent);
+  for (double& error : std::span(each.data(), exponent == 0 ? 0 : each.size()))
+    error = std::ldexp(error, exponent);
+  auto [model, linear] = systems.fit(alphas);
+  return {std::move(model),
+          {std::move(linear), std::move(alphas), std::move(totals), std::move(each)}};
+}
+
+}  // namespace dmx

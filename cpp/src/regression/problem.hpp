@@ -1,0 +1,67 @@
+// A least-squares problem, and its solution for one ridge term.
+#pragma once
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "dmx/linear_model.hpp"
+#include "exact/weighted_rows.hpp"
+
+namespace dmx::regression {
+
+struct Problem {
+  const WeightedRows& rows;
+  ConstView<double> y;  ///< A row for each row of the table.
+  bool intercept;
+  double tol = 0;
+  /// What rounding took from each entry of a table that dmx made itself. It is then always refined.
+  ConstView<double> remainders = {};
+
+  Index parameters() const { return rows.cols() + static_cast<Index>(intercept); }
+
+  /// Such a problem is solved to the last digit, since that costs little.
+  bool is_small() const { return rows.count() * rows.cols() * y.cols <= (1 << 18); }
+
+  /// The root of the ridge term that goes with the scaled weights.
+  double root_of(double alpha) const {
+    return std::ldexp(std::sqrt(alpha), -rows.weight_exponent / 2);
+  }
+};
+
+constexpr int no_size = INT_MIN / 2;
+
+/// The power of two of `value / scale`.
+inline int size_of(double value, double scale = 1) {
+  return value > 0 ? std::ilogb(value) - std::ilogb(scale) : no_size;
+}
+
+/// The power of two that brings something of this size near 1.
+inline int exponent_for(int size) {
+  return size == no_size ? 0 : -size;
+}
+
+/// In the user's units: y = offset + coefficients (x - centre).
+struct Solution {
+  std::vector<double> centre;
+  Matrix<DoubleDouble> coefficients;  ///< A row for each target that was asked for.
+  std::vector<DoubleDouble> offsets;
+  LinearSummary summary;
+  bool intercept_is_collinear = false;
+
+  /// As in models/uncertainty.hpp, with the terms 1 and x - centre. Empty if the rows are too few.
+  Matrix<double> root;
+  std::vector<double> deviations;
+  double freedom = 0;
+};
+
+/// The weighted squared leave-one-out residuals of some targets, with y times `unit`.
+struct LeftOut {
+  double unit;
+  MatrixView<double> totals;  ///< A row for each target, and a column for each alpha.
+  MatrixView<double> each;  ///< Empty, or a row for each row of the table, with those side by side.
+};
+
+}  // namespace dmx::regression

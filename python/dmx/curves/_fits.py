@@ -1,0 +1,105 @@
+"""The three families of curves."""
+
+from typing import Literal, Self
+
+from dmx import _core
+from dmx._arguments import choice, flag, integer
+from dmx._docs import documented
+from dmx._types import Data
+from dmx.curves._curve import Curve
+
+_LOSSES = ("log", "squared")
+
+
+@documented
+class PolynomialFit(Curve):
+    """The polynomial of least squares.
+
+    Parameters
+    ----------
+    degree : int, default=2
+        At most 100, and under the number of distinct x.
+    fit_intercept : bool, default=True
+        Without it the curve passes through (0, 0).
+
+    Attributes
+    ----------
+    coef_ : ndarray
+        From the constant up. Far from 0 these cancel each other, so use `predict` for values.
+    $curve_attributes
+
+    Examples
+    --------
+    >>> from dmx import PolynomialFit
+    >>> print(PolynomialFit(2).fit([2019, 2020, 2021, 2022], [5.5, 3, 1.5, 1]))
+    y = 3 - 2 (x - 2020) + 0.5 (x - 2020)^2
+    """
+
+    def __init__(self, degree: int = 2, *, fit_intercept: bool = True) -> None:
+        self.degree = degree
+        self.fit_intercept = fit_intercept
+
+    def fit(self, x: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to the points (x, y)."""
+        options = integer("degree", self.degree), flag("fit_intercept", self.fit_intercept)
+        return self._fit(_core.fit_polynomial, (x, y, sample_weight), *options)
+
+
+@documented
+class ExponentialFit(Curve):
+    """The curve y = B exp(A x).
+
+    Parameters
+    ----------
+    $loss
+
+    Attributes
+    ----------
+    coef_ : ndarray
+        (B, A). If x is far from 0, B may round to 0 or infinity, which `predict` does not mind.
+    $curve_attributes
+
+    Examples
+    --------
+    >>> from dmx import ExponentialFit
+    >>> print(ExponentialFit().fit([0, 1, 2], [5, 10, 20]))
+    y = 5 exp(0.693147 x)
+    """
+
+    def __init__(self, loss: Literal["log", "squared"] = "log") -> None:
+        self.loss = loss
+
+    def fit(self, x: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to the points (x, y)."""
+        loss = choice("loss", self.loss, _LOSSES)
+        return self._fit(_core.fit_exponential, (x, y, sample_weight), loss)
+
+
+@documented
+class PowerFit(Curve):
+    """The curve y = B x^A, for positive x.
+
+    Parameters
+    ----------
+    $loss
+
+    Attributes
+    ----------
+    coef_ : ndarray
+        (B, A).
+    $curve_attributes
+
+    Examples
+    --------
+    >>> from dmx import PowerFit
+    >>> print(PowerFit(loss="squared").fit([1, 4, 9], [3, 24, 81]))
+    y = 3 x^1.5
+    """
+
+    def __init__(self, loss: Literal["log", "squared"] = "log") -> None:
+        self.loss = loss
+
+    def fit(self, x: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to the points (x, y)."""
+        loss = choice("loss", self.loss, _LOSSES)
+        return self._fit(_core.fit_power, (x, y, sample_weight), loss)

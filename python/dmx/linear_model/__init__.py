@@ -1,0 +1,18 @@
+"""Least squares and ridge regression, right to the last digits, with intervals."""
+
+from dmx._regression import Interval
+from dmx.linear_model._estimators import LinearRegression, Ridge, RidgeCV
+from dmx.linear_model._planes import CollinearityWarning, StandardErrors
+
+__all__ = [
+    "CollinearityWarning",
+    "Interval",
+    "LinearRegression",
+    "Ridge",
+    "RidgeCV",
+    "StandardErrors",
+]
+
+# Pickles then hold the public names, whichever file defines a class.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

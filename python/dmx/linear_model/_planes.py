@@ -1,0 +1,118 @@
+"""What every fitted linear regression can do."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import MultiOutputMixin, RegressorMixin
+
+from dmx import _core
+from dmx._arguments import flag, number
+from dmx._config import context
+from dmx._estimator import Estimator
+from dmx._input import read_floats, read_rows, read_table, read_weights, require_target
+from dmx._open_model import open_model
+from dmx._record import Record
+from dmx._regression import Interval
+from dmx._types import Data, Floats, RecordParts
+from dmx._warn import warn
+
+_MOST_NAMED = 20
+
+
+class CollinearityWarning(UserWarning):
+    """The data do not fix all coefficients, so the fit took those of least norm."""
+
+
+class StandardErrors(NamedTuple):
+    """Shaped like ``coef_`` and ``intercept_``."""
+
+    coef: Floats
+    intercept: Any
+
+
+class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
+    """A plane for each target."""
+
+    fit_intercept: bool
+    coef_: Floats
+    intercept_: Any
+    #: Whether a y of one column counts as a vector, as it does in scikit-learn's ridge.
+    _flattens: ClassVar[bool] = True
+
+    def predict(self, X: Data) -> Floats:
+        """Return the plane's value at each row, with a column a target if there are several."""
+        model = open_model(self, self._fitted())
+        return self._shaped(_core.linear_values(model, read_rows(self, X), context()))
+
+    def predict_interval(self, X: Data, level: float = 0.95) -> Interval:
+        """Return the bounds within which a new target at each row falls with chance `level`.
+
+        They take the errors to be independent and normal, with one variance.
+        """
+        model = open_model(self, self._fitted())
+        sides = _core.linear_interval(model, read_rows(self, X), number("level", level), context())
+        return Interval(*map(self._shaped, sides))
+
+    def standard_errors(self) -> StandardErrors:
+        """Return those of the coefficients and of the intercept. Collinear ones are NaN."""
+        errors = self._shaped(_core.linear_errors(open_model(self, self._fitted())).T).T
+        return StandardErrors(errors[..., 1:], errors[..., 0][()])
+
+    def _shaped(self, values: Floats) -> Floats:
+        return values[:, 0] if self.coef_.ndim == 1 else values
+
+    def _fit(
+        self, fit: Callable[..., RecordParts], data: tuple[Data, Data, Data], *options: object
+    ) -> Self:
+        X, y, sample_weight = data
+        require_target(y, type(self).__name__)
+        table, names = read_table(X, type(self).__name__)
+        targets = read_floats("y", y, dimensions=(1, 2))
+        weights = read_weights(sample_weight, len(table))
+        intercept = flag("fit_intercept", self.fit_intercept)
+        columns = targets[:, None] if targets.ndim == 1 else targets
+        record = Record(*fit(table, columns, weights, intercept, *options, context()))
+        notes = {"target_dimensions": targets.ndim, "has_intercept": intercept} | self._notes()
+        record = record.adding({k: np.array(v) for k, v in notes.items()}).with_features(names)
+        _warn_of_collinearity(record, range(table.shape[1]) if names is None else names)
+        self._adopt(record)
+        return self
+
+    def _notes(self) -> dict[str, int]:
+        """Return the arguments that shape the fitted attributes."""
+        return {}
+
+    def _attributes(self, record: Record) -> dict[str, Any]:
+        arrays = record.arrays
+        coefficients, intercepts = arrays["coefficients"], arrays["intercepts"]
+        is_vector = arrays["target_dimensions"] == 1
+        if is_vector or (self._flattens and len(coefficients) == 1):
+            coefficients = coefficients[0]
+        intercept = intercepts[0] if is_vector else intercepts
+        return super()._attributes(record) | {
+            "coef_": coefficients,
+            "intercept_": intercept if arrays["has_intercept"] else 0.0,
+        }
+
+
+def _warn_of_collinearity(record: Record, names: Any) -> None:
+    arrays = record.arrays
+    collinear = arrays["collinear"]
+    if len(collinear) == 0:
+        return
+    if arrays["n_rows"] < arrays["n_parameters"]:
+        cause = f"X has {arrays['n_rows']} rows and rank {arrays['rank']}, too few for its columns"
+    else:
+        listed = ", ".join(repr(names[j]) for j in collinear[:_MOST_NAMED])
+        more = f" and {len(collinear) - _MOST_NAMED} more" if len(collinear) > _MOST_NAMED else ""
+        cause = f"columns {listed}{more} of X are collinear"
+        if len(collinear) == 1:
+            cause = f"column {listed} of X is constant"
+        elif arrays["intercept_is_collinear"]:
+            cause += " with the intercept"
+    warn(
+        f"{cause}, so the coefficients are those of least norm: drop columns, or use a ridge term "
+        "that suits their scale",
+        CollinearityWarning,
+    )
