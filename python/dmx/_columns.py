@@ -159,7 +159,7 @@ def _floats_of_objects(name: str, values: NDArray[Any]) -> Table:
     others = {
         kind
         for kind in kinds - gaps
-        if not issubclass(kind, Real | Decimal | np.bool_) or kind is np.timedelta64
+        if kind is np.timedelta64 or not issubclass(kind, Real | Decimal | np.bool_)
     }
     if others and values.ndim == 0:
         raise ArgumentError(

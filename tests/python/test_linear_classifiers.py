@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from catalogue import ESTIMATORS, over, problem
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import log_softmax
 from scipy.stats import norm
 from sklearn.base import is_clusterer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -78,11 +79,10 @@ def test_shrinkage_is_scikit_learns(classes, shrinkage, shape):
     X = X @ np.triu(np.ones((shape[1], shape[1]))) / 3
     ours = FisherDiscriminant(shrinkage).fit(X, y)
     theirs = LinearDiscriminantAnalysis("lsqr", shrinkage).fit(X, y)
-    assert_allclose(
-        ours.predict_log_proba(X).clip(-30),
-        np.log(theirs.predict_proba(X).clip(np.exp(-30))),
-        atol=1e-8,
-    )
+    # Its own probabilities of two classes lose their digits in 1 - p.
+    scores = theirs.decision_function(X)
+    scores = np.c_[np.zeros(len(X)), scores] if classes == 2 else scores
+    assert_allclose(ours.predict_log_proba(X), log_softmax(scores, axis=1), atol=1e-8)
 
 
 @any_classes
@@ -95,9 +95,7 @@ def test_fisher_is_kernel_fisher_under_a_linear_kernel(classes):
 def test_no_spread_within_a_class():
     X, y = [[0, 1], [0, 2], [0, 4], [1, 2], [1, 1], [1, 5]], [0, 0, 0, 1, 1, 1]
     assert_array_equal(FisherDiscriminant().fit(X, y).predict(X), y)
-    assert_array_equal(
-        FisherDiscriminant().fit(np.eye(3), y[:2] + [1]).predict(np.eye(3)), [0, 0, 1]
-    )
+    assert_array_equal(FisherDiscriminant().fit(np.eye(3), [0, 0, 1]).predict(np.eye(3)), [0, 0, 1])
 
 
 @pytest.mark.parametrize("copies", [2, 40])

@@ -69,7 +69,8 @@ def test_the_answer_is_exact_arithmetic_rounded(condition, alpha, intercept):
     found = np.r_[[model.intercept_] * intercept, model.coef_]
     wanted = reference.exact_ridge(X, y, alpha, weights, intercept)
     assert_allclose(found, wanted, rtol=1e-15 if condition < 1e10 else 1e-9)
-    assert model._record.arrays["by_qr"] == (condition > 1e6)
+    if alpha == 0:  # A ridge term changes the condition.
+        assert model._record.arrays["by_qr"] == (condition > 1e6)
 
 
 @pytest.mark.parametrize(("condition", "refined"), [(3, False), (1e4, True), (1e9, True)])
@@ -299,7 +300,7 @@ def test_a_warning_raised_as_an_error_leaves_no_model():
 
 def test_what_cannot_be_held_is_refused():
     X, y, _ = table(1_000_000, 1)
-    with pytest.raises(MemoryError, match="dual system of 1000000 rows.*take the primal"):
+    with pytest.raises(MemoryError, match=r"dual system of 1000000 rows.*take the primal"):
         Ridge(solver="dual").fit(X, y)
     with pytest.raises(ValueError, match="column 0 is beyond double precision"):
         LinearRegression().fit(X[:9] * 1e-200, y[:9] * 1e200)

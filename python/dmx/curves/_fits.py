@@ -31,7 +31,7 @@ class PolynomialFit(Curve):
     Examples
     --------
     >>> from dmx import PolynomialFit
-    >>> print(PolynomialFit(2).fit([2019, 2020, 2021, 2022], [5.5, 3, 1.5, 1]))
+    >>> print(PolynomialFit(2).fit([2018, 2019, 2021, 2022], [9, 5.5, 1.5, 1]))
     y = 3 - 2 (x - 2020) + 0.5 (x - 2020)^2
     """
 

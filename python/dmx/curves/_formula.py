@@ -23,7 +23,7 @@ def formula(record: Record, digits: int) -> str:
     with np.errstate(divide="ignore"):
         sizes = np.log10(abs(values)) + np.arange(len(values)) * np.log10(reach)
     terms = []
-    for power in np.flatnonzero(~(sizes <= sizes.max() - 14)):
+    for power in np.flatnonzero(~(sizes <= sizes.max() - 14)).tolist():
         variable = {0: "", 1: f" {shifted}"}.get(power, f" {shifted}^{power}")
         terms.append(f"{numbers[power]}{variable}")
     return "y = " + (" + ".join(terms).replace("+ -", "- ") or "0")

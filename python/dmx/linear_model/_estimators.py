@@ -243,10 +243,12 @@ class RidgeCV(LinearModel):
     def _attributes(self, record: Record) -> dict[str, Any]:
         arrays = record.arrays
         alphas, errors = arrays["alphas"], arrays["mean_errors"]
-        choice = {"alpha_": alphas, "best_score_": -np.fmin.reduce(errors, axis=1)}
-        if not arrays["alpha_per_target"] or len(alphas) == 1:
-            best = np.fmin.reduce(errors.mean(axis=0))
-            choice = {"alpha_": float(alphas[0]), "best_score_": -float(best)}
+        each = arrays["alpha_per_target"] and arrays["target_dimensions"] == 2
+        totals = errors if each else errors.sum(axis=0) / len(arrays["intercepts"])
+        choice = {
+            "alpha_": alphas if each and len(alphas) > 1 else float(alphas[0]),
+            "best_score_": -np.fmin.reduce(totals, axis=-1),
+        }
         if "errors" in arrays:
             shape = errors.shape[2 - int(arrays["target_dimensions"]) :]
             choice["cv_results_"] = arrays["errors"].reshape(-1, *shape)
