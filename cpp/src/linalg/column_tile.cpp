@@ -58,7 +58,11 @@ void transfer_from(ConstView<T> from, MatrixView<double> to) {
   }
   if constexpr (std::is_same_v<T, double>) {
     if (from.col_stride == 1) {
+      // The CPU foresees a long run of memory, but not short pieces that lie far apart.
+      const bool scattered = from.cols <= 512 && from.row_stride > 2 * from.cols;
       for (Index i = 0; i < from.rows; ++i) {
+        for (Index j = 0; scattered && j < from.cols; j += 8)
+          simd::prefetch(from.row(i) + j, 2 * from.row_stride);
         simd::for_each_vector<double>(
             from.cols, [&](auto get, auto put) { put(to.row(i), get(from.row(i))); });
       }

@@ -12,9 +12,6 @@
 namespace dmx {
 namespace {
 
-// Each step of refinement then still gains five digits.
-constexpr double largest_ldlt_condition = 1e10;
-
 // The inverse of R', where R is `lengths` times the unit triangle U.
 Matrix<double> inverse_root(const Symmetric<double>& u, std::span<const double> lengths,
                             const Job& job) {
@@ -120,10 +117,10 @@ std::optional<NormalFactor> NormalFactor::by_ldlt(Symmetric<double> gram, double
   return factor.condition <= limit ? std::optional(std::move(factor)) : std::nullopt;
 }
 
-NormalFactor NormalFactor::of(Symmetric<double> gram, std::span<const double> noise,
+NormalFactor NormalFactor::of(Symmetric<double> gram, double limit, std::span<const double> noise,
                               const std::function<Matrix<double>()>& make_triangle,
                               const Job& job) {
-  if (auto factor = by_ldlt(std::move(gram), largest_ldlt_condition, job)) {
+  if (auto factor = by_ldlt(std::move(gram), limit, job)) {
     // Column j lies 1 / sqrt(inverse_diagonal[j]) from the others.
     const auto is_clear = [&](Index j) {
       return noise[j] * noise[j] * factor->inverse_diagonal[j] < 0.25;

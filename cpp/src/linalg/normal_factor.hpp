@@ -25,18 +25,23 @@ struct NormalFactor {
   std::vector<Index> dependent;
   Matrix<double> relations;
 
+  /// Conditions up to which LDLT serves. At the first, each step of refinement still gains five
+  /// digits. At the second, what cannot be refined keeps nine.
+  static constexpr double loose_limit = 1e10;
+  static constexpr double strict_limit = 1e7;
+
   /// Gives nothing if the condition is above `limit`.
   static std::optional<NormalFactor> by_ldlt(Symmetric<double> gram, double limit, const Job& job);
 
   /// Column j is dependent if the others come within `noise[j]` of it. `make_triangle` gives the R
   /// of A, and is called only if LDLT cannot tell or is too rough.
-  static NormalFactor of(Symmetric<double> gram, std::span<const double> noise,
+  static NormalFactor of(Symmetric<double> gram, double limit, std::span<const double> noise,
                          const std::function<Matrix<double>()>& make_triangle, const Job& job);
 
   /// The relative error that factoring so many rows and columns leaves in a column.
   static double rounding(Index rows, Index cols);
   static double bytes(Index cols) {
-    return 40 * static_cast<double>(cols) * static_cast<double>(cols);
+    return 48 * static_cast<double>(cols) * static_cast<double>(cols);
   }
 
   Matrix<double> solve(ConstView<double> b, const Job& job) const {

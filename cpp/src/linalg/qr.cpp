@@ -74,12 +74,18 @@ void absorb_rows(Matrix<double>& triangle, ConstView<double> rows, const Job& jo
   }
 }
 
-Matrix<double> triangle_of(std::span<const double> diagonal, const RowStream& rows,
+Matrix<double> triangle_of(std::span<const double> diagonal, ConstView<double> rows,
                            const Job& job) {
+  Matrix<double> triangle(rows.cols, rows.cols, 0.0);
+  for (Index j = 0; j < rows.cols; ++j) triangle(j, j) = diagonal[j];
+  absorb_rows(triangle, rows, job);
+  return triangle;
+}
+
+Matrix<double> triangle_of(const RowStream& rows, const Job& job) {
   const Index d = rows.cols;
   const Blocks parts = rows.segments(32 * static_cast<double>(d * d));
   std::vector<Matrix<double>> triangles(parts.count(), Matrix<double>(d, d, 0.0));
-  for (Index j = 0; j < d; ++j) triangles[0](j, j) = diagonal[j];
   rows.for_each_block(parts, tile_rows, job,
                       [&](Index segment, Range, ConstView<double> block, const Job& own) {
                         absorb_rows(triangles[segment], block, own);

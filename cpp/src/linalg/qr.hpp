@@ -12,8 +12,11 @@ namespace dmx {
 /// Makes the square `triangle` that of itself with more rows below it.
 void absorb_rows(Matrix<double>& triangle, ConstView<double> rows, const Job& job);
 
+Matrix<double> triangle_of(const RowStream& rows, const Job& job);
+
 /// Of the rows below a diagonal matrix.
-Matrix<double> triangle_of(std::span<const double> diagonal, const RowStream& rows, const Job& job);
+Matrix<double> triangle_of(std::span<const double> diagonal, ConstView<double> rows,
+                           const Job& job);
 
 /// A P = Q R, where each step takes the longest column that is left.
 struct PivotedTriangle {

@@ -61,7 +61,7 @@ class DualSystem final : public System {
   }
 
   Solution solve(double alpha, std::span<const Index> targets, const Job& job) const override {
-    NormalFactor factor = factored(shift_of(alpha), job);
+    NormalFactor factor = factored(shift_of(alpha), NormalFactor::loose_limit, job);
     Solution solution;
     LinearSummary& summary = solution.summary;
     summary.form = RidgeForm::dual;
@@ -126,7 +126,7 @@ class DualSystem final : public System {
       }
     }
     for (const Index a : plan.alone) {
-      const NormalFactor factor = factored(shifts[a], job);
+      const NormalFactor factor = factored(shifts[a], NormalFactor::strict_limit, job);
       require(factor.dependent.empty(), "alpha = ", alphas[a],
               " is lost in rounding beside the largest column of X: rescale the columns");
       score(a, factor.solve(targets_, job), factor.inverse_diagonal.data());
@@ -138,18 +138,20 @@ class DualSystem final : public System {
     return std::pow(std::ldexp(problem_.root_of(alpha), exponent_), 2);
   }
 
-  NormalFactor factored(double shift, const Job& job) const {
+  NormalFactor factored(double shift, double limit, const Job& job) const {
     Symmetric<double> matrix = gram_;
     for (Index i = 0; i < n_; ++i) matrix(i, i) += shift;
     const double longest = std::sqrt(std::max(matrix.largest_diagonal(), 1e-200));
     const std::vector noise(n_, longest * std::max(NormalFactor::rounding(d_, n_), problem_.tol));
     return NormalFactor::of(
-        std::move(matrix), noise,
+        std::move(matrix), limit, noise,
         [&] {
-          Matrix<double> triangle =
-              triangle_of(std::vector(n_, std::sqrt(shift)), x_.centred.by_columns(), job);
-          absorb_rows(triangle, filler_, job);
-          return triangle;
+          if (triangle_.size() == 0) {
+            triangle_ = triangle_of(x_.centred.by_columns(), job);
+            absorb_rows(triangle_, filler_, job);
+          }
+          return shift > 0 ? triangle_of(std::vector(n_, std::sqrt(shift)), triangle_, job)
+                           : triangle_;
         },
         job);
   }
@@ -209,6 +211,7 @@ class DualSystem final : public System {
   Matrix<double> filler_;
   double filling_ = 0;  // The filler's squared length.
   Symmetric<double> gram_{0};
+  mutable Matrix<double> triangle_;  // The R of X' and the filler, once an alpha has needed it.
 };
 
 }  // namespace

@@ -48,6 +48,7 @@ class PrimalSystem final : public System {
   CentredRows centred(const Scaling& scaling) const;
 
   Factored factored(double alpha, const Job& job) const;
+  Matrix<double> triangle(const Factored& system, const Job& job) const;
   Solved first_solution(const Factored& system, std::span<const Index> targets,
                         const Job& job) const;
   bool needs_refining(const Factored& system, std::span<const Index> targets,
@@ -68,6 +69,7 @@ class PrimalSystem final : public System {
   Problem problem_;
   Index d_;
   Scatter scatter_;
+  mutable Matrix<double> triangle_;  // The R of the table, once an alpha has needed it.
 };
 
 }  // namespace dmx::regression

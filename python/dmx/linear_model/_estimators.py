@@ -244,11 +244,9 @@ class RidgeCV(LinearModel):
         arrays = record.arrays
         alphas, errors = arrays["alphas"], arrays["mean_errors"]
         each = arrays["alpha_per_target"] and arrays["target_dimensions"] == 2
-        totals = errors if each else errors.sum(axis=0) / len(arrays["intercepts"])
-        choice = {
-            "alpha_": alphas if each and len(alphas) > 1 else float(alphas[0]),
-            "best_score_": -np.fmin.reduce(totals, axis=-1),
-        }
+        alpha = alphas if each and len(alphas) > 1 else float(alphas[0])
+        means = errors if each else errors.sum(axis=0) / len(alphas)
+        choice = {"alpha_": alpha, "best_score_": -np.fmin.reduce(means, axis=-1)}
         if "errors" in arrays:
             shape = errors.shape[2 - int(arrays["target_dimensions"]) :]
             choice["cv_results_"] = arrays["errors"].reshape(-1, *shape)
