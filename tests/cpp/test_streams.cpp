@@ -20,7 +20,8 @@ TEST(sorted_values_match_a_sorted_vector_as_they_grow_and_shrink) {
     const bool growing = step % 30000 < 12000;
     if (plain.empty() || random.below(10) < (growing ? 9 : 1)) {
       const Index drawn = random.below(300);
-      const double value = drawn == 0 ? INFINITY : static_cast<double>(drawn + step / 50);
+      const Index drift = step / 50;
+      const double value = drawn == 0 ? INFINITY : static_cast<double>(drawn + drift);
       tree.insert(value);
       plain.insert(std::ranges::lower_bound(plain, value), value);
     } else {

@@ -95,7 +95,7 @@ NormalFactor by_pivoted_qr(Matrix<double> square, std::span<const double> noise,
 }  // namespace
 
 double NormalFactor::rounding(Index rows, Index cols) {
-  return 0x1p-48 * std::sqrt(static_cast<double>(16 + cols + rows / 4096));
+  return 0x1p-48 * std::sqrt(static_cast<double>(16 + cols) + static_cast<double>(rows) / 4096);
 }
 
 std::optional<NormalFactor> NormalFactor::by_ldlt(Symmetric<double> gram, double limit,

@@ -58,9 +58,8 @@ V product_error(V a, V b, V product) {
 
 /// Asks for the memory `ahead` values on, which need not exist.
 inline void prefetch(const double* at, Index ahead) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead * sizeof(double)));
+  const auto address = reinterpret_cast<std::uintptr_t>(at) + ahead * sizeof(double);
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// Whether each lane is not NaN.

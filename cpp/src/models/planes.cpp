@@ -88,9 +88,9 @@ Interval LinearRegressor::predict_interval(const Table& X, double level,
                                            const Context& context) const {
   const Job job(context);
   std::vector<Uncertainty> targets;
-  std::vector<double> reaches;
+  std::vector<double> reaches(outputs());
   for (Index k = 0; k < outputs(); ++k) {
-    reaches.push_back(targets.emplace_back(Uncertainty::of(record(), k)).least_reach(level));
+    reaches[k] = targets.emplace_back(Uncertainty::of(record(), k)).least_reach(level);
   }
   check_room(X, 2 * outputs(), job);
   Interval interval{predict(X, context), {X.rows(), outputs()}};
