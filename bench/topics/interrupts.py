@@ -38,6 +38,29 @@ CALLS: list[tuple[str, Callable[[Any, Any], object], int]] = [
     ("covariance", lambda X, _: dmx.stats.covariance(X.reshape(-1, 5000)), 3_000_000),
     ("sample_means", lambda X, _: dmx.stats.sample_means(X, 10**9), 1000),
     (
+        "least squares",
+        lambda X, y: dmx.LinearRegression().fit(X.reshape(-1, 4000), y[::200]),
+        3_000_000,
+    ),
+    (
+        "collinear least squares",
+        lambda X, y: dmx.Ridge(1e-9).fit(X.reshape(-1, 1000).repeat(2, 1), y[::50]),
+        300_000,
+    ),
+    ("RidgeCV", lambda X, y: dmx.RidgeCV().fit(X.reshape(-1, 3000), y[::150]), 1_500_000),
+    ("graded ridge", lambda X, y: dmx.Ridge().fit(X.reshape(1000, -1) ** 21, y[:1000]), 100_000),
+    (
+        "FisherDiscriminant",
+        lambda X, y: dmx.FisherDiscriminant("auto").fit(X.reshape(-1, 4000), y[::200]),
+        3_000_000,
+    ),
+    ("PolynomialFit", lambda X, y: dmx.PolynomialFit(20).fit(X[:, 0], y), 3_000_000),
+    (
+        "ExponentialFit",
+        lambda X, _: dmx.ExponentialFit("squared").fit(X[:, :5].ravel(), X[:, 5:10].ravel() + 5),
+        2_000_000,
+    ),
+    (
         "rolling_zscore",
         lambda X, _: dmx.novelty.rolling_zscore(X.ravel(), 10**6, robust=True),
         3_000_000,

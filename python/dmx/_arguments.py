@@ -28,7 +28,7 @@ def number(name: str, value: object) -> float:
 def numbers(name: str, value: object) -> list[float]:
     """Read one number, or a sequence of at least one."""
     values = np.atleast_1d(np.asarray(value, dtype=object))
-    if values.ndim != 1 or values.size == 0:
+    if values.ndim != 1 or values.size == 0 or isinstance(value, dict):
         refuse(name, value, "a number, or a sequence of at least one")
     return [number(name if values.size == 1 else f"each of {name}", item) for item in values]
 

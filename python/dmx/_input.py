@@ -1,5 +1,6 @@
 """Turn what users hold into the arrays that the core reads. The core checks their values."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from dmx._arguments import ArgumentError
+from dmx._columns import is_from
 from dmx._types import CoreTable, Data, Floats, Labels
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
@@ -21,7 +23,7 @@ def is_plain(X: Data) -> bool:
 
 
 def read_table(
-    X: Data, owner: str, *, name: str = "X", accept_sparse: bool = False
+    X: Data, owner: str, *, name: str = "X", accept_sparse: bool = False, accept_dates: bool = True
 ) -> tuple[Data, Labels | None]:
     """Return X as an array or CSR matrix of floats, and its column names if it has any."""
     if is_plain(X):
@@ -29,6 +31,7 @@ def read_table(
     _refuse_masked(name, X)
     if sparse.issparse(X) and not accept_sparse:
         raise TypeError(f"{owner} does not take sparse input: pass {name}.toarray()")
+    dated = _has_dates(name, X, accept_dates)
     notes = BaseEstimator()
     validate_data(notes, X, skip_check_array=True)
     try:
@@ -40,10 +43,12 @@ def read_table(
         raise
     if not sparse.issparse(table):
         table = np.require(table, requirements=["ALIGNED", "ENSUREARRAY"])
-    return table, getattr(notes, "feature_names_in_", None)
+    return _without_nat(table) if dated else table, getattr(notes, "feature_names_in_", None)
 
 
-def read_rows(estimator: Any, X: Data, *, accept_sparse: bool = False) -> Data:
+def read_rows(
+    estimator: Any, X: Data, *, accept_sparse: bool = False, accept_dates: bool = True
+) -> Data:
     """Read the input of a prediction, whose columns must be those of the fit."""
     if (
         is_plain(X)
@@ -53,7 +58,9 @@ def read_rows(estimator: Any, X: Data, *, accept_sparse: bool = False) -> Data:
         return X
     if hasattr(X, "columns"):  # Wrong names say more than what reindexing made of them.
         validate_data(estimator, X, reset=False, skip_check_array=True)
-    table, _ = read_table(X, type(estimator).__name__, accept_sparse=accept_sparse)
+    table, _ = read_table(
+        X, type(estimator).__name__, accept_sparse=accept_sparse, accept_dates=accept_dates
+    )
     if not hasattr(X, "columns"):
         validate_data(estimator, table, reset=False, skip_check_array=True)
     return table
@@ -79,10 +86,13 @@ def core_table(table: Data) -> CoreTable:
     )
 
 
-def read_floats(name: str, values: Data, *, dimensions: tuple[int, ...] = (1,)) -> Floats:
+def read_floats(
+    name: str, values: Data, *, dimensions: tuple[int, ...] = (1,), accept_dates: bool = True
+) -> Floats:
     """Read a vector or matrix of numbers that goes with a table."""
     _refuse_masked(name, values)
     if type(values) is not np.ndarray or values.dtype.kind not in "biuf":
+        dated = _has_dates(name, values, accept_dates)
         try:
             values = check_array(
                 values,
@@ -94,6 +104,7 @@ def read_floats(name: str, values: Data, *, dimensions: tuple[int, ...] = (1,)) 
             )
         except (TypeError, ValueError) as error:
             raise ArgumentError(f"{name} must hold real numbers: {error}") from error
+        values = _without_nat(values) if dated else values
     if values.ndim not in dimensions:
         allowed = " or ".join(map(str, dimensions))
         raise ValueError(f"{name} has {values.ndim} dimensions, but must have {allowed}")
@@ -125,6 +136,28 @@ def _refuse_masked(name: str, values: Data) -> None:
             f"{axis} {at}" for axis, at in zip(("row", "column"), first, strict=False)
         )
         raise ValueError(f"{name} has a masked value at {place}: fill or drop it")
+
+
+def _has_dates(name: str, values: Data, accept: bool) -> bool:
+    """Say whether there are dates or durations, which scikit-learn reads as ticks of their unit."""
+    if is_from("polars", values, "Series", "DataFrame"):
+        types = values.dtypes if hasattr(values, "columns") else [values.dtype]
+        dated = [dtype for dtype in types if dtype.is_temporal()]
+    elif is_from("pyarrow", values, "Table", "RecordBatch"):
+        dated = list(filter(sys.modules["pyarrow"].types.is_temporal, values.schema.types))
+    else:
+        is_frame = is_from("pandas", values, "DataFrame")
+        types = set(values.dtypes) if is_frame else [getattr(values, "dtype", None)]
+        dated = [dtype for dtype in types if getattr(dtype, "kind", None) in ("m", "M")]
+    if dated and not accept:
+        raise ArgumentError(
+            f"{name} holds {dated[0]}, but must hold real numbers: convert it, as to seconds"
+        )
+    return bool(dated)
+
+
+def _without_nat(ticks: Floats) -> Floats:
+    return np.where(ticks == np.iinfo(np.int64).min, np.nan, ticks)
 
 
 def _refuse_other_columns(name: str, frame: Data) -> None:

@@ -1,6 +1,7 @@
 """Polynomials, exponential curves and power laws, and filling gaps from them."""
 
 import pickle
+import re
 from fractions import Fraction
 
 import nist
@@ -13,10 +14,12 @@ from numpy import nan
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import curve_fit
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
+from sklearn.isotonic import IsotonicRegression
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 
 import dmx
 from dmx.curves import ExponentialFit, PolynomialFit, PowerFit, fill_gaps
@@ -268,6 +271,31 @@ def test_fill_gaps():
         fill_gaps([0, 1, 2, nan, 4], y, curve)
     with pytest.raises(NotFittedError, match="where y is known"):
         fill_gaps(x, y, PolynomialFit())
+
+
+def test_fill_gaps_gives_a_model_its_own_kind_of_x():
+    frame, y = pd.DataFrame({"t": [0, 1, 2, 3], "site": list("abab")}), [0, 11, 2, None]
+    encoder = make_column_transformer(
+        (OneHotEncoder(drop="first"), ["site"]), remainder="passthrough"
+    )
+    pipeline = make_pipeline(encoder, dmx.LinearRegression()).fit(frame[:3], y[:3])
+    assert fill_gaps(frame, y, pipeline)[3] == pytest.approx(13)
+    line = PolynomialFit(1).fit(frame[["t"]], frame.t)
+    for x in (frame.t, pl.Series(range(4)), pl.DataFrame({"t": range(4)})):
+        assert fill_gaps(x, y, line)[3] == pytest.approx(3)
+    with pytest.raises(ValueError, match="no finite value at row 3"):
+        fill_gaps(frame.t, y, IsotonicRegression().fit([0, 1, 2], y[:3]))
+
+
+@pytest.mark.parametrize("degree", [2, 6, 10])
+def test_the_printed_polynomial_is_the_curve_even_if_its_terms_cancel(degree):
+    x = np.linspace(10, 20, 31)
+    curve = PolynomialFit(degree).fit(x, np.sin(x))
+    terms = re.findall(
+        r"(-?[\d.e+-]+)( x(?:\^(\d+))?)?", str(curve)[4:].replace("- ", "-").replace("+ ", "")
+    )
+    values = sum(float(value) * x ** int(power or bool(base)) for value, base, power in terms)
+    assert_allclose(values, curve.predict(x), atol=1e-4)
 
 
 def test_the_gaps_of_mauna_loa():

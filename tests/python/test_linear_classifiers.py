@@ -92,6 +92,25 @@ def test_fisher_is_kernel_fisher_under_a_linear_kernel(classes):
     assert_allclose(FisherDiscriminant().fit(X, y).transform(X), kernel.transform(X), atol=1e-4)
 
 
+def test_a_narrow_spread_is_not_taken_for_none():
+    random = np.random.default_rng(0)
+    y, start = np.arange(400) % 2, random.uniform(1.7e9, 1.73e9, 400)
+    end = start + 60 + 3 * y + random.normal(size=400)
+    wanted = FisherDiscriminant().fit(X := np.c_[start, end - start], y).predict_proba(X)
+    assert_allclose(
+        FisherDiscriminant().fit(X := np.c_[start, end], y).predict_proba(X), wanted, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    "model", [FisherDiscriminant(), MeanClassifier(standardize=True)], indirect=True
+)
+def test_a_column_that_varies_only_by_rounding_counts_for_nothing(model):
+    X, y = problem(60, 2, 2)
+    model.fit(np.c_[X, np.where(X[:, 0] > 0, 0.3, 0.1 + 0.2)], y)
+    assert model.coef_[0, 2] == 0
+
+
 def test_no_spread_within_a_class():
     X, y = [[0, 1], [0, 2], [0, 4], [1, 2], [1, 1], [1, 5]], [0, 0, 0, 1, 1, 1]
     assert_array_equal(FisherDiscriminant().fit(X, y).predict(X), y)

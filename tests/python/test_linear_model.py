@@ -5,6 +5,8 @@ import warnings
 import nist
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model as peer
@@ -89,10 +91,96 @@ def test_a_wide_table_that_is_ill_conditioned(condition):
     assert_allclose(model.coef_, wanted, atol=1e-14 * condition * abs(wanted).max())
 
 
-def test_a_wide_table_in_very_different_units():
-    X, y, _ = table(5, 8)
-    X[:, 0] *= 1e17
-    assert_allclose(Ridge().fit(X, y).coef_, reference.exact_ridge(X, y, 1)[1:], rtol=1e-13)
+def exact_left_out(X, y, alpha):
+    rests = [np.arange(len(X)) != row for row in range(len(X))]
+    planes = np.array([reference.exact_ridge(X[rest], y[rest], alpha) for rest in rests])
+    return y - planes[:, 0] - (X * planes[:, 1:]).sum(axis=1)
+
+
+@pytest.mark.parametrize("spread", [1e4, 1e7, 1e10, 1e13, 1e17, 1e40])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_wide_table_with_a_column_of_times(spread, copies):
+    X, y, weights = table(6, 10)
+    X[:, 3 : 3 + copies] = (50 + X[:, :1] ** 2) * spread
+    # The last bit of such copies would decide how they share their coefficient, so they are summed.
+    summed = np.eye(10)[:, [0, 1, 2, *range(2 + copies, 10)]]
+    summed[3, 3] = 1
+    wanted = reference.exact_ridge(X, y, 1, weights)[1:]
+    assert_allclose(Ridge().fit(X, y, weights).coef_ @ summed, wanted @ summed, rtol=1e-9)
+    with pytest.warns(CollinearityWarning, match="6 rows and rank 5"):
+        plane = LinearRegression().fit(X, y)
+    assert_allclose(
+        plane.coef_ @ summed, reference.exact_ridge(X, y, 1e-30)[1:] @ summed, rtol=1e-9
+    )
+    search = RidgeCV([1], store_cv_results=True).fit(X, y)
+    assert_allclose(search.cv_results_[:, 0], exact_left_out(X, y, 1) ** 2, rtol=1e-7)
+
+
+@pytest.mark.parametrize("scale", [1e3, 1e6, 1e8, 1e12])
+def test_a_wide_table_with_a_repeated_row_and_a_slight_alpha(scale):
+    X, y, _ = table(6, 10)
+    X[1] = X[0]
+    search = RidgeCV([1], store_cv_results=True).fit(X * scale, y)
+    assert_allclose(search.coef_, reference.exact_ridge(X * scale, y, 1)[1:], rtol=1e-7)
+    assert_allclose(search.cv_results_[:, 0], exact_left_out(X * scale, y, 1) ** 2, rtol=1e-6)
+
+
+@pytest.mark.parametrize("outlier", [1e3, 1e6, 1e9, 1e12])
+@pytest.mark.parametrize("shape", [(20, 3), (6, 10)])
+def test_leaving_out_a_row_that_alone_fixes_a_coefficient(outlier, shape):
+    X, y, _ = table(*shape)
+    X[:, 2] = outlier * (np.arange(len(X)) == 4)
+    search = RidgeCV([0.1, 10], store_cv_results=True).fit(X, y)
+    wanted = np.transpose([exact_left_out(X, y, alpha) ** 2 for alpha in (0.1, 10)])
+    assert_allclose(search.cv_results_, wanted, rtol=1e-6)
+    assert search.best_score_ == pytest.approx(-wanted.mean(axis=0).min())
+
+
+def test_too_many_rows_to_refit_are_refused():
+    X, y, _ = table(700, 1500)
+    X[1] = X[0]
+    with pytest.raises(ValueError, match="alpha = 1e-20 is lost in rounding"):
+        RidgeCV([1e-20, 1]).fit(X, y)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_column_that_varies_only_by_rounding_is_constant(dtype):
+    X, y, weights = table(200, 7)
+    shares = abs(X).astype(dtype) / abs(X).astype(dtype).sum(axis=1, keepdims=True)
+    with pytest.warns(CollinearityWarning, match="column 1 of X is constant"):
+        model = LinearRegression().fit(np.c_[X[:, 0], shares.sum(axis=1)], y, weights)
+    assert_allclose(model.coef_, [LinearRegression().fit(X[:, :1], y, weights).coef_[0], 0])
+    assert LinearRegression().fit(1e15 + np.c_[[0, 1, 2]], [0, 2, 4]).coef_ == 2
+
+
+@pytest.mark.parametrize("hold", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_single_precision_is_known_however_it_is_held(hold):
+    X, y, _ = table(200, 2)
+    a, b = X.astype(np.float32).T
+    with pytest.warns(CollinearityWarning, match="'a', 'b', 'c' of X are collinear"):
+        model = LinearRegression().fit(hold({"a": a, "b": b, "c": a + b, "n": np.arange(200)}), y)
+    assert abs(model.coef_).max() < 10
+
+
+@pytest.mark.parametrize("hold", [pd.DataFrame, pl.DataFrame, pa.table, lambda d: d["t"][:, None]])
+def test_dates_are_refused_because_their_unit_would_be_lost(hold):
+    times, y = np.arange(6).astype("M8[ms]"), np.arange(6) % 2
+    for model in (LinearRegression(), dmx.FisherDiscriminant()):
+        with pytest.raises(ValueError, match="must hold real numbers: convert it, as to seconds"):
+            model.fit(hold({"t": times}), y)
+    times[4] = "NaT"
+    with pytest.raises(ValueError, match="NaN at row 4"):
+        dmx.KernelRidge().fit(hold({"t": times}), y)
+    with pytest.raises(ValueError, match="NaN at row 4"):
+        dmx.KernelRidge().fit(y[:, None], times - times[0])
+
+
+def test_editing_the_coefficients_does_not_corrupt_the_model():
+    X, y, _ = table(9, 2)
+    for model in (Ridge().fit(X, y), dmx.MeanClassifier().fit(X, y > y.mean())):
+        expected = model.predict(X)
+        model.coef_ *= -1
+        assert_array_equal(model.predict(X), expected)
 
 
 def test_longley():

@@ -29,7 +29,7 @@ struct LinearSummary {
 struct LinearRegressionOptions {
   bool fit_intercept = true;
   /// A column is collinear if the others come within this share of its length. Whatever it is,
-  /// rounding in the table's own type counts as collinear.
+  /// what the rounding of its values explains counts as collinear.
   double tol = 0;
   Weights sample_weight = {};
 };

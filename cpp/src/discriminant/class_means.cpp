@@ -26,6 +26,7 @@ ClassMeans::ClassMeans(const Table& X, Labels y, Weights weights, const Job& job
     : rows(WeightedRows::of(X, weights, job)),
       classes(classes_of(y, rows, job)),
       moments(GroupMoments::of("X", rows, classes.of_row, count(), job)),
+      rounding(rows),
       centre(cols()),
       offsets(count(), cols()) {
   const CentredRows& centred = moments.centred;
@@ -48,7 +49,8 @@ double ClassMeans::deviation(Index j) const {
   double squares = 0;
   for (Index c = 0; c < count(); ++c)
     squares += moments.squares(c, j) + moments.weights[c] * offsets(c, j) * offsets(c, j);
-  return std::sqrt(squares / total_weight());
+  const double found = std::sqrt(squares / total_weight());
+  return rounding.is_level(j, centre[j], found) ? 0 : found;
 }
 
 void ClassMeans::rescale(std::span<const double> factors) {

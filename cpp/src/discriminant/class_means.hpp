@@ -7,6 +7,7 @@
 #include "base/sample.hpp"
 #include "dmx/planes.hpp"
 #include "exact/centred_rows.hpp"
+#include "exact/rounding.hpp"
 
 namespace dmx {
 
@@ -15,6 +16,7 @@ struct ClassMeans {
   WeightedRows rows;
   Classes classes;
   GroupMoments moments;
+  ColumnRounding rounding;
   std::vector<double> centre;  ///< These two are in the moments' units.
   Matrix<double> offsets;      ///< A row for each class: its mean less the centre.
 
@@ -26,7 +28,8 @@ struct ClassMeans {
   Index count() const { return classes.size(); }
   Index cols() const { return rows.cols(); }
   double total_weight() const;
-  /// The standard deviation of a column over all classes, in the moments' units.
+  /// The standard deviation of a column over all classes, in the moments' units. It is 0 if only
+  /// rounding varies.
   double deviation(Index j) const;
 
   /// Takes each column about the centre times a factor from here on: in `offsets`, the moments'

@@ -8,6 +8,8 @@
 
 #include "base/checks.hpp"
 #include "linalg/ldlt.hpp"
+#include "linalg/normal_factor.hpp"
+#include "linalg/qr.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
@@ -79,10 +81,16 @@ Matrix<double> solve_with(const std::optional<Ldlt<double>>& factors, Matrix<dou
 Matrix<double> solve_tall(const WithinClasses& within, ConstView<double> b, const Job& job) {
   const Symmetric<double> gram = within.rows.by_rows().gram(job);
   auto factors = factor(gram, within.diagonal, 0, job);
-  if (!factors || !(std::ranges::max(factors->inverse_diagonal(job)) < 1 / least_variance)) {
-    factors = factor(gram, within.diagonal, least_variance, job);
-  }
-  return solve_with(factors, Matrix<double>(b), job);
+  if (factors && std::ranges::max(factors->inverse_diagonal(job)) < 1 / least_variance)
+    return solve_with(factors, Matrix<double>(b), job);
+  // The products cannot tell a narrow spread from none, but the rows can.
+  std::vector<double> roots(within.diagonal.size());
+  std::ranges::transform(within.diagonal, roots.begin(),
+                         [](double value) { return std::sqrt(value); });
+  const NormalFactor by_rows = NormalFactor::by_pivots(
+      triangle_of(roots, triangle_of(within.rows.by_rows(), job), job), within.noise, job);
+  if (by_rows.dependent.empty()) return by_rows.solve(b, job);
+  return solve_with(factor(gram, within.diagonal, least_variance, job), Matrix<double>(b), job);
 }
 
 // Woodbury's identity, with the columns in units of the diagonal's root: (I + A' A)^-1 is
@@ -111,9 +119,8 @@ Matrix<double> solve_wide(const WithinClasses& within, ConstView<double> b, cons
 WithinClasses WithinClasses::of(const ClassMeans& means, std::span<const double> priors,
                                 const FisherOptions& options, const Job& job) {
   const Index d = means.cols();
-  const auto smaller = static_cast<double>(std::min(d, means.rows.count()));
-  job.require_memory(20 * smaller * smaller, "the scatter within the classes",
-                     "take fewer columns");
+  job.require_memory(NormalFactor::bytes(std::min(d, means.rows.count())),
+                     "the scatter within the classes", "take fewer columns");
   const GroupMoments& moments = means.moments;
   WithinClasses within{moments.centred, std::vector<double>(d),
                        std::vector(means.count(), options.shrinkage.value_or(0))};
@@ -146,6 +153,8 @@ WithinClasses WithinClasses::of(const ClassMeans& means, std::span<const double>
                               ? variances[j]
                               : mean * std::exp2(std::min(largest - logs[j], 900.0));
     within.diagonal[j] = within.rows.factors[j] > 0 ? target : 1;
+    const double blur = means.rounding.blur(j, means.centre[j] * within.rows.factors[j], 1);
+    within.noise.push_back(std::max(4 * blur, 1e-11));
   }
   return within;
 }

@@ -14,6 +14,7 @@ struct WithinClasses {
   CentredRows rows;
   std::vector<double> diagonal;
   std::vector<double> shrinkages;  ///< One for each class.
+  std::vector<double> noise = {};  ///< The spread along each column that rounding explains.
 
   /// Without shrinkage each row counts alike, and with it each class by its prior.
   static WithinClasses of(const ClassMeans& means, std::span<const double> priors,

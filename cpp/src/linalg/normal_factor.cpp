@@ -5,7 +5,7 @@
 
 #include "base/rows.hpp"
 #include "linalg/ldlt.hpp"
-#include "linalg/qr.hpp"
+#include "linalg/pivoted_qr.hpp"
 #include "linalg/triangular.hpp"
 #include "linalg/vector.hpp"
 
@@ -46,14 +46,11 @@ void measure(NormalFactor& factor) {
   }
 }
 
-// In units of their noise, the columns that are known best come first, and 1 is the threshold.
-NormalFactor by_pivoted_qr(Matrix<double> square, std::span<const double> noise, const Job& job) {
-  const Index n = square.cols();
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = i; j < n; ++j) square(i, j) /= noise[j];
-  }
-  const auto [order, rows] = PivotedTriangle::of(square, job);
-  square = {};
+}  // namespace
+
+NormalFactor NormalFactor::by_triangle(const Matrix<double>& rows, std::span<const Index> order,
+                                       std::span<const double> noise, const Job& job) {
+  const Index n = rows.cols();
   const Index rank = rows.rows();
   Symmetric<double> unit(rank);
   std::vector<double> lengths(rank);
@@ -92,7 +89,16 @@ NormalFactor by_pivoted_qr(Matrix<double> square, std::span<const double> noise,
   return factor;
 }
 
-}  // namespace
+// In units of their noise, the columns that are known best come first, and 1 is the threshold.
+NormalFactor NormalFactor::by_pivots(const Matrix<double>& triangle, std::span<const double> noise,
+                                     const Job& job) {
+  Matrix<double> columns(triangle.view().transposed());
+  for (Index j = 0; j < columns.rows(); ++j) {
+    for (Index i = 0; i <= j; ++i) columns(j, i) /= noise[j];
+  }
+  const PivotedQr qr(std::move(columns), 1, {}, job);
+  return by_triangle(qr.rows(), qr.order(), noise, job);
+}
 
 double NormalFactor::rounding(Index rows, Index cols) {
   return 0x1p-48 * std::sqrt(static_cast<double>(16 + cols) + static_cast<double>(rows) / 4096);
@@ -127,7 +133,7 @@ NormalFactor NormalFactor::of(Symmetric<double> gram, double limit, std::span<co
     };
     if (std::ranges::all_of(factor->kept, is_clear)) return std::move(*factor);
   }
-  return by_pivoted_qr(make_triangle(), noise, job);
+  return by_pivots(make_triangle(), noise, job);
 }
 
 std::vector<Index> NormalFactor::involved() const {

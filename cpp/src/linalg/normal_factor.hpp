@@ -33,15 +33,22 @@ struct NormalFactor {
   /// Gives nothing if the condition is above `limit`.
   static std::optional<NormalFactor> by_ldlt(Symmetric<double> gram, double limit, const Job& job);
 
-  /// Column j is dependent if the others come within `noise[j]` of it. `make_triangle` gives the R
-  /// of A, and is called only if LDLT cannot tell or is too rough.
+  /// From the R of A's columns in this order, each in units of its noise.
+  static NormalFactor by_triangle(const Matrix<double>& rows, std::span<const Index> order,
+                                  std::span<const double> noise, const Job& job);
+
+  /// From the R of A. Column j is dependent if the others come within `noise[j]` of it.
+  static NormalFactor by_pivots(const Matrix<double>& triangle, std::span<const double> noise,
+                                const Job& job);
+
+  /// By LDLT, or by pivots if that cannot tell or is too rough.
   static NormalFactor of(Symmetric<double> gram, double limit, std::span<const double> noise,
                          const std::function<Matrix<double>()>& make_triangle, const Job& job);
 
   /// The relative error that factoring so many rows and columns leaves in a column.
   static double rounding(Index rows, Index cols);
   static double bytes(Index cols) {
-    return 48 * static_cast<double>(cols) * static_cast<double>(cols);
+    return 56 * static_cast<double>(cols) * static_cast<double>(cols);
   }
 
   Matrix<double> solve(ConstView<double> b, const Job& job) const {

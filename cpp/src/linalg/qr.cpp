@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
-#include "base/rows.hpp"
 #include "linalg/column_tile.hpp"
+#include "linalg/reflection.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
@@ -13,32 +12,6 @@ namespace {
 
 constexpr Index tile_rows = 128;
 constexpr Index panel_cols = 16;
-
-// Turns (head, tail) into (its length, 0), up to sign.
-class Reflection {
- public:
-  Reflection() = default;
-  Reflection(double& head, const double* tail, Index count) : tail_(tail), count_(count) {
-    const double squares = dot(tail, tail, count);
-    if (squares < 1e-280) return;
-    const double length = -std::copysign(std::sqrt(head * head + squares), head);
-    lead_ = head - length;
-    factor_ = -1 / (length * lead_);
-    head = length;
-  }
-
-  void apply(double& head, double* tail) const {
-    const double amount = (head * lead_ + dot(tail_, tail, count_)) * factor_;
-    head -= amount * lead_;
-    add_scaled(tail, -amount, tail_, count_);
-  }
-
- private:
-  const double* tail_ = nullptr;
-  Index count_ = 0;
-  double lead_ = 0;
-  double factor_ = 0;
-};
 
 // A panel's reflections stay in the nearest cache while the later columns pass by, a few at a time.
 void absorb_columns(Matrix<double>& r, MatrixView<double> columns, const Job& job) {
@@ -93,34 +66,6 @@ Matrix<double> triangle_of(const RowStream& rows, const Job& job) {
   for (Index segment = 1; segment < parts.count(); ++segment)
     absorb_rows(triangles[0], triangles[segment], job);
   return std::move(triangles[0]);
-}
-
-PivotedTriangle PivotedTriangle::of(ConstView<double> square, const Job& job) {
-  const Index n = square.cols;
-  Matrix<double> columns(square.transposed());
-  std::vector<Index> order = sequence(n);
-  std::vector<double> squares(n);
-  for (Index j = 0; j < n; ++j) squares[j] = dot(columns.row(j), columns.row(j), n);
-  Index rank = 0;
-  for (; rank < n; ++rank) {
-    const Index k = rank;
-    const Index longest = std::max_element(squares.begin() + k, squares.end()) - squares.begin();
-    if (!(squares[longest] > 1)) break;
-    if (longest != k) std::swap_ranges(columns.row(k), columns.row(k) + n, columns.row(longest));
-    std::swap(order[k], order[longest]);
-    const Index rest = n - k - 1;
-    const Reflection reflection(columns(k, k), columns.row(k) + k + 1, rest);
-    parallel_for(job, Blocks{rest, 128}, Work(rest, rest, 16), [&](Range some) {
-      for (Index j = k + 1 + some.first; j < k + 1 + some.end(); ++j) {
-        double* const tail = columns.row(j) + k + 1;
-        reflection.apply(columns(j, k), tail);
-        squares[j] = dot(tail, tail, rest);
-      }
-    });
-  }
-  Matrix<double> rows(columns.view().middle_cols(0, rank).transposed());
-  for (Index i = 0; i < rank; ++i) std::fill_n(rows.row(i), i, 0.0);
-  return {std::move(order), std::move(rows)};
 }
 
 Matrix<double> solve_near(ConstView<double> c, ConstView<double> b, ConstView<double> prior,

@@ -1,9 +1,7 @@
-// The triangle R of A = Q R, by Householder's reflections. Q is never kept. The entries must be
-// far from overflow, and those under 1e-140 count as zero.
+// The triangle R of A = Q R, by Householder's reflections. Q is never kept.
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "linalg/row_stream.hpp"
 
@@ -17,14 +15,6 @@ Matrix<double> triangle_of(const RowStream& rows, const Job& job);
 /// Of the rows below a diagonal matrix.
 Matrix<double> triangle_of(std::span<const double> diagonal, ConstView<double> rows,
                            const Job& job);
-
-/// A P = Q R, where each step takes the longest column that is left.
-struct PivotedTriangle {
-  std::vector<Index> order;  ///< The column of A at each position.
-  Matrix<double> rows;       ///< Those of R, up to where no column longer than 1 was left.
-
-  static PivotedTriangle of(ConstView<double> square, const Job& job);
-};
 
 /// The X that minimises |C X - B|^2 + |X - prior|^2.
 Matrix<double> solve_near(ConstView<double> c, ConstView<double> b, ConstView<double> prior,

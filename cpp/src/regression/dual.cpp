@@ -4,12 +4,13 @@
 // beside X to fill that in: it changes nothing else, since the centred y has no part along it.
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/checks.hpp"
 #include "exact/centred_rows.hpp"
 #include "linalg/normal_factor.hpp"
-#include "linalg/qr.hpp"
 #include "linalg/vector.hpp"
+#include "regression/graded_rows.hpp"
 #include "regression/shared_shifts.hpp"
 #include "regression/system.hpp"
 
@@ -61,17 +62,20 @@ class DualSystem final : public System {
   }
 
   Solution solve(double alpha, std::span<const Index> targets, const Job& job) const override {
-    NormalFactor factor = factored(shift_of(alpha), NormalFactor::loose_limit, job);
+    const double shift = shift_of(alpha);
+    std::optional<NormalFactor> factor = by_ldlt(shift, NormalFactor::loose_limit, job);
     Solution solution;
     LinearSummary& summary = solution.summary;
     summary.form = RidgeForm::dual;
-    summary.by_qr = factor.by_qr;
-    summary.refined = problem_.is_small() || factor.condition > 1e3;
-    summary.rank = std::ssize(factor.kept) - static_cast<Index>(problem_.intercept);
-    if (alpha == 0 ? summary.rank < d_ : !factor.dependent.empty())
-      summary.collinear = sequence(d_);
-    const Matrix<double> planes = coefficients(
-        factor, shift_of(alpha), reachable(factor, targets, job), summary.refined, job);
+    summary.by_qr = !factor;
+    summary.refined = !factor || problem_.is_small() || factor->condition > 1e3;
+    summary.rank =
+        (factor || alpha > 0 ? n_ : graded(job).rank()) - static_cast<Index>(problem_.intercept);
+    if (alpha == 0 && summary.rank < d_) summary.collinear = sequence(d_);
+    const Matrix<double> by_target = pick_rows(targets_.view().transposed(), targets);
+    const Matrix<double> y(by_target.view().transposed());
+    const Matrix<double> planes = factor ? coefficients(*factor, shift, y, summary.refined, job)
+                                         : graded(job).solve(y, shift, job);
 
     const CentredRows& x = x_.centred;
     for (Index j = 0; j < d_; ++j) solution.centre.push_back(x.centres(0, j) / x.scales[j]);
@@ -91,26 +95,37 @@ class DualSystem final : public System {
       }
       solution.offsets.push_back(offset.normal());
     }
-    if (alpha == 0) summary.triangle = without_filler(std::move(factor.triangle));
+    if (alpha == 0)
+      summary.triangle = without_filler(factor ? factor->triangle : graded(job).triangle());
     return solution;
   }
 
   // A residual is a / (the diagonal of the inverse, less the filler's part).
-  void leave_one_out(std::span<const double> alphas, const LeftOut& out,
-                     const Job& job) const override {
+  std::vector<Doubt> leave_one_out(std::span<const double> alphas, const LeftOut& out,
+                                   const Job& job) const override {
+    std::vector<Doubt> doubts;
     std::vector<double> shifts(alphas.size());
     std::ranges::transform(alphas, shifts.begin(), [&](double alpha) { return shift_of(alpha); });
     const auto score = [&](Index a, const Matrix<double>& duals, const double* diagonal) {
+      // Each entry of `duals` is rounded in proportion to the largest, and each y has a length
+      // near 1.
+      const auto [lowest, highest] = std::ranges::minmax(std::span(duals.data(), duals.size()));
+      const double largest = std::max(-lowest, highest) * std::sqrt(static_cast<double>(n_));
       for (Index i = 0; i < n_; ++i) {
         const double own =
             diagonal[i] -
             (filling_ > 0 ? filler_(0, i) * filler_(0, i) / filling_ / (filling_ + shifts[a]) : 0);
+        const Index row = problem_.rows.row(i);
+        Doubt doubt{i, a, Doubt::of(own / std::max(largest, diagonal[i]))};
         for (Index k = 0; k < duals.cols(); ++k) {
           const double error = duals(i, k) / own * std::ldexp(out.unit, -y_exponents_[k]);
-          out.totals(k, a) += error * error;
-          if (out.each.data != nullptr)
-            out.each(problem_.rows.row(i), k * out.totals.cols + a) = error * error;
+          if (doubt.matters()) {
+            doubt.squares.push_back(error * error);
+          } else {
+            out.add(row, k, a, error * error);
+          }
         }
+        if (doubt.matters()) doubts.push_back(std::move(doubt));
       }
     };
     const SharedShifts plan(gram_, shifts, alphas.size() > 4, job);
@@ -126,11 +141,11 @@ class DualSystem final : public System {
       }
     }
     for (const Index a : plan.alone) {
-      const NormalFactor factor = factored(shifts[a], NormalFactor::strict_limit, job);
-      require(factor.dependent.empty(), "alpha = ", alphas[a],
-              " is lost in rounding beside the largest column of X: rescale the columns");
-      score(a, factor.solve(targets_, job), factor.inverse_diagonal.data());
+      std::optional<NormalFactor> factor = by_ldlt(shifts[a], NormalFactor::strict_limit, job);
+      if (!factor) factor = graded(job).factor(shifts[a], job);
+      score(a, factor->solve(targets_, job), factor->inverse_diagonal.data());
     }
+    return doubts;
   }
 
  private:
@@ -138,36 +153,27 @@ class DualSystem final : public System {
     return std::pow(std::ldexp(problem_.root_of(alpha), exponent_), 2);
   }
 
-  NormalFactor factored(double shift, double limit, const Job& job) const {
+  // The limit is on the largest row against the least spread, since rounding is that row's.
+  std::optional<NormalFactor> by_ldlt(double shift, double limit, const Job& job) const {
     Symmetric<double> matrix = gram_;
     for (Index i = 0; i < n_; ++i) matrix(i, i) += shift;
-    const double longest = std::sqrt(std::max(matrix.largest_diagonal(), 1e-200));
-    const std::vector noise(n_, longest * std::max(NormalFactor::rounding(d_, n_), problem_.tol));
-    return NormalFactor::of(
-        std::move(matrix), limit, noise,
-        [&] {
-          if (triangle_.size() == 0) {
-            triangle_ = triangle_of(x_.centred.by_columns(), job);
-            absorb_rows(triangle_, filler_, job);
-          }
-          return shift > 0 ? triangle_of(std::vector(n_, std::sqrt(shift)), triangle_, job)
-                           : triangle_;
-        },
-        job);
+    const double largest = matrix.largest_diagonal();
+    std::optional<NormalFactor> factor = NormalFactor::by_ldlt(std::move(matrix), limit, job);
+    const double most = std::min(limit, 0.25 / (problem_.tol * problem_.tol));
+    if (factor && !(largest * std::ranges::max(factor->inverse_diagonal) <= most)) factor.reset();
+    return factor;
   }
 
-  // If some rows depend on others, not every y can be met. This gives the nearest that can.
-  Matrix<double> reachable(const NormalFactor& factor, std::span<const Index> targets,
-                           const Job& job) const {
-    const Matrix<double> by_target = pick_rows(targets_.view().transposed(), targets);
-    Matrix<double> y(by_target.view().transposed());
-    if (factor.dependent.empty() || factor.kept.empty()) return y;
-    const Matrix<double> nearest =
-        solve_near(factor.relations.view().transposed(), pick_rows(y, factor.dependent),
-                   pick_rows(y, factor.kept), job);
-    for (Index i = 0; i < nearest.rows(); ++i)
-      std::copy_n(nearest.row(i), y.cols(), y.row(factor.kept[i]));
-    return y;
+  const GradedRows& graded(const Job& job) const {
+    if (graded_) return *graded_;
+    std::vector<double> lengths(d_);
+    for (Index j = 0; j < d_; ++j) {
+      lengths[j] = std::sqrt(x_.squares(0, j)) * x_.centred.factors[j];
+      require(x_.squares(0, j) == 0 || size_in(x_, j) + exponent_ > -380, "column ", j,
+              " of X is under 1e-114 of the largest, or of the root of alpha: rescale it");
+    }
+    return graded_.emplace(x_.centred, lengths, std::span(filler_.data(), n_),
+                           problem_.tol * std::sqrt(gram_.largest_diagonal()), job);
   }
 
   Matrix<double> coefficients(const NormalFactor& factor, double shift, const Matrix<double>& y,
@@ -211,7 +217,7 @@ class DualSystem final : public System {
   Matrix<double> filler_;
   double filling_ = 0;  // The filler's squared length.
   Symmetric<double> gram_{0};
-  mutable Matrix<double> triangle_;  // The R of X' and the filler, once an alpha has needed it.
+  mutable std::optional<GradedRows> graded_;  // Made when an alpha first needs it.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -13,15 +14,17 @@ namespace dmx {
 namespace regression {
 namespace {
 
-// The dual cannot scale its columns. If it loses rank, the primal gets a turn up to this width.
-constexpr Index widest_second_try = 2048;
+// Operations that may go into refitting without rows whose residuals are a little in doubt, and
+// without those whose residuals are of no use.
+constexpr double spare_work = 1e10;
+constexpr double most_work = 1e12;
 
 // The systems of a problem. A primal one holds the products of its targets too, so it takes only so
 // many of them.
 class Systems {
  public:
   Systems(const Problem& problem, RidgeForm form, double largest_alpha, const Job& job)
-      : problem_(problem), form_(form), job_(job), groups_{problem.y.cols, problem.y.cols} {
+      : problem_(problem), job_(job), groups_{problem.y.cols, problem.y.cols} {
     require_length("y", problem.y.rows, problem.rows.table.rows());
     check_table("y", problem.y, job);
     job.require_memory(
@@ -39,20 +42,19 @@ class Systems {
   }
 
   void leave_one_out(std::span<const double> alphas, const LeftOut& out) const {
-    if (dual_) return dual_->leave_one_out(alphas, out, job_);
+    if (dual_) return settle(dual_->leave_one_out(alphas, out, job_), problem_.y, alphas, out);
     for (Index g = 0; g < groups_.count(); ++g) {
       const auto [first, count] = groups_[g];
       const Index width = std::ssize(alphas);
-      primal_[g]->leave_one_out(
-          alphas,
-          {out.unit, out.totals.middle_rows(first, count),
-           out.each.data == nullptr ? out.each
-                                    : out.each.middle_cols(first * width, count * width)},
-          job_);
+      const LeftOut part{
+          out.unit, out.totals.middle_rows(first, count),
+          out.each.data == nullptr ? out.each : out.each.middle_cols(first * width, count * width)};
+      settle(primal_[g]->leave_one_out(alphas, part, job_), problem_.y.middle_cols(first, count),
+             alphas, part);
     }
   }
 
-  Fit<LinearRegressor, LinearSummary> fit(std::span<const double> alphas) {
+  Fit<LinearRegressor, LinearSummary> fit(std::span<const double> alphas) const {
     RegressorBuilder builder(problem_);
     for (Index g = 0; g < groups_.count(); ++g) {
       std::map<double, std::vector<Index>> by_alpha;
@@ -60,11 +62,6 @@ class Systems {
         by_alpha[alphas[groups_[g].first + k]].push_back(k);
       for (const auto& [alpha, targets] : by_alpha) {
         Solution solution = solve(g, alpha, targets);
-        if (deserves_second_try(solution.summary)) {
-          dual_.reset();
-          add_primal();
-          return fit(alphas);
-        }
         builder.add(alpha, std::move(solution), groups_[g].first, targets);
       }
     }
@@ -81,9 +78,52 @@ class Systems {
     }
   }
 
-  bool deserves_second_try(const LinearSummary& summary) const {
-    return dual_ && form_ == RidgeForm::by_shape && problem_.rows.cols() <= widest_second_try &&
-           summary.rank + static_cast<Index>(problem_.intercept) < problem_.rows.count();
+  // Refits without each row in doubt, the worst first, as far as the work allows.
+  void settle(std::vector<Doubt> doubts, ConstView<double> y, std::span<const double> alphas,
+              const LeftOut& out) const {
+    std::ranges::stable_sort(doubts, std::greater(), &Doubt::error);
+    const WeightedRows& rows = problem_.rows;
+    const Index size = std::min(rows.count(), rows.cols());
+    const double each = Work(rows.count() + 10 * size, rows.cols() + 100, size + 100).operations;
+    const auto needed =
+        std::ranges::count_if(doubts, [](const Doubt& doubt) { return doubt.error > 1e-3; });
+    const auto afforded = [&](double work) {
+      return static_cast<Index>(work / each) + 2 * std::ssize(alphas);
+    };
+    if (needed > afforded(most_work)) {
+      refuse(
+          "alpha = ", alphas[doubts[0].alpha],
+          " is lost in rounding beside X when rows are left out: raise it, or rescale the columns");
+    }
+    for (Index n = 0; n < std::ssize(doubts); ++n) {
+      Doubt& doubt = doubts[n];
+      if (n < std::max<Index>(needed, std::llround(spare_work / each)))
+        doubt.squares = refitted(doubt.row, y, alphas[doubt.alpha], out.unit);
+      for (Index k = 0; k < y.cols; ++k)
+        out.add(rows.row(doubt.row), k, doubt.alpha, doubt.squares[k]);
+    }
+  }
+
+  std::vector<double> refitted(Index left_out, ConstView<double> y, double alpha,
+                               double unit) const {
+    const WeightedRows& all = problem_.rows;
+    WeightedRows rest = all;
+    if (rest.picked.empty()) rest.picked = sequence(all.count());
+    rest.picked.erase(rest.picked.begin() + left_out);
+    rest.weights.resize(all.count(), 1);
+    rest.weights.erase(rest.weights.begin() + left_out);
+    Matrix<double> row(1, all.cols());
+    all.read({left_out, 1}, {0, all.cols()}, row);
+    const Matrix<double> predicted =
+        Systems({rest, y, problem_.intercept}, RidgeForm::by_shape, alpha, job_)
+            .fit(std::vector(y.cols, alpha))
+            .model.predict(row);
+    std::vector<double> squares(y.cols);
+    for (Index k = 0; k < y.cols; ++k) {
+      squares[k] = std::pow(
+          (y(all.row(left_out), k) - predicted(0, k)) * unit * std::sqrt(all.weight(left_out)), 2);
+    }
+    return squares;
   }
 
   // Only the primal knows the uncertainty, so a tall table that is solved by the dual needs both.
@@ -101,7 +141,6 @@ class Systems {
   }
 
   Problem problem_;
-  RidgeForm form_;
   const Job& job_;
   Blocks groups_;
   std::unique_ptr<System> dual_;
@@ -185,7 +224,7 @@ Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<doub
         options.alpha_per_target ? std::span(totals.row(k), count) : overall;
     const Index best = regression::best_of(errors);
     require(std::isfinite(errors[best]),
-            "one row outweighs all others so far that it cannot be left out");
+            "a row that is left out lies so far from the others that its error overflows");
     alphas[k] = options.alphas[best];
   }
   const int exponent = rows.weight_exponent - 2 * std::ilogb(unit);

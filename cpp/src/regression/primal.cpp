@@ -2,40 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/checks.hpp"
 #include "linalg/qr.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx::regression {
-namespace {
-
-double precision_of(const Table& table) {
-  return table.visit([]<class View>(const View&) -> double {
-    return std::is_same_v<View, ConstView<float>> ? std::numeric_limits<float>::epsilon()
-                                                  : std::numeric_limits<double>::epsilon();
-  });
-}
-
-}  // namespace
 
 std::unique_ptr<System> System::primal(const Problem& problem, const Job& job) {
   return std::make_unique<PrimalSystem>(problem, job);
 }
 
 PrimalSystem::PrimalSystem(const Problem& problem, const Job& job)
-    : problem_(problem), d_(problem.rows.cols()) {
+    : problem_(problem),
+      d_(problem.rows.cols()),
+      rounding_(problem.rows),
+      level_(d_ + problem.y.cols) {
   job.require_memory(NormalFactor::bytes(d_ + problem.y.cols),
                      message("the primal system of ", d_, " columns"),
                      "take the dual, or fewer columns");
   scatter_ = Scatter::of(problem.rows.source(problem.y), job);
   for (Index j = 0; j < d_; ++j) {
     if (!std::isfinite(scatter_.squares[j].high)) check_table("X", problem.rows.table, job);
+    level_[j] = problem.intercept && rounding_.is_level(j, scatter_.means[j].high,
+                                                        length(j) / std::sqrt(scatter_.weight));
   }
 }
 
 double PrimalSystem::length(Index j) const {
+  if (level_[j]) return 0;
   const double mean = problem_.intercept ? 0 : scatter_.means[j].high;
   return std::sqrt(std::max(scatter_.squares[j].high, 0.0) + scatter_.weight * mean * mean);
 }
@@ -46,7 +41,9 @@ auto PrimalSystem::scaled(std::vector<int> table_exponents) const -> Scaling {
     if (j >= d_) scaling.exponents.push_back(exponent_for(size(j)));
     // A column that is 0 about its centre stays so with any factor, unless that overflows.
     const double factor =
-        std::ldexp(1.0, std::min(scaling.exponents[j] - std::ilogb(scatter_.scale(j)), 1000));
+        level_[j]
+            ? 0
+            : std::ldexp(1.0, std::min(scaling.exponents[j] - std::ilogb(scatter_.scale(j)), 1000));
     const DoubleDouble mean = problem_.intercept ? scatter_.means[j] : DoubleDouble{};
     scaling.frame.scales.push_back(scatter_.scale(j));
     scaling.frame.centres.push_back(mean.high);
@@ -97,20 +94,17 @@ auto PrimalSystem::factored(double alpha, const Job& job) const -> Factored {
   Factored system{scaled(std::move(exponents)), {}, {}, {}, {}};
   Symmetric<double> matrix = gram(system);
   const double rounding = std::max(NormalFactor::rounding(problem_.rows.count(), d_), problem_.tol);
-  const double precision = precision_of(problem_.rows.table) * std::sqrt(static_cast<double>(d_));
   for (Index j = 0; j < d_; ++j) {
     const bool constant = alpha == 0 && length(j) == 0;
     if (constant) system.constant.push_back(j);
     const double penalty =
         system.penalties.emplace_back(constant ? 1 : std::ldexp(root, system.exponents[j]));
     matrix(j, j) += penalty * penalty;
-    // Values are rounded in proportion to their distance from 0, and not from their mean. But far
-    // out they may well be exact, as times are.
-    const double distance = alpha > 0 || constant ? 0
-                                                  : 1 + std::abs(system.frame.centres[j]) *
-                                                            std::sqrt(scatter_.weight) / length(j);
-    system.noise.push_back(std::sqrt(matrix(j, j)) *
-                           std::max(rounding, std::min(precision * distance, 1e-4)));
+    const double blur =
+        alpha > 0 || constant
+            ? 0
+            : rounding_.blur(j, system.frame.centres[j], length(j) / std::sqrt(scatter_.weight));
+    system.noise.push_back(std::sqrt(matrix(j, j)) * std::max(rounding, blur));
   }
   // With few rows QR costs little more, and leverages near 1 need its digits.
   const bool strict = problem_.is_small() || problem_.rows.count() < 4 * d_;
@@ -200,7 +194,8 @@ bool PrimalSystem::intercept_is_collinear(const Factored& system) const {
     }
     if (std::abs(level) > terms * std::sqrt(system.noise[factor.dependent[m]])) return true;
   }
-  return std::ranges::any_of(system.constant, [&](Index j) { return centre(j) != 0; });
+  return std::ranges::any_of(system.constant,
+                             [&](Index j) { return system.frame.centres[j] != 0; });
 }
 
 void PrimalSystem::add_uncertainty(const Factored& system, std::span<const Index> targets,

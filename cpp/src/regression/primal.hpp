@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exact/centred_rows.hpp"
+#include "exact/rounding.hpp"
 #include "linalg/normal_factor.hpp"
 #include "regression/residuals.hpp"
 #include "regression/system.hpp"
@@ -17,8 +18,8 @@ class PrimalSystem final : public System {
   PrimalSystem(const Problem& problem, const Job& job);
 
   Solution solve(double alpha, std::span<const Index> targets, const Job& job) const override;
-  void leave_one_out(std::span<const double> alphas, const LeftOut& out,
-                     const Job& job) const override;
+  std::vector<Doubt> leave_one_out(std::span<const double> alphas, const LeftOut& out,
+                                   const Job& job) const override;
 
  private:
   // Column j, of the table and then of y, is taken times 2^exponents[j].
@@ -64,11 +65,14 @@ class PrimalSystem final : public System {
   using Leverages = std::function<void(const Packed<double>& transposed, MatrixView<double> out)>;
   // `planes` has the targets of each alpha side by side.
   void score(const Scaling& scaling, std::span<const Index> alphas, ConstView<double> planes,
-             const Leverages& leverages, const LeftOut& out, const Job& job) const;
+             const Leverages& leverages, const LeftOut& out, std::vector<Doubt>& doubts,
+             const Job& job) const;
 
   Problem problem_;
   Index d_;
   Scatter scatter_;
+  ColumnRounding rounding_;
+  std::vector<bool> level_;          // Whether the intercept stands in for a column.
   mutable Matrix<double> triangle_;  // The R of the table, once an alpha has needed it.
 };
 

@@ -1,6 +1,7 @@
 // The leave-one-out residual of a row is its residual over 1 less its leverage.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linalg/column_tile.hpp"
 #include "linalg/vector.hpp"
@@ -11,7 +12,7 @@ namespace dmx::regression {
 
 void PrimalSystem::score(const Scaling& scaling, std::span<const Index> alphas,
                          ConstView<double> planes, const Leverages& leverages, const LeftOut& out,
-                         const Job& job) const {
+                         std::vector<Doubt>& doubts, const Job& job) const {
   const WeightedRows& rows = problem_.rows;
   const Index targets = problem_.y.cols;
   const Index count = std::ssize(alphas);
@@ -19,6 +20,7 @@ void PrimalSystem::score(const Scaling& scaling, std::span<const Index> alphas,
   const RowStream stream = table.by_rows();
   const Blocks segments{stream.rows, round_up(ceil_div(stream.rows, 32), 192)};
   Matrix<double> totals(segments.count(), planes.cols, 0.0);
+  std::vector<std::vector<Doubt>> found(segments.count());
   stream.for_each_block(
       segments, 192, job, [&](Index segment, Range some, ConstView<double> block, const Job&) {
         const Packed<double> columns(block.transposed());
@@ -29,8 +31,13 @@ void PrimalSystem::score(const Scaling& scaling, std::span<const Index> alphas,
         std::vector<double> values(some.count);
         for (Index i = 0; i < some.count; ++i)
           values[i] = 1 - (problem_.intercept ? rows.weight(some.first + i) / scatter_.weight : 0);
+        std::vector<std::pair<Index, Doubt>> doubted;
         for (Index a = 0; a < count; ++a) {
           for (Index i = 0; i < some.count; ++i) rest(a, i) = values[i] - rest(a, i);
+          for (Index i = 0; i < some.count; ++i) {
+            if (rest(a, i) > Doubt::least_share) continue;
+            doubted.emplace_back(a, Doubt{some.first + i, alphas[a], Doubt::of(rest(a, i))});
+          }
         }
         for (Index k = 0; k < targets; ++k) {
           const Index j = d_ + k;
@@ -46,6 +53,11 @@ void PrimalSystem::score(const Scaling& scaling, std::span<const Index> alphas,
             double* const error = errors.row(a * targets + k);
             for (Index i = 0; i < some.count; ++i)
               error[i] = (values[i] - error[i]) / rest(a, i) * unit;
+            for (auto& [which, doubt] : doubted) {
+              if (which == a)
+                doubt.squares.push_back(
+                    std::pow(std::exchange(error[doubt.row - some.first], 0), 2));
+            }
             totals(segment, a * targets + k) += dot(error, error, some.count);
             for (Index i = 0; out.each.data != nullptr && i < some.count; ++i) {
               out.each(rows.row(some.first + i), k * out.totals.cols + alphas[a]) =
@@ -53,13 +65,17 @@ void PrimalSystem::score(const Scaling& scaling, std::span<const Index> alphas,
             }
           }
         }
+        for (auto& [which, doubt] : doubted) found[segment].push_back(std::move(doubt));
       });
+  for (const std::vector<Doubt>& some : found)
+    doubts.insert(doubts.end(), some.begin(), some.end());
   for (Index i = 0; i < totals.size(); ++i)
     out.totals(i % targets, alphas[i / targets % count]) += totals.data()[i];
 }
 
-void PrimalSystem::leave_one_out(std::span<const double> alphas, const LeftOut& out,
-                                 const Job& job) const {
+std::vector<Doubt> PrimalSystem::leave_one_out(std::span<const double> alphas, const LeftOut& out,
+                                               const Job& job) const {
+  std::vector<Doubt> doubts;
   const std::vector<Index> targets = sequence(problem_.y.cols);
   int largest = size_of(problem_.root_of(std::ranges::min(alphas)));
   for (Index j = 0; j < d_; ++j) largest = std::max(largest, size(j));
@@ -88,7 +104,7 @@ void PrimalSystem::leave_one_out(std::span<const double> alphas, const LeftOut& 
           multiply<double>(turn, columns.view(), turned);
           for (Index s = 0; s < sums.rows; ++s) systems.add_quadratic_forms(s, turned, sums.row(s));
         },
-        out, job);
+        out, doubts, job);
   }
   for (const Index a : plan.alone) {
     const Factored system = factored(alphas[a], job);
@@ -106,8 +122,9 @@ void PrimalSystem::leave_one_out(std::span<const double> alphas, const LeftOut& 
             for (Index i = 0; i < sums.cols; ++i) sums(0, i) += parts(j, i) * parts(j, i);
           }
         },
-        out, job);
+        out, doubts, job);
   }
+  return doubts;
 }
 
 }  // namespace dmx::regression

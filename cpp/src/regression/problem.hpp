@@ -62,6 +62,25 @@ struct LeftOut {
   double unit;
   MatrixView<double> totals;  ///< A row for each target, and a column for each alpha.
   MatrixView<double> each;  ///< Empty, or a row for each row of the table, with those side by side.
+
+  void add(Index row, Index target, Index alpha, double square) const {
+    totals(target, alpha) += square;
+    if (each.data != nullptr) each(row, target * totals.cols + alpha) = square;
+  }
+};
+
+/// A row whose leave-one-out residuals rounding may have spoilt, as when its leverage is nearly 1.
+struct Doubt {
+  static constexpr double least_share = 1e-8;
+
+  Index row;  ///< Among those that have weight.
+  Index alpha;
+  double error;                      ///< About that of its residuals, relative to y.
+  std::vector<double> squares = {};  ///< One for each target.
+
+  /// The error of dividing by a difference that is this share of its terms.
+  static double of(double share) { return share > 0 ? 0x1p-52 / share : infinity; }
+  bool matters() const { return error >= of(least_share); }
 };
 
 }  // namespace dmx::regression

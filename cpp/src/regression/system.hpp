@@ -22,9 +22,9 @@ class System {
   virtual ~System() = default;
 
   virtual Solution solve(double alpha, std::span<const Index> targets, const Job& job) const = 0;
-  /// Fills `out` for all targets. Each alpha is positive.
-  virtual void leave_one_out(std::span<const double> alphas, const LeftOut& out,
-                             const Job& job) const = 0;
+  /// Adds to `out` for all targets, but returns what is in doubt instead. Each alpha is positive.
+  virtual std::vector<Doubt> leave_one_out(std::span<const double> alphas, const LeftOut& out,
+                                           const Job& job) const = 0;
 };
 
 }  // namespace dmx::regression

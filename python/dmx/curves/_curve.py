@@ -72,7 +72,7 @@ class Curve(RegressorMixin, Estimator):
         return _core.curve_errors(open_model(self, self._fitted()))
 
     def formula(self, digits: int = 6) -> str:
-        """Return the curve as text, which is also what printing it shows."""
+        """Return the curve as text, which printing it shows. Terms that cancel get more digits."""
         if not 1 <= integer("digits", digits) <= 17:
             refuse("digits", digits, "from 1 to 17")
         return formula(self._fitted(), digits)

@@ -22,8 +22,11 @@ def formula(record: Record, digits: int) -> str:
     reach = abs(arrays["range"] - origin).max() or 1
     with np.errstate(divide="ignore"):
         sizes = np.log10(abs(values)) + np.arange(len(values)) * np.log10(reach)
+        # Terms that cancel need as many more digits.
+        lost = sizes.max() - np.log10(abs(arrays["coefficients"]).sum() or 1)
+    digits = min(digits + int(np.clip(lost - 0.5, 0, 17)), 17)
     terms = []
     for power in np.flatnonzero(~(sizes <= sizes.max() - 14)).tolist():
         variable = {0: "", 1: f" {shifted}"}.get(power, f" {shifted}^{power}")
-        terms.append(f"{numbers[power]}{variable}")
+        terms.append(f"{values[power]:.{digits}g}{variable}")
     return "y = " + (" + ".join(terms).replace("+ -", "- ") or "0")

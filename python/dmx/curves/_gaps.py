@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import _safe_indexing
 
 from dmx._arguments import refuse
 from dmx._columns import read_columns
@@ -32,24 +34,35 @@ def fill_gaps(x: Data, y: Data, model: Any) -> Any:
     """
     if not hasattr(model, "predict"):
         refuse("model", model, "a fitted curve or another regressor")
-    places, targets = read_columns("x", x), read_columns("y", y)
-    if len(places.table) != len(targets.table):
-        raise ValueError(f"y has {len(targets.table)} rows, but x has {len(places.table)}")
+    targets = read_columns("y", y)
+    # A model that was fitted on a frame gets one as it is, which may hold text.
+    named = hasattr(model, "feature_names_in_")
+    places = x if named and hasattr(x, "columns") else read_columns("x", x).table
+    if len(places) != len(targets.table):
+        raise ValueError(f"y has {len(targets.table)} rows, but x has {len(places)}")
     filled = targets.table.copy()
     rows = np.flatnonzero(np.isnan(filled).any(axis=1))
     if len(rows) == 0:
         return targets.like(filled)
-    if (unknown := ~np.isfinite(places.table[rows]).all(axis=1)).any():
-        raise ValueError(f"x is missing or infinite at row {rows[unknown][0]}, where y has a gap")
-    # A model that knows its columns' names checks them.
-    named = hasattr(model, "feature_names_in_") and places.layout.names is not None
-    layout = places.layout._replace(is_vector=False)
+    places = _safe_indexing(places, rows)
+    if isinstance(places, np.ndarray):
+        _refuse_rows(rows, places, "x is missing or infinite")
+        if named and getattr(x, "name", None):
+            places = _safe_indexing(x.to_frame(), rows)
     try:
-        values = model.predict(layout.by_row(places.table[rows]) if named else places.table[rows])
+        values = np.reshape(model.predict(places), (len(rows), -1))
     except NotFittedError as error:
         raise NotFittedError(f"{error}, on the rows where y is known") from None
-    values = np.reshape(values, (len(rows), -1))
+    except ValueError as error:
+        error.add_note("The model was given only the rows where y has a gap.")
+        raise
     if values.shape[1] != filled.shape[1]:
         raise ValueError(f"y has {filled.shape[1]} columns, but the model gives {values.shape[1]}")
+    _refuse_rows(rows, values, "the model has no finite value")
     filled[rows] = np.where(np.isnan(filled[rows]), values, filled[rows])
     return targets.like(filled)
+
+
+def _refuse_rows(rows: NDArray[np.intp], values: NDArray[Any], fault: str) -> None:
+    if (bad := ~np.isfinite(values).all(axis=1)).any():
+        raise ValueError(f"{fault} at row {rows[bad][0]}, where y has a gap")

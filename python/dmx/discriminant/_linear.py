@@ -42,7 +42,9 @@ class LinearClassifier(ClassifierMixin, Estimator):
         return self._class_names.take(codes)
 
     def _answer(self, answer: Callable[..., NDArray[Any]], X: Data) -> NDArray[Any]:
-        return answer(open_model(self, self._fitted()), read_rows(self, X), context())
+        return answer(
+            open_model(self, self._fitted()), read_rows(self, X, accept_dates=False), context()
+        )
 
     def _fit(
         self,
@@ -53,7 +55,7 @@ class LinearClassifier(ClassifierMixin, Estimator):
     ) -> Self:
         X, y, sample_weight = data
         require_target(y, type(self).__name__)
-        table, columns = read_table(X, type(self).__name__)
+        table, columns = read_table(X, type(self).__name__, accept_dates=False)
         weights = read_weights(sample_weight, len(table))
         names, codes = read_classes(y, len(table))
         if class_weight is not None:
@@ -68,7 +70,7 @@ class LinearClassifier(ClassifierMixin, Estimator):
         return super()._attributes(record) | {
             "_class_names": names,
             "classes_": names[arrays["classes"]],
-            "coef_": arrays["coefficients"],
+            "coef_": arrays["coefficients"].copy(),
             "intercept_": arrays["intercepts"],
             "means_": arrays["means"],
         }

@@ -43,7 +43,9 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
     def predict(self, X: Data) -> Floats:
         """Return the plane's value at each row, with a column a target if there are several."""
         model = open_model(self, self._fitted())
-        return self._shaped(_core.linear_values(model, read_rows(self, X), context()))
+        return self._shaped(
+            _core.linear_values(model, read_rows(self, X, accept_dates=False), context())
+        )
 
     def predict_interval(self, X: Data, level: float = 0.95) -> Interval:
         """Return the bounds within which a new target at each row falls with chance `level`.
@@ -51,7 +53,9 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
         They take the errors to be independent and normal, with one variance.
         """
         model = open_model(self, self._fitted())
-        sides = _core.linear_interval(model, read_rows(self, X), number("level", level), context())
+        sides = _core.linear_interval(
+            model, read_rows(self, X, accept_dates=False), number("level", level), context()
+        )
         return Interval(*map(self._shaped, sides))
 
     def standard_errors(self) -> StandardErrors:
@@ -67,8 +71,8 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
     ) -> Self:
         X, y, sample_weight = data
         require_target(y, type(self).__name__)
-        table, names = read_table(X, type(self).__name__)
-        targets = read_floats("y", y, dimensions=(1, 2))
+        table, names = read_table(X, type(self).__name__, accept_dates=False)
+        targets = read_floats("y", y, dimensions=(1, 2), accept_dates=False)
         weights = read_weights(sample_weight, len(table))
         intercept = flag("fit_intercept", self.fit_intercept)
         columns = targets[:, None] if targets.ndim == 1 else targets
@@ -85,7 +89,7 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         arrays = record.arrays
-        coefficients, intercepts = arrays["coefficients"], arrays["intercepts"]
+        coefficients, intercepts = arrays["coefficients"].copy(), arrays["intercepts"].copy()
         is_vector = arrays["target_dimensions"] == 1
         if is_vector or (self._flattens and len(coefficients) == 1):
             coefficients = coefficients[0]

@@ -1,0 +1,37 @@
+// A = Q R, where each step takes the longest column that is left and that column's largest entry.
+// The rounding of each row of A is then in proportion to its own size (Powell and Reid, 1969).
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/job.hpp"
+#include "linalg/reflection.hpp"
+
+namespace dmx {
+
+class PivotedQr {
+ public:
+  /// `columns` has a row for each column of A. It stops when none longer than `shortest` is left.
+  /// If `noise` is given, what is left of an entry in row i of A counts as 0 up to `noise[i]`.
+  PivotedQr(Matrix<double> columns, double shortest, std::span<const double> noise, const Job& job);
+  PivotedQr(const PivotedQr&) = delete;
+  PivotedQr& operator=(const PivotedQr&) = delete;
+  ~PivotedQr() = default;
+
+  Index rank() const { return std::ssize(reflections_); }
+  /// The column of A at each position.
+  const std::vector<Index>& order() const { return order_; }
+  /// The first `rank` rows of R, with its columns in that order.
+  Matrix<double> rows() const;
+  /// Q Z, where Z has `rank` rows.
+  Matrix<double> times_q(ConstView<double> z, const Job& job) const;
+
+ private:
+  Matrix<double> columns_;
+  std::vector<Index> order_;
+  std::vector<Index> row_order_;
+  std::vector<Reflection> reflections_;  // They view `columns_`.
+};
+
+}  // namespace dmx
