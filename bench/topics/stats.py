@@ -32,15 +32,15 @@ def covariance(rows: int, columns: int, order: Any = "C") -> Race:
     return Race(lambda: stats.covariance(X), {"NumPy": lambda: np.cov(X, rowvar=False)}, agree)
 
 
-def deviation(rows: int, columns: int) -> Race:
-    X = normal(rows, columns)
+def deviation(rows: int, columns: int, order: Any = "C") -> Race:
+    X = np.asarray(normal(rows, columns), order=order)
     pandas, polars = frames(X)
     peers = {"NumPy": lambda: X.std(axis=0, ddof=1), "Polars": polars.std, "pandas": pandas.std}
     return Race(lambda: stats.std(X), peers, agree)
 
 
-def median(rows: int, columns: int) -> Race:
-    X = normal(rows, columns)
+def median(rows: int, columns: int, order: Any = "C") -> Race:
+    X = np.asarray(normal(rows, columns), order=order)
     pandas, polars = frames(X)
     peers = {
         "NumPy": lambda: np.median(X, axis=0),
@@ -113,8 +113,10 @@ WORKLOADS = [
     Workload("covariance, 20,000 x 1,000", partial(covariance, 20_000, 1000)),
     Workload("std, 1e7", partial(deviation, 10**7, 1)),
     Workload("std, 1e6 x 50", partial(deviation, 10**6, 50)),
+    Workload("std, 1e6 x 50 by column", partial(deviation, 10**6, 50, "F")),
     Workload("median, 1e7", partial(median, 10**7, 1)),
     Workload("median, 1e6 x 50", partial(median, 10**6, 50)),
+    Workload("median, 1e6 x 50 by column", partial(median, 10**6, 50, "F")),
     Workload("median, 1,000 x 10,000", partial(median, 1000, 10_000)),
     Workload("3 percentiles, 1e7", partial(percentiles, 3)),
     Workload("99 percentiles, 1e7", partial(percentiles, 99)),

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "base/parallel.hpp"
 #include "dmx/curves.hpp"
 #include "regression/points.hpp"
 #include "regression/rate_search.hpp"
@@ -24,6 +25,20 @@ struct Shape {
   Record record;
 };
 
+template <class Body>
+void for_each_point(const Points& points, const Job& job, Body body) {
+  parallel_for(job, Blocks{points.size(), 1 << 14}, Work(points.size(), 64), [&](Range some) {
+    for (Index i = some.first; i < some.end(); ++i) body(i);
+  });
+}
+
+Matrix<double> in_frame(const Points& points, const std::vector<double>& values,
+                        const CurveFrame& frame, const Job& job) {
+  Matrix<double> result(points.size(), 1);
+  for_each_point(points, job, [&](Index i) { result(i, 0) = frame(values[i]); });
+  return result;
+}
+
 Shape in_logs(const Points& points, const CurveFrame& frame, std::span<const double> t,
               const Job& job) {
   for (Index i = 0; i < points.size(); ++i) {
@@ -33,9 +48,8 @@ Shape in_logs(const Points& points, const CurveFrame& frame, std::span<const dou
   const CurveFrame ratio{
       Family::power, std::sqrt(std::ranges::min(points.y)) * std::sqrt(std::ranges::max(points.y)),
       1};
-  std::vector<double> logs(points.size());
-  std::ranges::transform(points.y, logs.begin(), ratio);
-  const Solution line = points.regress(column_view(t), {}, logs, true, job);
+  const Matrix<double> logs = in_frame(points, points.y, ratio, job);
+  const Solution line = points.regress(column_view(t), {}, {logs.data(), t.size()}, true, job);
   const std::vector<DoubleDouble> coefficients = coefficients_of(line, true);
   return {ratio.centre, coefficients[0].high, coefficients[1].high, 1,
           points.record(frame, line, true)};
@@ -45,10 +59,15 @@ Shape by_squares(const Points& points, const CurveFrame& frame, std::span<const 
                  const Job& job) {
   const double largest = std::max(-std::ranges::min(points.y), std::ranges::max(points.y));
   const int exponent = std::max(-exponent_for(size_of(largest)), -1000);
-  Samples samples{{t.begin(), t.end()}, points.y, points.given.weights};
-  samples.weights.resize(t.size(), 1);
-  for (double& y : samples.y) y *= std::ldexp(1.0, -exponent);
-  const std::optional<Growth> best = best_growth(samples, job);
+  const double unit = std::ldexp(1.0, -exponent);
+  Matrix<double> scratch(2, points.size());
+  const std::span scaled(scratch.row(0), t.size());
+  const std::span weights(scratch.row(1), t.size());
+  for_each_point(points, job, [&](Index i) {
+    scaled[i] = points.y[i] * unit;
+    weights[i] = points.given.weight(i);
+  });
+  const std::optional<Growth> best = best_growth({t, scaled, weights}, job);
   if (!best) {
     refuse(
         "no such curve fits y best: it only gets better as it narrows to a spike at one end of x. "
@@ -56,12 +75,12 @@ Shape by_squares(const Points& points, const CurveFrame& frame, std::span<const 
   }
   const double amplitude = std::ldexp(best->amplitude, exponent);
   Matrix<double> terms(2, points.size());
-  std::vector<double>& residuals = samples.y;
-  for (Index i = 0; i < points.size(); ++i) {
+  const std::span residuals = scaled;
+  for_each_point(points, job, [&](Index i) {
     terms(0, i) = std::exp(best->rate * (t[i] - best->top));
     terms(1, i) = terms(0, i) * t[i];
     residuals[i] = points.y[i] - amplitude * terms(0, i);
-  }
+  });
   const Solution tangent = points.regress(terms.view().transposed(), {}, residuals, false, job);
   return {amplitude, -best->rate * best->top, best->rate, amplitude,
           points.record(frame, tangent, false)};
@@ -77,8 +96,8 @@ Curve fit_growth(Family family, std::span<const double> x, std::span<const doubl
   }
   require(points.lowest < points.highest, "x has 1 distinct value, but this curve needs 2");
   const CurveFrame frame = points.frame(family);
-  std::vector<double> t(points.size());
-  std::ranges::transform(points.x, t.begin(), frame);
+  const Matrix<double> places = in_frame(points, points.x, frame, job);
+  const std::span t(places.data(), places.size());
   Shape shape = options.loss == CurveLoss::log ? in_logs(points, frame, t, job)
                                                : by_squares(points, frame, t, job);
 

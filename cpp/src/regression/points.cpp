@@ -15,15 +15,14 @@ Points Points::of(std::span<const double> x, std::span<const double> y, Weights 
   require(x.size() == y.size(), "y has ", y.size(), " rows, but x has ", x.size());
   check_table("x", column_view(x), job);
   check_table("y", column_view(y), job);
-  Points points{{x.begin(), x.end()},
-                {y.begin(), y.end()},
-                WeightedRows::of(column_view(x), weights, job),
-                0,
-                0};
-  if (!points.given.picked.empty()) {
-    points.x = pick(x, points.given.picked);
-    points.y = pick(y, points.given.picked);
-  }
+  Points points{{}, {}, WeightedRows::of(column_view(x), weights, job), 0, 0};
+  const auto with_weight = [&](std::span<const double> values) {
+    job.checkpoint();
+    return points.given.picked.empty() ? std::vector(values.begin(), values.end())
+                                       : pick(values, points.given.picked);
+  };
+  points.x = with_weight(x);
+  points.y = with_weight(y);
   points.lowest = std::ranges::min(points.x);
   points.highest = std::ranges::max(points.x);
   return points;

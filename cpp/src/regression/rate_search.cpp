@@ -7,6 +7,7 @@
 #include <cmath>
 #include <functional>
 #include <utility>
+#include <vector>
 
 #include "base/parallel.hpp"
 #include "exact/double_double.hpp"
@@ -28,13 +29,13 @@ class Profile {
       : samples_(samples),
         job_(job),
         ends_(std::ranges::minmax(samples.t)),
-        shape_(samples.t.size()) {}
+        shape_(1, std::ssize(samples.t)) {}
 
   Trial operator()(double rate) {
     const double top = rate > 0 ? ends_.max : ends_.min;
     const auto [squares, moment, matches] = sum([&](Index i) {
       const double exponent = rate * (samples_.t[i] - top);
-      const double e = shape_[i] = exponent < -700 ? 0 : std::exp(exponent);
+      const double e = shape_(0, i) = exponent < -700 ? 0 : std::exp(exponent);
       const double weighted = samples_.weights[i] * e;
       return Terms{weighted * e, weighted * e * (samples_.t[i] - top), weighted * samples_.y[i]};
     });
@@ -42,9 +43,10 @@ class Profile {
     // About this point, the amplitude's rounding does not reach the slope.
     const double middle = moment / squares;
     const Terms sums = sum([&](Index i) {
-      const double residual = samples_.y[i] - amplitude * shape_[i];
+      const double residual = samples_.y[i] - amplitude * shape_(0, i);
       const double weighted = samples_.weights[i] * residual;
-      return Terms{weighted * residual, weighted * shape_[i] * (samples_.t[i] - top - middle), 0};
+      return Terms{weighted * residual, weighted * shape_(0, i) * (samples_.t[i] - top - middle),
+                   0};
     });
     return {{amplitude, rate, top}, sums[0], -2 * amplitude * sums[1]};
   }
@@ -54,7 +56,7 @@ class Profile {
 
   template <class Term>
   Terms sum(Term term) const {
-    const Blocks blocks{std::ssize(shape_), 4096};
+    const Blocks blocks{shape_.size(), 4096};
     std::vector<Terms> parts(blocks.count());
     parallel_for(job_, blocks.count(), Work(shape_.size(), 64), [&](Index block) {
       Terms part{};
@@ -70,11 +72,11 @@ class Profile {
   const Samples& samples_;
   const Job& job_;
   std::ranges::minmax_result<double> ends_;
-  std::vector<double> shape_;
+  Matrix<double> shape_;
 };
 
 // The gap from each end of t to the nearest other value.
-std::array<double, 2> end_gaps(const std::vector<double>& t) {
+std::array<double, 2> end_gaps(std::span<const double> t) {
   const auto [lowest, highest] = std::ranges::minmax(t);
   std::array gaps{infinity, infinity};
   for (const double value : t) {
@@ -98,8 +100,10 @@ std::vector<double> ladder(std::array<double, 2> gaps) {
   return rates;
 }
 
-// Means over bins of t. A steep curve sees only an end, so the bins narrow toward both.
-Samples binned(const Samples& samples, std::array<double, 2> gaps) {
+// Means over bins of t, as a view of `means`. A steep curve sees only an end, so the bins narrow
+// toward both.
+Samples binned(const Samples& samples, std::array<double, 2> gaps, Matrix<double>& means,
+               const Job& job) {
   const auto [lowest, highest] = std::ranges::minmax(samples.t);
   const auto place = [&](double t) {
     return std::log((t - lowest + gaps[0]) / (highest - t + gaps[1]));
@@ -108,19 +112,22 @@ Samples binned(const Samples& samples, std::array<double, 2> gaps) {
   const double width = (place(highest) - first) / (bins - 1);
   std::vector<std::array<double, 3>> sums(bins);
   for (std::size_t i = 0; i < samples.t.size(); ++i) {
+    if (i % 65536 == 0) job.checkpoint();
     auto& bin =
         sums[std::clamp<Index>(std::llround((place(samples.t[i]) - first) / width), 0, bins - 1)];
     bin = {bin[0] + samples.weights[i] * samples.t[i], bin[1] + samples.weights[i] * samples.y[i],
            bin[2] + samples.weights[i]};
   }
-  Samples means;
+  means = Matrix<double>(3, bins);
+  Index used = 0;
   for (const auto [t, y, weight] : sums) {
     if (weight == 0) continue;
-    means.t.push_back(t / weight);
-    means.y.push_back(y / weight);
-    means.weights.push_back(weight);
+    means(0, used) = t / weight;
+    means(1, used) = y / weight;
+    means(2, used++) = weight;
   }
-  return means;
+  return {std::span(means.row(0), used), std::span(means.row(1), used),
+          std::span(means.row(2), used)};
 }
 
 // The error falls at `low`, and does not at `high`. The Illinois rule, with a halving now and then.
@@ -163,7 +170,9 @@ std::optional<Growth> best_growth(const Samples& samples, const Job& job) {
   if (std::ranges::count(samples.y, 0.0) == std::ssize(samples.y)) return Growth{0, 0, 0};
   const std::array<double, 2> gaps = end_gaps(samples.t);
   const std::vector<double> rates = ladder(gaps);
-  const Samples few = std::ssize(samples.t) > 2 * bins ? binned(samples, gaps) : samples;
+  Matrix<double> means;
+  const Samples few =
+      std::ssize(samples.t) > 2 * bins ? binned(samples, gaps, means, job) : samples;
   Profile rough(few, job);
   std::vector<std::pair<double, Index>> minima;
   Trial before = rough(rates[0]);

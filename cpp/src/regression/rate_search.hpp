@@ -2,7 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <span>
 
 #include "base/job.hpp"
 
@@ -10,9 +10,9 @@ namespace dmx::regression {
 
 /// t is from about -1 to 1 and not constant. y and the weights are far from overflow.
 struct Samples {
-  std::vector<double> t;
-  std::vector<double> y;
-  std::vector<double> weights;
+  std::span<const double> t;
+  std::span<const double> y;
+  std::span<const double> weights;
 };
 
 /// amplitude exp(rate (t - top)), where `top` is the end of t at which the curve is largest.

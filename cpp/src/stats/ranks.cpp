@@ -28,11 +28,22 @@ struct Bracket {
   Index below = 0;
   Index up_to_low = 0;
   Index up_to_high = 0;
-  std::vector<double> inside = {};
+  Index between = 0;
+  Matrix<double> kept = {};  // Those between, and then spare room.
+
+  Values inside() const { return {kept.data(), kept.data() + between}; }
+
+  double* room_for(Index count) {
+    if (const Index least = between + count + simd::lanes<double>; least > kept.size()) {
+      Matrix<double> larger(1, std::max(least + between, expected + expected / 4 + count));
+      std::ranges::copy(inside(), larger.data());
+      kept = std::move(larger);
+    }
+    return kept.data() + between;
+  }
 
   void take(Values values) {
-    std::array<double, 2048 + simd::lanes<double>> kept;
-    double* end = kept.data();
+    double* end = room_for(std::ssize(values));
     Index under = 0;
     Index to_low = 0;
     Index to_high = 0;
@@ -46,14 +57,18 @@ struct Bracket {
     below += under;
     up_to_low += to_low;
     up_to_high += to_high;
-    inside.insert(inside.end(), kept.data(), end);
+    between = end - kept.data();
   }
 
-  void merge(const Bracket& other) {
+  void merge(Bracket other, const Job& job) {
     below += other.below;
     up_to_low += other.up_to_low;
     up_to_high += other.up_to_high;
-    inside.insert(inside.end(), other.inside.begin(), other.inside.end());
+    double* const end = room_for(other.between);
+    parallel_for(job, Blocks{other.between, 1 << 18}, Work(other.between, 16), [&](Range part) {
+      std::copy_n(other.kept.data() + part.first, part.count, end + part.first);
+    });
+    between += other.between;
   }
 };
 
@@ -62,9 +77,6 @@ std::vector<Bracket> fill(const std::vector<Bracket>& empty, Values values, cons
   const Blocks tasks{blocks.count(), 64};
   const int members = team_size(job, tasks.count(), Work(values.size(), empty.size(), 16));
   std::vector<std::vector<Bracket>> found(members, empty);
-  for (std::vector<Bracket>& own : found) {
-    for (Bracket& bracket : own) bracket.inside.reserve(bracket.expected + bracket.expected / 4);
-  }
   run_team(job, members, tasks.count(), [&](Index task, int member) {
     for (Index block = tasks[task].first; block < tasks[task].end(); ++block) {
       for (Bracket& bracket : found[member]) {
@@ -73,7 +85,8 @@ std::vector<Bracket> fill(const std::vector<Bracket>& empty, Values values, cons
     }
   });
   for (int member = 1; member < members; ++member) {
-    for (std::size_t k = 0; k < empty.size(); ++k) found[0][k].merge(found[member][k]);
+    for (std::size_t k = 0; k < empty.size(); ++k)
+      found[0][k].merge(std::move(found[member][k]), job);
   }
   return std::move(found[0]);
 }
@@ -104,7 +117,7 @@ class Selection {
     const std::vector<Ranks> groups = group(ranks, n);
     const std::vector<Bracket> brackets = fill(draw(values, groups, skipped), values, job_);
     Index kept = 0;
-    for (const Bracket& bracket : brackets) kept += std::ssize(bracket.inside);
+    for (const Bracket& bracket : brackets) kept += bracket.between;
     const int members = team_size(job_, std::ssize(groups), Work(kept, 64));
     const Job own = job_.split(members);
     run_team(job_, members, std::ssize(groups), [&](Index k, int) {
@@ -192,8 +205,8 @@ class Selection {
     };
     missed(bracket.below, -infinity, bracket.low);
     tied(bracket.up_to_low, bracket.low);
-    const auto [part, to] = take(bracket.up_to_low + std::ssize(bracket.inside));
-    select(bracket.inside, part, skipped + bracket.up_to_low, to);
+    const auto [part, to] = take(bracket.up_to_low + bracket.between);
+    select(bracket.inside(), part, skipped + bracket.up_to_low, to);
     tied(bracket.up_to_high, bracket.high);
     missed(std::ssize(values), bracket.high, infinity);
   }
