@@ -83,14 +83,21 @@ Matrix<double> solve_tall(const WithinClasses& within, ConstView<double> b, cons
   auto factors = factor(gram, within.diagonal, 0, job);
   if (factors && std::ranges::max(factors->inverse_diagonal(job)) < 1 / least_variance)
     return solve_with(factors, Matrix<double>(b), job);
-  // The products cannot tell a narrow spread from none, but the rows can.
+  factors = factor(gram, within.diagonal, least_variance, job);
+  Matrix<double> damped = solve_with(factors, Matrix<double>(b), job);
+  // Each solve shrinks all but the part of b that lies along the narrow directions.
+  Matrix<double> narrow = solve_with(factors, solve_with(factors, damped, job), job);
+  scale(narrow.data(), std::pow(least_variance, 3), narrow.size());
+  if (std::sqrt(squared_norm(narrow)) < std::ranges::min(within.noise) / 100) return damped;
+  // The classes differ along those. The products cannot tell a narrow spread from none, but the
+  // rows can.
   std::vector<double> roots(within.diagonal.size());
   std::ranges::transform(within.diagonal, roots.begin(),
                          [](double value) { return std::sqrt(value); });
   const NormalFactor by_rows = NormalFactor::by_pivots(
       triangle_of(roots, triangle_of(within.rows.by_rows(), job), job), within.noise, job);
   if (by_rows.dependent.empty()) return by_rows.solve(b, job);
-  return solve_with(factor(gram, within.diagonal, least_variance, job), Matrix<double>(b), job);
+  return damped;
 }
 
 // Woodbury's identity, with the columns in units of the diagonal's root: (I + A' A)^-1 is
