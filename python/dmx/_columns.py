@@ -16,7 +16,7 @@ from dmx._layout import Layout
 from dmx._types import Data, Table
 from dmx._warn import warn
 
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _ENOUGH_TO_JUDGE = 1000
 _VECTOR, _MATRIX = Layout("numpy", is_vector=True), Layout("numpy", is_vector=False)
 
@@ -49,7 +49,7 @@ def read_columns(name: str, x: Data) -> Columns:
         column = _read_pandas(name if x.name is None else f"column {x.name!r}", x)
         return Columns(column[:, None], Layout("pandas", True, [x.name]), x.index)
     if is_from("pandas", x, "DataFrame"):
-        if all(isinstance(dtype, np.dtype) and dtype in _FLOATS for dtype in x.dtypes):
+        if all(isinstance(dtype, np.dtype) and dtype in FLOATS for dtype in x.dtypes):
             table = _floats(name, x.to_numpy())
         else:
             table = _stack([_read_pandas(f"column {c!r} of {name}", v) for c, v in x.items()])
@@ -140,7 +140,7 @@ def _refuse(name: str, fault: str) -> NoReturn:
 
 
 def _floats(name: str, values: NDArray[Any]) -> Table:
-    if values.dtype in _FLOATS and values.flags.aligned:
+    if values.dtype in FLOATS and values.flags.aligned:
         return values
     if values.dtype == object:
         return _floats_of_objects(name, values)

@@ -9,16 +9,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from dmx._arguments import ArgumentError
-from dmx._columns import is_from
+from dmx._columns import FLOATS, is_from
 from dmx._types import CoreTable, Data, Floats, Labels
-
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 def is_plain(X: Data) -> bool:
     """Say whether the core can read X as it is, so that validation has nothing to add."""
     return (
-        type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.flags.aligned
+        type(X) is np.ndarray and X.ndim == 2 and X.dtype in FLOATS and X.flags.aligned
     ) and X.size > 0
 
 
@@ -36,7 +34,7 @@ def read_table(
     validate_data(notes, X, skip_check_array=True)
     try:
         table = check_array(
-            X, accept_sparse="csr", dtype=list(_FLOATS), ensure_all_finite=False, estimator=owner
+            X, accept_sparse="csr", dtype=list(FLOATS), ensure_all_finite=False, estimator=owner
         )
     except (TypeError, ValueError):
         _refuse_other_columns(name, X)

@@ -38,6 +38,10 @@ void require_non_negative(std::string_view name, double value);
 /// Requires that an argument has one entry for each of X's `rows`.
 void require_length(std::string_view name, Index length, Index rows);
 
+inline void require_dense(std::string_view name, const Table& table) {
+  require(!table.is_sparse(), name, " is sparse, but must be dense");
+}
+
 /// Requires rows and columns, finite values and, if sparse, a sound structure.
 void check_table(std::string_view name, const Table& table, const Job& job);
 

@@ -9,7 +9,7 @@
 namespace dmx {
 
 WeightedRows WeightedRows::of(const Table& table, Weights weights, const Job& job) {
-  require(!table.is_sparse(), "X is sparse, but must be dense");
+  require_dense("X", table);
   if (table.rows() == 0 || table.cols() == 0) check_table("X", table, job);
   check_weights(weights, table.rows());
   WeightedRows rows{table};

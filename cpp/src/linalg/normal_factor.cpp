@@ -123,17 +123,10 @@ std::optional<NormalFactor> NormalFactor::by_ldlt(Symmetric<double> gram, double
   return factor.condition <= limit ? std::optional(std::move(factor)) : std::nullopt;
 }
 
-NormalFactor NormalFactor::of(Symmetric<double> gram, double limit, std::span<const double> noise,
-                              const std::function<Matrix<double>()>& make_triangle,
-                              const Job& job) {
-  if (auto factor = by_ldlt(std::move(gram), limit, job)) {
-    // Column j lies 1 / sqrt(inverse_diagonal[j]) from the others.
-    const auto is_clear = [&](Index j) {
-      return noise[j] * noise[j] * factor->inverse_diagonal[j] < 0.25;
-    };
-    if (std::ranges::all_of(factor->kept, is_clear)) return std::move(*factor);
-  }
-  return by_pivots(make_triangle(), noise, job);
+// Column j lies 1 / sqrt(inverse_diagonal[j]) from the others.
+bool NormalFactor::is_clear_of(std::span<const double> noise) const {
+  return std::ranges::all_of(
+      kept, [&](Index j) { return noise[j] * noise[j] * inverse_diagonal[j] < 0.25; });
 }
 
 std::vector<Index> NormalFactor::involved() const {

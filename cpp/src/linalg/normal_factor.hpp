@@ -1,7 +1,6 @@
 // Solving with G = A' A: by LDLT where its condition allows, and by a pivoted QR of A where not.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -41,10 +40,6 @@ struct NormalFactor {
   static NormalFactor by_pivots(const Matrix<double>& triangle, std::span<const double> noise,
                                 const Job& job);
 
-  /// By LDLT, or by pivots if that cannot tell or is too rough.
-  static NormalFactor of(Symmetric<double> gram, double limit, std::span<const double> noise,
-                         const std::function<Matrix<double>()>& make_triangle, const Job& job);
-
   /// The relative error that factoring so many rows and columns leaves in a column.
   static double rounding(Index rows, Index cols);
   static double bytes(Index cols) {
@@ -54,6 +49,9 @@ struct NormalFactor {
   Matrix<double> solve(ConstView<double> b, const Job& job) const {
     return product(root.view().transposed(), product(root, b, job), job);
   }
+
+  /// Whether each column lies well over its noise from the others.
+  bool is_clear_of(std::span<const double> noise) const;
 
   /// The columns that take part in a dependence, rising.
   std::vector<Index> involved() const;

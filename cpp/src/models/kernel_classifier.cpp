@@ -36,12 +36,6 @@ Matrix<double> from_pairs(const KernelClassifier& model, const Table& X, Rule ru
   return values;
 }
 
-template <class Function>
-Matrix<double> transformed(Matrix<double> values, Function function) {
-  std::transform(values.data(), values.data() + values.size(), values.data(), function);
-  return values;
-}
-
 }  // namespace
 
 KernelClassifier::KernelClassifier(Record source) : KernelExpansion(std::move(source), kind) {

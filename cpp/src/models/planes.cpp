@@ -41,7 +41,7 @@ void for_each_product(const Table& X, std::span<const double> centre, ConstView<
 Matrix<double> affine(const Record& record, const Table& X, ConstView<double> planes,
                       std::span<const double> offsets, const Job& job) {
   require_features(X, planes.cols, false);
-  require(!X.is_sparse(), "X is sparse, but must be dense");
+  require_dense("X", X);
   if (X.rows() == 0) check_table("X", X, job);
   check_room(X, planes.rows, job);
   Matrix<double> values(X.rows(), planes.rows);
@@ -157,9 +157,7 @@ Matrix<double> LinearClassifier::predict_log_proba(const Table& X, const Context
 }
 
 Matrix<double> LinearClassifier::predict_proba(const Table& X, const Context& context) const {
-  Matrix<double> shares = predict_log_proba(X, context);
-  for (double& share : std::span(shares.data(), shares.size())) share = std::exp(share);
-  return shares;
+  return transformed(predict_log_proba(X, context), [](double log) { return std::exp(log); });
 }
 
 Matrix<double> LinearClassifier::transform(const Table& X, const Context& context) const {

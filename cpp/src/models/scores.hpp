@@ -2,6 +2,7 @@
 // first's.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -23,5 +24,12 @@ std::vector<int> best_labels(const Matrix<double>& scores, std::span<const int> 
 
 /// Log probabilities, from scores that are such up to a constant in each row.
 Matrix<double> log_softmax(const Matrix<double>& scores);
+
+/// With a function taken of each value.
+template <class Function>
+Matrix<double> transformed(Matrix<double> values, Function function) {
+  std::transform(values.data(), values.data() + values.size(), values.data(), function);
+  return values;
+}
 
 }  // namespace dmx

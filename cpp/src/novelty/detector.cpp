@@ -160,7 +160,7 @@ ZScoreDetector fit_zscore_detector(const Table& X, const DetectorOptions& option
                                    const Context& context) {
   const Job job(context);
   require_positive("threshold", options.threshold);
-  require(!X.is_sparse(), "X is sparse, but must be dense");
+  require_dense("X", X);
   check_table("X", X, job);
   require(X.rows() > 1, "X has 1 sample, but a deviation needs at least 2");
   std::vector<double> location;

@@ -9,7 +9,7 @@ namespace {
 Matrix<double> roll(const Rule& rule, const Table& x, const Times& times, const Context& context) {
   const Job job(context);
   Stream stream(rule);
-  require(!x.is_sparse(), "x is sparse, but must be dense");
+  require_dense("x", x);
   stream.check(x.rows(), x.cols(), times);
   job.require_memory(8 * static_cast<double>(x.rows()) * static_cast<double>(x.cols()),
                      "rolling over x", "take fewer columns at a time");

@@ -43,8 +43,6 @@ class DualSystem final : public System {
         x_(moments_of("X", problem.rows, problem.intercept, job)),
         y_(moments_of("y", y_rows_, problem.intercept, job)),
         filler_(1, n_, 0.0) {
-    require(std::isfinite(problem.root_of(largest_alpha)),
-            "alpha overflows beside such small weights: rescale them");
     int largest = size_of(problem.root_of(largest_alpha));
     for (Index j = 0; j < d_; ++j) largest = std::max(largest, size_in(x_, j));
     exponent_ = exponent_for(largest);

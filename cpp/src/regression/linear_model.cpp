@@ -38,7 +38,13 @@ class Systems {
         (form == RidgeForm::by_shape && wide && !(square && largest_alpha == 0))) {
       dual_ = System::dual(problem, largest_alpha, job);
     }
-    if (!dual_ || !wide) add_primal();
+    if (dual_ && wide) return;
+    groups_.size = std::max<Index>(problem_.rows.cols(), 64);
+    for (Index g = 0; g < groups_.count(); ++g) {
+      Problem part = problem_;
+      part.y = problem_.y.middle_cols(groups_[g].first, groups_[g].count);
+      primal_.push_back(System::primal(part, job_));
+    }
   }
 
   void leave_one_out(std::span<const double> alphas, const LeftOut& out) const {
@@ -61,23 +67,13 @@ class Systems {
       for (Index k = 0; k < groups_[g].count; ++k)
         by_alpha[alphas[groups_[g].first + k]].push_back(k);
       for (const auto& [alpha, targets] : by_alpha) {
-        Solution solution = solve(g, alpha, targets);
-        builder.add(alpha, std::move(solution), groups_[g].first, targets);
+        builder.add(alpha, solve(g, alpha, targets), groups_[g].first, targets);
       }
     }
     return std::move(builder).finish();
   }
 
  private:
-  void add_primal() {
-    groups_.size = std::max<Index>(problem_.rows.cols(), 64);
-    for (Index g = 0; g < groups_.count(); ++g) {
-      Problem part = problem_;
-      part.y = problem_.y.middle_cols(groups_[g].first, groups_[g].count);
-      primal_.push_back(System::primal(part, job_));
-    }
-  }
-
   // Refits without each row in doubt, the worst first, as far as the work allows.
   void settle(std::vector<Doubt> doubts, ConstView<double> y, std::span<const double> alphas,
               const LeftOut& out) const {
@@ -87,10 +83,7 @@ class Systems {
     const double each = Work(rows.count() + 10 * size, rows.cols() + 100, size + 100).operations;
     const auto needed =
         std::ranges::count_if(doubts, [](const Doubt& doubt) { return doubt.error > 1e-3; });
-    const auto afforded = [&](double work) {
-      return static_cast<Index>(work / each) + 2 * std::ssize(alphas);
-    };
-    if (needed > afforded(most_work)) {
+    if (needed > static_cast<Index>(most_work / each) + 2 * std::ssize(alphas)) {
       refuse(
           "alpha = ", alphas[doubts[0].alpha],
           " is lost in rounding beside X when rows are left out: raise it, or rescale the columns");

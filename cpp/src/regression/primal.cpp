@@ -88,7 +88,6 @@ CentredRows PrimalSystem::centred(const Scaling& scaling) const {
 
 auto PrimalSystem::factored(double alpha, const Job& job) const -> Factored {
   const double root = problem_.root_of(alpha);
-  require(std::isfinite(root), "alpha overflows beside such small weights: rescale them");
   std::vector<int> exponents(d_);
   for (Index j = 0; j < d_; ++j) exponents[j] = exponent_for(std::max(size(j), size_of(root)));
   Factored system{scaled(std::move(exponents)), {}, {}, {}, {}};
@@ -108,9 +107,11 @@ auto PrimalSystem::factored(double alpha, const Job& job) const -> Factored {
   }
   // With few rows QR costs little more, and leverages near 1 need its digits.
   const bool strict = problem_.is_small() || problem_.rows.count() < 4 * d_;
-  system.factor = NormalFactor::of(
-      std::move(matrix), strict ? NormalFactor::strict_limit : NormalFactor::loose_limit,
-      system.noise, [&] { return triangle(system, job); }, job);
+  auto quick = NormalFactor::by_ldlt(
+      std::move(matrix), strict ? NormalFactor::strict_limit : NormalFactor::loose_limit, job);
+  if (quick && !quick->is_clear_of(system.noise)) quick.reset();
+  system.factor =
+      quick ? std::move(*quick) : NormalFactor::by_pivots(triangle(system, job), system.noise, job);
   return system;
 }
 

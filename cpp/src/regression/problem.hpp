@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/checks.hpp"
 #include "dmx/linear_model.hpp"
 #include "exact/weighted_rows.hpp"
 
@@ -27,7 +28,9 @@ struct Problem {
 
   /// The root of the ridge term that goes with the scaled weights.
   double root_of(double alpha) const {
-    return std::ldexp(std::sqrt(alpha), -rows.weight_exponent / 2);
+    const double root = std::ldexp(std::sqrt(alpha), -rows.weight_exponent / 2);
+    require(std::isfinite(root), "alpha overflows beside such small weights: rescale them");
+    return root;
   }
 };
 

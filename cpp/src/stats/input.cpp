@@ -9,7 +9,7 @@
 namespace dmx::stats {
 
 void check_values(std::string_view name, const Table& x, NanPolicy policy, const Job& job) {
-  require(!x.is_sparse(), name, " is sparse, but must be dense");
+  require_dense(name, x);
   require(x.cols() > 0, name, " has no columns");
   if (policy != NanPolicy::raise) return;
   parallel_for(job, Blocks{x.rows(), ceil_div(1 << 15, x.cols())}, Work(x.rows(), x.cols(), 8),
