@@ -1,8 +1,10 @@
 """Least squares, ridge, curves and Fisher's discriminant, against oneDAL and scikit-learn."""
 
 import re
+import warnings
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from sklearn.neighbors import NearestCentroid
 
 import dmx
 from bench import data
-from bench.measure import Race, Result, Workload, peak_bytes
+from bench.measure import Race, Result, Workload, duration, peak_bytes, seconds
 
 ALPHAS = np.logspace(-3, 3, 13)
 
@@ -34,6 +36,24 @@ def regression(name: str, *shape: Any, **options: Any) -> Race:
         del modules["oneDAL"]
     peers = {k: partial(getattr(v, name)(**options).fit, X, y) for k, v in modules.items()}
     return Race(partial(getattr(dmx, name)(**options).fit, X, y), peers, same_planes)
+
+
+def collinear() -> Race:
+    X, y = planted(20_000, 1000)
+    X[:, :8] = np.eye(8)[np.arange(len(X)) % 8]
+
+    def fit() -> Any:
+        with warnings.catch_warnings(action="ignore"):
+            return dmx.LinearRegression().fit(X, y)
+
+    return Race(fit, {"scikit-learn": partial(sklearn.LinearRegression().fit, X, y)}, same_planes)
+
+
+def graded_ridge() -> Result:
+    X, y = planted(500, 50_000)
+    X[:, 0] *= 1e12
+    time = median(seconds(partial(dmx.Ridge().fit, X, y)) for _ in range(3))
+    return Result(time, duration(time), "one column is 1e12 times the others")
 
 
 def prediction(rows: int, repeats: int) -> Race:
@@ -145,6 +165,8 @@ WORKLOADS = [
     Workload("least squares, 20,000 x 1,000", partial(least_squares, 20_000, 1000)),
     Workload("least squares, 5,000 x 20", partial(least_squares, 5000, 20)),
     Workload("ridge, 500 x 50,000", partial(regression, "Ridge", 500, 50_000), 1),
+    Workload("by QR: collinear least squares, 20,000 x 1,000", collinear),
+    Workload("by QR: ridge, 500 x 50,000", graded_ridge),
     Workload("RidgeCV, 200,000 x 50", partial(search, 200_000, 50), 1),
     Workload("RidgeCV, 5,000 x 1,000", partial(search, 5000, 1000), 1),
     Workload("RidgeCV, 500 x 50,000", partial(search, 500, 50_000), 1),
