@@ -49,6 +49,7 @@ CURVES = [
     dmx.PolynomialFit(),
     *(curve(loss) for curve in (dmx.ExponentialFit, dmx.PowerFit) for loss in ("log", "squared")),
 ]
+STREAMS = (dmx.Moments, dmx.NoveltyMonitor)
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")
 G, GROUPS = np.array([[0.0], [1], [2], [10], [11], [12]]), np.repeat([0, 1], 3)
@@ -95,6 +96,14 @@ def same_partition(first, second):
 
 def answers(model, X):
     return {name: getattr(model, name)(X) for name in METHODS if hasattr(model, name)}
+
+
+def continued(stream, *batch):
+    """What a stream says once it has taken one more batch."""
+    result = stream.update(*batch)
+    if result is stream:
+        return {name: np.array(getattr(stream, name)) for name in ("mean", "covariance", "count")}
+    return {"z": np.array(result[0]), "is_novel": np.array(result[1])}
 
 
 def refit(model, *data, **keywords):

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from catalogue import answers, assert_same, every_estimator, problem
+from catalogue import STREAMS, answers, assert_same, continued, every_estimator, problem
 
 import dmx
 
@@ -59,6 +59,9 @@ def test_a_record_with_a_short_array_is_refused_or_does_not_need_it(model):
 def test_what_an_earlier_release_pickled_opens_whole(path):
     """Each file holds models with a table, their answers for it, and their fitted attributes."""
     for model, X, expected, attributes in pickle.loads(path.read_bytes()):
-        assert_same(answers(model, X), expected, 1e-10)
         assert all(hasattr(model, name) for name in attributes)
+        if isinstance(model, STREAMS):
+            assert_same(continued(model, *X), expected, 1e-10)
+            continue
+        assert_same(answers(model, X), expected, 1e-10)
         assert vars(model).keys() >= model.get_params(deep=False).keys()
