@@ -4,12 +4,18 @@ project(dmx VERSION 0.1.0 LANGUAGES CXX)
 set(DMX_ISA "host" CACHE STRING
     "Instruction-set levels to build: host, all, or a list of x86-64-v2, x86-64-v3, x86-64-v4")
 option(DMX_BUILD_TESTS "Build the C++ tests" OFF)
+option(DMX_BUILD_BENCH "Build the C++ part of the benchmarks" OFF)
+option(DMX_BUILD_FUZZER "Build the fuzzer of the model file, which needs Clang" OFF)
 option(DMX_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+if(MSVC)
+  message(FATAL_ERROR "dmx needs GCC's vector types and flags: on Windows, use clang++ with Ninja")
+endif()
 
 include(cpp/cmake/levels.cmake)
 include(cpp/cmake/core.cmake)
@@ -22,6 +28,7 @@ endforeach()
 # C++ users and the tests get the lowest level built, which runs wherever the others do.
 list(GET levels 0 lowest)
 add_library(dmx::dmx ALIAS dmx-${lowest})
+include(cpp/cmake/install.cmake)
 
 if(SKBUILD)
   add_subdirectory(cpp/bindings)
@@ -30,4 +37,11 @@ endif()
 if(DMX_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)
+  add_subdirectory(tests/fuzz)
+endif()
+
+if(DMX_BUILD_BENCH)
+  add_executable(dmx-one-row bench/one_row.cpp)
+  dmx_set_options(dmx-one-row)
+  target_link_libraries(dmx-one-row PRIVATE dmx::dmx)
 endif()

@@ -160,6 +160,10 @@ template py::array from_matrix(Matrix<bool>);
 py::tuple from_record(const Record& record) {
   const py::dict arrays;
   for (const auto& [name, array] : record.arrays) arrays[py::str(name)] = from_array(array);
+  for (const auto& [name, array] : record.extras) {
+    arrays[py::str(name)] = py::array(py::dtype(array.type), array.shape, array.bytes.data(),
+                                      keep(std::make_unique<RawArray>(array)));
+  }
   return py::make_tuple(record.kind, record.version, arrays);
 }
 

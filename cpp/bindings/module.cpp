@@ -4,6 +4,7 @@ PYBIND11_MODULE(_core, module) {
   dmx::python::bind_base(module);
   dmx::python::bind_kernels(module);
   dmx::python::bind_models(module);
+  dmx::python::bind_model_file(module);
   dmx::python::bind_kernel_ridge(module);
   dmx::python::bind_discriminant(module);
   dmx::python::bind_svm(module);

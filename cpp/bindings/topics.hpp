@@ -8,6 +8,7 @@ namespace dmx::python {
 void bind_base(py::module_& module);
 void bind_kernels(py::module_& module);
 void bind_models(py::module_& module);
+void bind_model_file(py::module_& module);
 void bind_kernel_ridge(py::module_& module);
 void bind_discriminant(py::module_& module);
 void bind_svm(py::module_& module);

@@ -2,7 +2,11 @@ find_package(Threads REQUIRED)
 
 function(dmx_set_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow)
+  # These follow the flags of an enclosing project, whose fast math would void the checks for NaN.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-fast-math)
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
+  endif()
   set_target_properties(${target} PROPERTIES
     COMPILE_WARNING_AS_ERROR ${DMX_WARNINGS_AS_ERRORS}
     CXX_EXTENSIONS OFF
@@ -42,7 +46,9 @@ function(dmx_add_core level)
   add_library(${target} STATIC ${sources})
   dmx_set_options(${target})
   dmx_use_internals(${target} ${level})
-  target_include_directories(${target} PUBLIC "${dmx_SOURCE_DIR}/cpp/include")
+  # An enclosing project that names no build type still gets a fast core.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${dmx_SOURCE_DIR}/cpp/include>")
   target_link_libraries(${target} PUBLIC Threads::Threads)
   target_compile_definitions(${target} PRIVATE
     DMX_VERSION="${dmx_VERSION}"

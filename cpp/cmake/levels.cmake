@@ -10,6 +10,8 @@ function(dmx_resolve_levels request out)
 
   if(request STREQUAL "all" OR known STREQUAL "arm64")
     set(levels ${known})
+  elseif(request STREQUAL "host" AND CMAKE_CROSSCOMPILING)
+    list(GET known 0 levels)
   elseif(request STREQUAL "host")
     try_run(exit_code compiled "${CMAKE_CURRENT_BINARY_DIR}/host_level"
             "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/host_level.cpp"

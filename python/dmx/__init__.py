@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from dmx._config import config_context as config_context
     from dmx._config import get_config as get_config
     from dmx._config import set_config as set_config
+    from dmx._fitted_model import FittedModel as FittedModel
     from dmx._info import build_info as build_info
+    from dmx._model_file import load as load
+    from dmx._model_file import save as save
     from dmx.cluster import AgglomerativeClustering as AgglomerativeClustering
     from dmx.cluster import DivisiveClustering as DivisiveClustering
     from dmx.cluster import KernelKMeans as KernelKMeans
@@ -53,7 +56,9 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "_config": ["config_context", "get_config", "set_config"],
+    "_fitted_model": ["FittedModel"],
     "_info": ["__version__", "build_info"],
+    "_model_file": ["load", "save"],
     "cluster": [
         "AgglomerativeClustering",
         "DivisiveClustering",

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import RLock
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
+
+from numpy.typing import NDArray
 
 from dmx._columns import Columns
 from dmx._layout import Layout
-from dmx._record import Record
+from dmx._record import Record, require_known
 
 _PICKLE_FORMAT = 1
 
@@ -16,12 +18,25 @@ class Accumulator:
     """Its state is a compiled object, whose record a pickle holds."""
 
     _core_class: ClassVar[Any]
+    _record_kind: ClassVar[str]
     _state: Any
 
     def __init__(self, **parameters: object) -> None:
         self._parameters = parameters
         self._layout: Layout | None = None
         self._lock = RLock()
+
+    @classmethod
+    def _of(cls, record: Record) -> Self:
+        """Go on from a stream that C++ saved, whose record holds all that is known of it."""
+        state = cls._core_class.of(record)
+        stream = cls(**cls._parameters_in(record.arrays))
+        stream._state = state
+        return stream
+
+    @staticmethod
+    def _parameters_in(arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
+        raise NotImplementedError
 
     @contextmanager
     def _taking(self, layout: Layout | None) -> Iterator[None]:
@@ -53,6 +68,7 @@ class Accumulator:
         if state["format"] > _PICKLE_FORMAT:
             raise ValueError(f"a newer release pickled this {type(self).__name__}: upgrade dmx")
         Record(*state["record"]).check_version()
+        require_known(type(self), state["parameters"])
         type(self).__init__(self, **state["parameters"])
         self._layout = state["layout"] and Layout(*state["layout"])
         self._state = self._core_class.of(state["record"])

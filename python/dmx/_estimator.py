@@ -1,11 +1,11 @@
 """What every estimator shares: its fitted state is one record, adopted whole."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from dmx._record import Record
+from dmx._record import Record, require_known
 
 _PICKLE_FORMAT = 1
 
@@ -13,6 +13,7 @@ _PICKLE_FORMAT = 1
 class Estimator(BaseEstimator):
     """Derives its fitted attributes from its record, after a fit and after unpickling alike."""
 
+    _record_kind: ClassVar[str]
     _record: Record
     _derived: tuple[str, ...]
     n_features_in_: int
@@ -57,6 +58,7 @@ class Estimator(BaseEstimator):
         record = Record(*state["record"]) if state.get("record") else None
         if state["format"] > _PICKLE_FORMAT:
             raise ValueError(f"a newer release pickled this {type(self).__name__}: upgrade dmx")
+        require_known(type(self), state["parameters"])
         # Parameters that are younger than the pickle get their defaults.
         type(self).__init__(self, **state["parameters"])
         self.__dict__.update(state["others"])

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, validate_data
 from dmx._arguments import ArgumentError
 from dmx._columns import FLOATS, is_from
 from dmx._types import CoreTable, Data, Floats, Labels
+from dmx._warn import warn
 
 
 def is_plain(X: Data) -> bool:
@@ -150,6 +151,11 @@ def _has_dates(name: str, values: Data, accept: bool) -> bool:
     if dated and not accept:
         raise ArgumentError(
             f"{name} holds {dated[0]}, but must hold real numbers: convert it, as to seconds"
+        )
+    if dated:
+        warn(
+            f"{name} holds {dated[0]}, which is read as a count of its unit, so the same times in "
+            "another unit give other answers: convert it, as to seconds"
         )
     return bool(dated)
 

@@ -157,6 +157,8 @@ def expansion_attributes(record: Record) -> dict[str, Any]:
 class KernelRegressor(RegressorMixin, KernelModel):
     """A kernel expansion with an output for each target."""
 
+    _record_kind = "kernel_regressor"
+
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.target_tags.multi_output = True
@@ -185,6 +187,7 @@ class KernelRegressor(RegressorMixin, KernelModel):
 class KernelClassifier(ClassifierMixin, KernelModel):
     """A kernel expansion, and a rule that turns its outputs into a class."""
 
+    _record_kind = "kernel_classifier"
     class_weight: ClassWeight
     classes_: Labels
     _class_names: Labels

@@ -25,6 +25,15 @@ _LARGEST_KEPT = 2**20  # Bytes of rows.
 _kept: dict[int, tuple[RecordParts, Any]] = {}
 
 
+def check_record(record: RecordParts) -> None:
+    """Let the core check the sizes and indices of a model. A stream does when it is restored."""
+    kind, _, arrays = record
+    if kind in _CLASSES:
+        _CLASSES[kind](record)
+    if "linkage" in arrays:
+        _core.cut(record, 1, None)
+
+
 def open_model(owner: object, record: RecordParts) -> Any:
     kept = _kept.get(id(owner))
     if kept is not None and kept[0] is record:

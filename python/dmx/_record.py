@@ -1,5 +1,6 @@
 """The state of a fitted model: a kind, a format version and named arrays."""
 
+import inspect
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,7 +38,9 @@ class Record(NamedTuple):
         return self if names is None else self.adding(name_arrays("feature_names", names))
 
     def check_version(self) -> None:
-        if self.version > VERSIONS.get(self.kind, 0):
+        if self.kind not in VERSIONS:
+            raise ValueError(f"this release has no model of kind {self.kind!r}: upgrade dmx")
+        if self.version > VERSIONS[self.kind]:
             raise ValueError(
                 f"this {self.kind} record has format version {self.version}, which a newer "
                 "release wrote: upgrade dmx"
@@ -48,6 +51,18 @@ class Record(NamedTuple):
         if f"{key}_text" in self.arrays:
             return self.arrays[f"{key}_text"].astype(object)
         return self.arrays[key]
+
+
+def require_known(model_class: type, parameters: dict[str, Any]) -> None:
+    """Refuse stored parameters that this release's class does not have."""
+    known = inspect.signature(model_class).parameters
+    if any(each.kind is each.VAR_KEYWORD for each in known.values()):
+        return
+    if unknown := parameters.keys() - known.keys():
+        raise ValueError(
+            f"this {model_class.__name__} has a parameter {min(unknown)!r}, which a newer release "
+            "gave it: upgrade dmx"
+        )
 
 
 def name_arrays(key: str, names: NDArray[Any]) -> dict[str, NDArray[Any]]:

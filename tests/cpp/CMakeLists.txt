@@ -4,5 +4,5 @@ dmx_set_options(dmx-tests)
 dmx_use_internals(dmx-tests ${lowest})
 # The tests' own arithmetic needs no speed, and Eigen compiles far sooner so.
 target_compile_options(dmx-tests PRIVATE -O1)
-target_link_libraries(dmx-tests PRIVATE dmx::dmx)
+target_link_libraries(dmx-tests PRIVATE dmx-trials)
 add_test(NAME dmx-tests COMMAND dmx-tests)

@@ -50,6 +50,8 @@ CURVES = [
     *(curve(loss) for curve in (dmx.ExponentialFit, dmx.PowerFit) for loss in ("log", "squared")),
 ]
 STREAMS = (dmx.Moments, dmx.NoveltyMonitor)
+RELEASED = Path(__file__).parent / "released"
+RELEASED_FILES = sorted((RELEASED / "files").glob("*.npz"))
 KERNELS = ["linear", "poly", "rbf", "laplacian", "sigmoid", "cosine"]
 METHODS = ("predict", "decision_function", "predict_proba", "transform")
 G, GROUPS = np.array([[0.0], [1], [2], [10], [11], [12]]), np.repeat([0, 1], 3)

@@ -25,3 +25,8 @@ def model(request):
 def seeded():
     """A fit with no random_state draws from NumPy's global state."""
     np.random.seed(0)  # noqa: NPY002
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.npz"

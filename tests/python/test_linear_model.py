@@ -169,9 +169,9 @@ def test_dates_are_refused_because_their_unit_would_be_lost(hold):
         with pytest.raises(ValueError, match="must hold real numbers: convert it, as to seconds"):
             model.fit(hold({"t": times}), y)
     times[4] = "NaT"
-    with pytest.raises(ValueError, match="NaN at row 4"):
+    with pytest.warns(match="count of its unit"), pytest.raises(ValueError, match="NaN at row 4"):
         dmx.KernelRidge().fit(hold({"t": times}), y)
-    with pytest.raises(ValueError, match="NaN at row 4"):
+    with pytest.warns(match="count of its unit"), pytest.raises(ValueError, match="NaN at row 4"):
         dmx.KernelRidge().fit(y[:, None], times - times[0])
 
 

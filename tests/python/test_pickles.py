@@ -1,14 +1,11 @@
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from catalogue import STREAMS, answers, assert_same, continued, every_estimator, problem
+from catalogue import RELEASED, STREAMS, answers, assert_same, continued, every_estimator, problem
 
 import dmx
-
-RELEASED = sorted((Path(__file__).parent / "released").glob("*.pickle"))
 
 
 @every_estimator
@@ -55,7 +52,7 @@ def test_a_record_with_a_short_array_is_refused_or_does_not_need_it(model):
         np.testing.assert_array_equal(found, expected, name)
 
 
-@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.pickle")), ids=lambda path: path.stem)
 def test_what_an_earlier_release_pickled_opens_whole(path):
     """Each file holds models with a table, their answers for it, and their fitted attributes."""
     for model, X, expected, attributes in pickle.loads(path.read_bytes()):

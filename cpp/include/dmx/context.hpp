@@ -56,7 +56,7 @@ class MemoryLimitError : public std::bad_alloc {
 /// The cores that this process may use, capped by its container and by OMP_NUM_THREADS.
 int default_threads();
 
-/// Three quarters of the memory of the machine or container.
+/// Three quarters of the memory of the machine or container, or of a cap on the address space.
 std::size_t default_memory_limit();
 
 }  // namespace dmx

@@ -71,4 +71,8 @@ Curve fit_exponential(std::span<const double> x, std::span<const double> y,
 Curve fit_power(std::span<const double> x, std::span<const double> y,
                 const GrowthOptions& options = {}, const Context& context = {});
 
+/// A copy of y in which each NaN is the curve's value at its x.
+std::vector<double> fill_gaps(std::span<const double> x, std::span<const double> y,
+                              const Curve& curve, const Context& context = {});
+
 }  // namespace dmx

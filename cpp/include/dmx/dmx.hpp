@@ -12,6 +12,7 @@
 #include "dmx/linear_model.hpp"
 #include "dmx/manifolds.hpp"
 #include "dmx/metrics.hpp"
+#include "dmx/model_file.hpp"
 #include "dmx/models.hpp"
 #include "dmx/novelty.hpp"
 #include "dmx/planes.hpp"

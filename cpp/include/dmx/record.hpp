@@ -1,6 +1,7 @@
 // The state of a fitted model: a kind, a format version and named arrays.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -56,11 +57,22 @@ class Array {
   std::shared_ptr<const void> owner_;
 };
 
+/// A constant, row-major array of any plain type and any number of dimensions.
+struct RawArray {
+  std::string type;  ///< As NumPy writes it: "<f4", "|b1", "<U12".
+  std::vector<Index> shape = {};
+  std::span<const std::byte> bytes = {};
+  /// Without an owner, the bytes must outlive the array.
+  std::shared_ptr<const void> owner = nullptr;
+};
+
 /// Reading an array that is missing or of another type throws `std::invalid_argument`.
 struct Record {
   std::string kind;
   int version = 1;
   std::map<std::string, Array, std::less<>> arrays = {};
+  /// What no model reads but a model file keeps, such as the names of columns and classes.
+  std::map<std::string, RawArray, std::less<>> extras = {};
 
   bool has(std::string_view name) const { return arrays.contains(name); }
   void set(const std::string& name, Array array) {

@@ -123,4 +123,19 @@ bool Curve::is_extrapolation(double x) const {
   return x < range[0] || x > range[1];
 }
 
+std::vector<double> fill_gaps(std::span<const double> x, std::span<const double> y,
+                              const Curve& curve, const Context& context) {
+  require(x.size() == y.size(), "y has ", y.size(), " rows, but x has ", x.size());
+  // The other rows ask within the range of the fit, so an error names a gap, by its own row.
+  std::vector<double> places(x.size(), curve.record().vector<double>("range")[0]);
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    if (std::isnan(y[i])) places[i] = x[i];
+  }
+  std::vector<double> filled = curve.predict(places, context);
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    if (!std::isnan(y[i])) filled[i] = y[i];
+  }
+  return filled;
+}
+
 }  // namespace dmx

@@ -58,12 +58,13 @@ MonitorMemory MonitorMemory::of(const Record& record) {
   const Window window{
       optional_scalar<Index>(record, "window"), optional_scalar<double>(record, "span"),
       optional_scalar<Index>(record, "min_periods"), record.scalar<Index>("robust") != 0};
-
+  const auto rows_seen = record.scalar<Index>("rows_seen");
+  if (rows_seen < 0 || rows_seen > Index{1} << 62) record.reject("rows_seen", "is out of range");
   return {{window, record.scalar<double>("threshold"),
            optional_scalar<double>(record, "false_alarm_rate")},
           columns_of(record, window),
           pairs_in(record, "last_time", 1)[0],
-          record.scalar<Index>("rows_seen")};
+          rows_seen};
 }
 
 Record MonitorMemory::record() const {

@@ -152,7 +152,7 @@ Moments::Moments(const Record& record) : Moments() {
   const auto policy = record.scalar<Index>("nan_policy");
   if (policy < 0 || policy > 2) record.reject("nan_policy", "is unknown");
   const auto count = record.scalar<Index>("count");
-  if (count < 0) record.reject("count", "is negative");
+  if (count < 0 || count > Index{1} << 53) record.reject("count", "is out of range");
   const auto largest = record.vector<double>("largest");
   const Index d = std::ssize(largest);
   record.require_shape<double>("products", d, d);

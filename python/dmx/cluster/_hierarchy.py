@@ -63,6 +63,7 @@ def linkage(X: Data, method: Linkage = "single", metric: MetricLike = "euclidean
 class HierarchyModel(ClusterMixin, Estimator):
     """A tree over the training rows, and one cut of it."""
 
+    _record_kind = "prototypes"
     n_clusters: int | None
     distance_threshold: float | None
     metric: MetricLike

@@ -51,6 +51,8 @@ class KernelKMeans(PartitionModel, KernelModel):
     (True, [1, 0])
     """
 
+    _record_kind = "kernel_clusterer"
+
     def __init__(
         self,
         n_clusters: int = 8,

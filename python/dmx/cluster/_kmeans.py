@@ -59,6 +59,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
     ([[1.0], [11.0]], [0, 1])
     """
 
+    _record_kind = "prototypes"
     _centres: Table
 
     def __init__(

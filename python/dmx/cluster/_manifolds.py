@@ -86,6 +86,7 @@ class LinearManifoldClustering(
     [0, 1, -1]
     """
 
+    _record_kind = "manifolds"
     labels_: Codes
     n_clusters_: int
     manifolds_: list[Manifold]

@@ -37,6 +37,7 @@ def _column_names(columns: Columns) -> NDArray[Any] | None:
 class Curve(RegressorMixin, Estimator):
     """A function of one variable. `x` is a vector, or a table of one column."""
 
+    _record_kind = "curve"
     coef_: Floats
     x_range_: tuple[float, float]
 

@@ -25,6 +25,7 @@ _THRESHOLDS = ("midpoint", "std_ratio", "variance_ratio")
 class LinearClassifier(ClassifierMixin, Estimator):
     """A plane for each class, or one between two."""
 
+    _record_kind = "linear_classifier"
     classes_: Labels
     coef_: Floats
     intercept_: Floats

@@ -34,6 +34,7 @@ class StandardErrors(NamedTuple):
 class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
     """A plane for each target."""
 
+    _record_kind = "linear_regressor"
     fit_intercept: bool
     coef_: Floats
     intercept_: Any

@@ -43,6 +43,7 @@ class ZScoreDetector(OutlierMixin, Estimator):
     array([ 1, -1])
     """
 
+    _record_kind = "zscore_detector"
     location_: Floats
     scale_: Floats
     offset_: float

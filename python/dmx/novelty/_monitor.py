@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dmx import _core
 from dmx._accumulator import Accumulator
@@ -48,6 +49,7 @@ class NoveltyMonitor(Accumulator):
     """
 
     _core_class = _core.Monitor
+    _record_kind = "novelty_monitor"
     _state: _core.Monitor
 
     def __init__(
@@ -75,6 +77,12 @@ class NoveltyMonitor(Accumulator):
         self._span = span
         self._kind: str | None = None
         self._state = _core.Monitor(read_window(window, span, min_periods, robust), limit, rate)
+
+    @staticmethod
+    def _parameters_in(arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
+        limit = "false_alarm_rate" if "false_alarm_rate" in arrays else "threshold"
+        names = [name for name in ("window", "span", "min_periods", limit) if name in arrays]
+        return {name: arrays[name].item() for name in names} | {"robust": bool(arrays["robust"])}
 
     def update(self, values: Data, times: Data = None) -> tuple[Any, Any]:
         """Score values and take them in. Return their scores, and whether each is novel.

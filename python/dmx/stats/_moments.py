@@ -1,7 +1,9 @@
 """Means and covariances of rows that arrive in batches."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, get_args
+
+from numpy.typing import NDArray
 
 from dmx import _core
 from dmx._accumulator import Accumulator
@@ -9,6 +11,7 @@ from dmx._arguments import refuse
 from dmx._columns import read_columns
 from dmx._config import context
 from dmx._layout import Layout
+from dmx._record import Record
 from dmx._types import Data, Floats
 from dmx.stats._options import NanPolicy, options
 
@@ -34,6 +37,7 @@ class Moments(Accumulator):
     """
 
     _core_class = _core.Moments
+    _record_kind = "moments"
     _state: _core.Moments
 
     def __init__(self, *, ddof: float = 1, nan_policy: NanPolicy = "propagate") -> None:
@@ -41,6 +45,16 @@ class Moments(Accumulator):
         policy, self._ddof, _ = options(nan_policy, ddof)
         self._state = _core.Moments(policy)
         self._state.variance(self._ddof)  # The core checks its range.
+
+    @classmethod
+    def _of(cls, record: Record) -> Self:
+        moments = super()._of(record)
+        moments._layout = Layout("numpy", False) if len(record.arrays["largest"]) else None
+        return moments
+
+    @staticmethod
+    def _parameters_in(arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
+        return {"nan_policy": get_args(NanPolicy)[arrays["nan_policy"].item()]}
 
     def update(self, X: Data) -> Self:
         """Take in more rows. A vector is one column, so a single row is ``[row]``."""

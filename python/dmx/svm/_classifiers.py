@@ -43,11 +43,19 @@ class PairClassifier(SupportVectorModel, KernelClassifier):
         """Return the class with the most votes or, if there are probabilities, the likeliest."""
         if self.break_ties and self._gives_pairs():
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
+        self._follow_break_ties()
+        return self._class_names.take(self._answer(_core.kernel_labels, X))
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.__sklearn_is_fitted__():
+            self._follow_break_ties()
+        return super().__getstate__()
+
+    def _follow_break_ties(self) -> None:
         record = self._fitted()
         rule = _SCORED_VOTE if self.break_ties else _VOTE
         if self._rule != rule and self._rule in (_VOTE, _SCORED_VOTE):
             self._adopt(record.adding({"rule": np.array(rule)}))
-        return self._class_names.take(self._answer(_core.kernel_labels, X))
 
     def _gives_pairs(self) -> bool:
         return choice("decision_function_shape", self.decision_function_shape, ("ovr", "ovo")) == 1

@@ -41,6 +41,7 @@ class OneClassSVM(OutlierMixin, SupportVectorModel):
     array([ 1, -1])
     """
 
+    _record_kind = "kernel_detector"
     offset_: Floats
 
     def __init__(

@@ -41,6 +41,8 @@ class SVR(RegressorMixin, SupportVectorModel):
     array([[1.5]])
     """
 
+    _record_kind = "kernel_regressor"
+
     def __init__(
         self,
         *,

@@ -1,0 +1,133 @@
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "harness.hpp"
+#include "matrices.hpp"
+#include "models/file/crc32.hpp"
+#include "trials.hpp"
+
+namespace dmx::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Folder {
+  fs::path path = fs::temp_directory_path() / message("dmx-test-", std::random_device()());
+
+  Folder() { fs::create_directory(path); }
+  ~Folder() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+  Index files() const { return std::distance(fs::directory_iterator(path), {}); }
+};
+
+std::uint32_t crc_by_bits(std::string_view text) {
+  std::uint32_t state = ~0U;
+  for (const char letter : text) {
+    state ^= static_cast<unsigned char>(letter);
+    for (int bit = 0; bit < 8; ++bit) state = (state >> 1U) ^ (state % 2 == 1 ? 0xEDB88320U : 0);
+  }
+  return ~state;
+}
+
+Record small_record() {
+  return novelty::fit_zscore_detector(random_matrix(5, 2)).record();
+}
+
+TEST(the_checksum_is_that_of_zip_at_any_length_and_split) {
+  CHECK(file::crc32(file::bytes_of("123456789")) == 0xCBF43926);
+  Random random(0);
+  std::string text(60'000, ' ');
+  for (char& letter : text) letter = static_cast<char>(random.bits());
+  for (const std::size_t size : {0, 1, 4799, 4800, 4801, 18'783, 18'784, 18'792, 35'168, 59'999}) {
+    const std::string_view part = std::string_view(text).substr(1, size);
+    const file::Bytes bytes = file::bytes_of(part);
+    CHECK(file::crc32(bytes) == crc_by_bits(part));
+    CHECK(file::crc32(bytes.subspan(size / 3), file::crc32(bytes.first(size / 3))) ==
+          crc_by_bits(part));
+  }
+}
+
+TEST(every_loaded_model_gives_the_same_bits) {
+  for (const Record& record : sample_records(24, 3)) {
+    const Record loaded = record_in(file_of(record));
+    CHECK(file_of(loaded) == file_of(record));
+    const std::vector<double> answers = use(record, 9);
+    CHECK(answers.size() > 9);
+    CHECK(std::ranges::equal(std::as_bytes(std::span(answers)),
+                             std::as_bytes(std::span<const double>(use(loaded, 9)))));
+  }
+}
+
+TEST(a_file_cut_anywhere_is_refused) {
+  const std::string file = file_of(small_record());
+  CHECK_THROWS(std::invalid_argument, "empty", record_in(""));
+  for (std::size_t size = 1; size < file.size(); ++size) {
+    CHECK_THROWS(std::invalid_argument, "cut short", record_in(file.substr(0, size)));
+  }
+}
+
+TEST(no_changed_byte_changes_the_model) {
+  const std::string file = file_of(small_record());
+  for (std::size_t at = 0; at < file.size(); ++at) {
+    std::string changed = file;
+    changed[at] = static_cast<char>(changed[at] ^ (1 << at % 8));
+    CHECK(!is_usable(changed) || file_of(record_in(changed)) == file);
+  }
+}
+
+TEST(damaged_files_are_refused_or_safe_to_use) {
+  Random random(0);
+  int usable = 0;
+  int trials = 0;
+  for (const Record& record : sample_records(24, 3)) {
+    const std::string sound = file_of(record);
+    for (int trial = 0; trial < 200; ++trial, ++trials) {
+      const std::string once = damaged(sound, random);
+      usable += is_usable(trial % 2 == 0 ? once : damaged(once, random)) ? 1 : 0;
+    }
+  }
+  CHECK(usable > trials / 10 && usable < trials - trials / 10);
+}
+
+TEST(a_model_is_loaded_as_its_own_kind_only) {
+  const Folder folder;
+  const fs::path path = folder.path / "model.npz";
+  const std::vector<double> x{1, 2, 3};
+  save(fit_polynomial(x, x, {.degree = 1}), path);
+  CHECK(load(path).kind == Curve::kind);
+  CHECK_BELOW(std::abs(load<Curve>(path).predict(x)[2] - 3), 1e-14);
+  CHECK_THROWS(std::invalid_argument, "holds a curve, not a prototypes", load<Prototypes>(path));
+  CHECK_THROWS(fs::filesystem_error, "absent.npz", load(folder.path / "absent.npz"));
+  CHECK_THROWS(MemoryLimitError, "this file needs", load(path, {.memory_limit = 100}));
+}
+
+TEST(a_failed_save_leaves_the_old_file_and_no_other) {
+  const Folder folder;
+  const fs::path path = folder.path / "model.npz";
+  Record record = small_record();
+  save(record, path);
+  const std::string before = file_of(record);
+  record.set("not a word", Array::scalar(1.0));
+  CHECK_THROWS(std::invalid_argument, "must be a word", save(record, path));
+  CHECK_THROWS(fs::filesystem_error, "model file", save(small_record(), folder.path));
+  CHECK(file_of(load(path)) == before && folder.files() == 1);
+  std::ofstream closed;
+  CHECK_THROWS(std::ios_base::failure, "writing", save(small_record(), closed));
+}
+
+TEST(names_come_as_utf8) {
+  const std::u32string letters(U"\u00F6l\0\U0001F41Dab", 6);
+  Record record = small_record();
+  record.extras["feature_names_text"] = {"<U3", {2}, std::as_bytes(std::span(letters))};
+  CHECK(feature_names(record_in(file_of(record))) == std::vector<std::string>{"\xC3\xB6l",
+                                                                              "\xF0\x9F\x90\x9D"
+                                                                              "ab"});
+  CHECK(class_names(record).empty());
+}
+
+}  // namespace
+}  // namespace dmx::test

@@ -1,0 +1,15 @@
+# What the fuzzer shares with the short seeded run among the C++ tests.
+add_library(dmx-trials STATIC damage.cpp samples.cpp use.cpp)
+dmx_set_options(dmx-trials)
+target_compile_options(dmx-trials PRIVATE -O1)
+target_include_directories(dmx-trials PUBLIC . "${dmx_SOURCE_DIR}/cpp/src")
+target_link_libraries(dmx-trials PUBLIC dmx::dmx)
+
+if(DMX_BUILD_FUZZER)
+  add_executable(dmx-fuzzer fuzzer.cpp)
+  target_link_options(dmx-fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(dmx-fuzzer OBJECT fuzzer.cpp)
+endif()
+dmx_set_options(dmx-fuzzer)
+target_link_libraries(dmx-fuzzer PRIVATE dmx-trials)
