@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
 INSTALL := "$(BIN)/pip" install --quiet --no-build-isolation -C build-dir=build
-CPP_SOURCES = $(shell find cpp tests -name '*.[ch]pp' -not -path 'cpp/third_party/*')
+CPP_SOURCES = $(shell find bench cpp tests -name '*.[ch]pp' -not -path 'cpp/third_party/*')
 
 .PHONY: demo test lint bench
 
@@ -14,7 +14,8 @@ demo: .venv/tools
 	"$(BIN)/python" -m dmx demo
 
 test: .venv/tools
-	$(INSTALL) -C cmake.define.DMX_BUILD_TESTS=ON -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON '.[test]'
+	$(INSTALL) -C cmake.define.DMX_BUILD_TESTS=ON -C cmake.define.DMX_BUILD_BENCH=ON \
+	  -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON '.[test]'
 	"$(BIN)/ctest" --test-dir build --output-on-failure --no-tests=error
 	"$(BIN)/pytest" --quiet
 
@@ -25,14 +26,18 @@ lint: .venv/tools
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
 	@"$(BIN)/clang-format" --dry-run --Werror $(CPP_SOURCES)
-	@echo $(filter %.cpp,$(CPP_SOURCES)) | \
+	@echo $(filter-out tests/consumer/%,$(filter %.cpp,$(CPP_SOURCES))) | \
 	  xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" "$(BIN)/clang-tidy" --quiet -p build
+	"$(BIN)/clang-tidy" --quiet tests/consumer/main.cpp -- \
+	  -std=c++20 -Icpp/include -isystem /usr/include/eigen3
 
 bench: .venv/tools
-	$(INSTALL) '.[bench]'
+	$(INSTALL) -C cmake.define.DMX_BUILD_BENCH=ON '.[bench]'
 	"$(BIN)/python" -m bench $(TOPIC)
 
 .venv/tools: pyproject.toml
 	$(PYTHON) -m venv .venv
 	"$(BIN)/pip" install --quiet --upgrade pip cmake ninja pybind11 scikit-build-core
 	touch $@
+
+include tools/cpp.mk tools/wheel.mk

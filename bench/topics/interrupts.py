@@ -17,10 +17,15 @@ FITS = [
     (dmx.KernelRidge(kernel="rbf"), 16_000),
     (dmx.KernelRidge(0, kernel="sigmoid"), 10_000),
     (dmx.KernelFisherDiscriminant(penalty="coef"), 10_000),
+    (dmx.KernelRidgeCV(), 3000),
+    (dmx.KernelInterpolator(kernel="laplacian"), 16_000),
+    (dmx.LeastSquaresDiscriminator(), 16_000),
     (dmx.KernelFisherCV(), 3000),
     (dmx.SparseKernelFisher(1000), 100_000),
     (dmx.SVC(), 200_000),
     (dmx.SVC(kernel="linear", C=1e4), 1_000_000),
+    (dmx.SVR(), 200_000),
+    (dmx.OneClassSVM(), 200_000),
     (dmx.MaxMarginClassifier(kernel="poly"), 10_000),
     (dmx.KMeans(1000), 1_000_000),
     (dmx.KernelKMeans(), 20_000),
@@ -31,6 +36,8 @@ FITS = [
     (dmx.DivisiveClustering(method="bisecting"), 1_000_000),
     (dmx.LinearManifoldClustering(min_cluster_fraction=0.001), 3_000_000),
     (dmx.LinearManifoldClustering(24), 1_000_000),
+    (dmx.MeanClassifier(), 3_000_000),
+    (dmx.ZScoreDetector(robust=True), 3_000_000),
 ]
 CALLS: list[tuple[str, Callable[[Any, Any], object], int]] = [
     ("describe", lambda X, _: dmx.stats.describe(X.ravel()), 3_000_000),
@@ -60,6 +67,7 @@ CALLS: list[tuple[str, Callable[[Any, Any], object], int]] = [
         lambda X, _: dmx.ExponentialFit("squared").fit(X[:, :5].ravel(), X[:, 5:10].ravel() + 5),
         2_000_000,
     ),
+    ("PowerFit", lambda X, y: dmx.PowerFit("squared").fit(np.abs(X[:, 0]), y + 1), 3_000_000),
     (
         "rolling_zscore",
         lambda X, _: dmx.novelty.rolling_zscore(X.ravel(), 10**6, robust=True),

@@ -10,11 +10,11 @@ function(dmx_add_module target name folder)
   # Only the init function is exported, so no inline function of one level serves another module.
   if(APPLE)
     target_link_options(${target} PRIVATE "LINKER:-exported_symbol,_PyInit_${name}")
-  else()
+  elseif(NOT WIN32)
     target_link_options(${target} PRIVATE
       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   endif()
-  install(TARGETS ${target} LIBRARY DESTINATION dmx/${folder})
+  install(TARGETS ${target} LIBRARY DESTINATION dmx/${folder} COMPONENT python)
 endfunction()
 
 dmx_add_module(dmx-probe _cpu _native probe.cpp)

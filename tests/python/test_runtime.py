@@ -1,12 +1,10 @@
-"""Settings, progress, interrupts, processes and the choice of a compiled module."""
+"""Settings, progress, the commands and the choice of a compiled module."""
 
-import multiprocessing
 import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from catalogue import answers, assert_same, problem, run_python
+from catalogue import problem, run_python
 
 import dmx
 from dmx import _isa, _progress
@@ -77,51 +75,3 @@ def test_a_bar_shows_when_asked_for_and_stays_out_of_logs(progress, shown, monke
     with dmx.config_context(progress=progress, threads=1):
         dmx.KernelFisherCV().fit(*problem(900))
     assert ("dmx: searching kernels" in capsys.readouterr().err) == shown
-
-
-LONG_FITS = [
-    (dmx.KernelRidge(kernel="rbf"), 8000),
-    (dmx.KernelRidge(0, kernel="sigmoid"), 6000),
-    (dmx.KernelFisherCV(), 3000),
-    (dmx.SparseKernelFisher(1000), 20_000),
-    (dmx.SVC(gamma=1), 100_000),
-    (dmx.SVR(gamma=1), 100_000),
-    (dmx.KMeans(50, n_init=100), 100_000),
-    (dmx.KernelKMeans(n_init=1000), 3000),
-    (dmx.AgglomerativeClustering(), 200_000),
-    (dmx.DivisiveClustering(), 30_000),
-]
-
-
-@pytest.mark.parametrize(("model", "rows"), LONG_FITS, ids=repr, indirect=["model"])
-def test_an_interrupt_ends_a_fit_and_leaves_the_last_model(model, rows, monkeypatch, recwarn):
-    X, y = problem()
-    before = answers(model.fit(X, y), X)
-    monkeypatch.setattr(_progress.Bar, "__call__", lambda *_: os.kill(os.getpid(), signal.SIGINT))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with dmx.config_context(progress=True), pytest.raises(KeyboardInterrupt):
-            model.fit(*problem(rows, 10))
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    assert_same(answers(model, X), before)
-
-
-def threaded_fit(_=None):
-    X, y = problem(1200)
-    with dmx.config_context(threads=2):
-        return answers(dmx.KernelFisherDiscriminant().fit(X, y), X)
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_child_fits_after_a_fork():
-    expected = threaded_fit()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert_same(pool.apply_async(threaded_fit).get(timeout=60), expected)
-
-
-def test_fits_run_side_by_side_in_threads():
-    expected = threaded_fit()
-    with ThreadPoolExecutor(3) as pool:
-        for found in pool.map(threaded_fit, range(3)):
-            assert_same(found, expected)

@@ -1,6 +1,4 @@
 // The share of the machine that this process may use.
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -9,6 +7,12 @@
 
 #include "dmx/context.hpp"
 
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
 #ifdef __linux__
 #include <sched.h>
 #endif
@@ -30,6 +34,26 @@ int usable_cores() {
   return std::max(cores, 1);
 }
 
+std::size_t usable_memory() {
+#ifdef _WIN32
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+#else
+  auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (rlimit cap{}; getrlimit(RLIMIT_AS, &cap) == 0) {
+    bytes = std::min<std::size_t>(bytes, cap.rlim_cur);
+  }
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    std::size_t limit = 0;
+    if (std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+#endif
+}
+
 }  // namespace
 
 int default_threads() {
@@ -40,13 +64,7 @@ int default_threads() {
 }
 
 std::size_t default_memory_limit() {
-  auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    std::size_t limit = 0;
-    if (std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes / 4 * 3;
+  return usable_memory() / 4 * 3;
 }
 
 }  // namespace dmx

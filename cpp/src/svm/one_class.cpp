@@ -44,6 +44,8 @@ Fit<KernelDetector, SvmSummary> fit_one_class_svm(const Table& X, const OneClass
 
   Problem problem{.data = &data, .total = options.nu * sample.total_weight()};
   for (Index i = 0; i < sample.size(); ++i) problem.add(sample.rows[i], 0, 0, sample.weights[i]);
+  share_memory(data, problem.size(), 1, options.solver,
+               job);  // It refuses before the start is made.
   const Solution solution =
       solve_alone(problem, lonely_start(problem, job), options.warm_start, options.solver, job);
   Machine machine = Machine::of(problem, solution);

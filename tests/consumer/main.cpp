@@ -1,0 +1,120 @@
+// consumer fit TABLE FOLDER    fits a model of each kind, and saves it beside its answers
+// consumer predict TABLE FILE  prints the answers of a saved model
+// consumer columns FILE        prints the names of its columns
+// A table is text: its numbers of rows and columns, and then its rows, each with a class at its
+// end.
+#include <Eigen/Dense>
+#include <dmx/dmx.hpp>
+#include <dmx/eigen.hpp>
+#include <fstream>
+#include <iostream>
+
+static_assert(EIGEN_WORLD_VERSION == 3 && EIGEN_MAJOR_VERSION == 4, "this is not dmx's own Eigen");
+
+namespace {
+
+Eigen::MatrixXd read_table(const char* path) {
+  std::ifstream file(path);
+  Eigen::Index rows = 0;
+  Eigen::Index cols = 0;
+  file >> rows >> cols;
+  Eigen::MatrixXd table(rows, cols);
+  for (double& value : table.reshaped<Eigen::RowMajor>()) file >> value;
+  return table;
+}
+
+std::vector<double> as_vector(const Eigen::VectorXd& values) {
+  return {values.begin(), values.end()};
+}
+
+void print(std::ostream& out, const dmx::Matrix<double>& values) {
+  out << dmx::to_eigen(values).format(Eigen::IOFormat(17)) << '\n';
+}
+
+template <class T>
+void print(std::ostream& out, const std::vector<T>& values) {
+  out.precision(17);
+  for (const T& value : values) out << value << '\n';
+}
+
+// A stream takes the rows in, and a curve reads the first column.
+template <class Model>
+void print_answers(std::ostream& out, Model model, const Eigen::MatrixXd& rows) {
+  const dmx::ConstView<double> X = dmx::from_eigen(rows);
+  if constexpr (std::is_same_v<Model, dmx::stats::Moments>) {
+    model.update(X);
+    print(out, model.covariance());
+  } else if constexpr (std::is_same_v<Model, dmx::novelty::Monitor>) {
+    print(out, model.update(X).z);
+  } else if constexpr (std::is_same_v<Model, dmx::Curve>) {
+    print(out, model.predict(as_vector(rows.col(0))));
+  } else if (const auto names = dmx::class_names(model.record()); names.empty()) {
+    print(out, model.predict(X));
+  } else if constexpr (requires { model.classes(); }) {
+    for (const int label : model.predict(X)) out << names[label] << '\n';
+  }
+}
+
+void fit(const Eigen::MatrixXd& rows, const Eigen::VectorXd& classes,
+         const std::filesystem::path& folder) {
+  const auto keep = [&]<class Model>(const Model& model) {
+    const std::filesystem::path path = folder / Model::kind;
+    dmx::save(model, path.string() + ".npz");
+    std::ofstream answers(path.string() + ".txt");
+    print_answers(answers, model, rows);
+  };
+  const dmx::ConstView<double> X = dmx::from_eigen(rows);
+  const std::vector<int> y(classes.begin(), classes.end());
+  const auto plane =
+      dmx::fit_linear_regression(X, dmx::from_eigen(classes), {.fit_intercept = false});
+  const Eigen::VectorXd own = rows.householderQr().solve(classes);
+  if (!dmx::to_eigen(plane.model.coefficients()).transpose().isApprox(own, 1e-10)) {
+    throw std::runtime_error("dmx's plane is not Eigen's");
+  }
+  keep(plane.model);
+  keep(dmx::fit_fisher(X, y).model);
+  keep(dmx::fit_kernel_ridge(X, dmx::from_eigen(classes)).model);
+  keep(dmx::fit_svc(X, y, {.probability = true}).model);
+  keep(dmx::fit_one_class_svm(X).model);
+  keep(dmx::fit_kernel_kmeans(X, {.n_clusters = 3}).model);
+  keep(dmx::fit_agglomerative(X).model);
+  keep(dmx::fit_manifolds(X, {.n_clusters = 2}).model);
+  keep(dmx::fit_polynomial(as_vector(rows.col(0)), as_vector(classes)));
+  keep(dmx::novelty::fit_zscore_detector(X, {.threshold = 2}));
+  dmx::stats::Moments moments;
+  moments.update(X);
+  keep(moments);
+  dmx::novelty::Monitor monitor({.window = {.count = 10}});
+  monitor.update(X);
+  keep(monitor);
+}
+
+template <class... Models>
+void predict(const dmx::Record& record, const Eigen::MatrixXd& rows) {
+  ((record.kind == Models::kind ? print_answers(std::cout, Models(record), rows) : void()), ...);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::string_view command = argc > 2 ? argv[1] : "";
+  if (command == "columns") {
+    print(std::cout, dmx::feature_names(dmx::load(argv[2])));
+    return 0;
+  }
+  if (argc != 4) throw std::invalid_argument("the commands are at the top of main.cpp");
+  const Eigen::MatrixXd table = read_table(argv[2]);
+  const Eigen::MatrixXd rows = table.leftCols(table.cols() - 1);
+  if (command == "fit") {
+    fit(rows, table.rightCols<1>(), argv[3]);
+    return 0;
+  }
+  using namespace dmx;
+  predict<KernelRegressor, KernelClassifier, KernelDetector, KernelClusterer, Prototypes, Manifolds,
+          LinearRegressor, LinearClassifier, Curve, novelty::ZScoreDetector, novelty::Monitor,
+          stats::Moments>(load(argv[3]), rows);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

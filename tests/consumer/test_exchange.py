@@ -1,0 +1,83 @@
+"""Models pass between Python and the program that DMX_CONSUMER names. `make consumer` runs this."""
+
+import os
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from catalogue import CURVES, ESTIMATORS, RELEASED_FILES, STREAMS, problem
+from sklearn.base import clone, is_classifier
+
+import dmx
+from dmx._record import VERSIONS
+
+X, y = problem()
+X[:, 0] += 9
+LABELS = np.array([-1, 5, 7])[y]
+
+
+@pytest.fixture
+def consumer(tmp_path):
+    table = tmp_path / "table.txt"
+    np.savetxt(table, np.c_[X, LABELS], header=f"{len(X)} 5", comments="")
+
+    def run(command, path):
+        arguments = [path] if command == "columns" else [table, path]
+        program = [os.environ["DMX_CONSUMER"], command, *arguments]
+        return subprocess.run(program, capture_output=True, encoding="utf-8", timeout=60)
+
+    return run
+
+
+def answer(model):
+    if isinstance(model, STREAMS):
+        result = model.update(X)
+        return model.covariance if result is model else result[0]
+    return model.predict(X[:, 0] if model.n_features_in_ == 1 else X)
+
+
+def assert_printed(text, expected):
+    """The installed library may be of a lower instruction-set level than Python's."""
+    found, expected = np.array(text.split()), np.ravel(expected)
+    if expected.dtype.kind in "UO":
+        assert found.tolist() == expected.tolist()
+    else:
+        np.testing.assert_allclose(found.astype(float), expected, 1e-11, 1e-11)
+
+
+def test_cpp_serves_what_python_saved(consumer, tmp_path):
+    models = [clone(model).fit(X, LABELS) for model in ESTIMATORS]
+    names = np.array(["ant", "öl", "🐝"])[y]
+    models += [clone(model).fit(X, names) for model in ESTIMATORS if is_classifier(model)]
+    models += [clone(curve).fit(X[:, 0], y + 1) for curve in CURVES]
+    models += [dmx.Moments().update(X + 1), monitor := dmx.NoveltyMonitor(7, robust=True)]
+    monitor.update(X + 1)
+    for model in models:
+        dmx.save(model, tmp_path / "model.npz")
+        assert_printed(consumer("predict", tmp_path / "model.npz").stdout, answer(model))
+
+
+@pytest.mark.parametrize("path", RELEASED_FILES, ids=lambda path: path.stem)
+def test_cpp_serves_what_an_earlier_release_saved(consumer, path):
+    assert_printed(consumer("predict", path).stdout, answer(dmx.load(path)))
+
+
+def test_python_loads_what_cpp_saved(consumer, tmp_path):
+    result = consumer("fit", tmp_path)
+    assert result.returncode == 0, result.stderr
+    for kind in VERSIONS:
+        model = dmx.load(tmp_path / f"{kind}.npz")
+        assert_printed((tmp_path / f"{kind}.txt").read_text(), answer(model))
+    assert dmx.load(tmp_path / "kernel_classifier.npz").classes_.tolist() == [-1, 5, 7]
+    assert len(set(dmx.load(tmp_path / "prototypes.npz").cut(4))) == 4
+    lower, upper = (curve := dmx.load(tmp_path / "curve.npz")).predict_interval([9])
+    np.testing.assert_allclose((lower + upper) / 2, curve.predict([9]))
+
+
+def test_cpp_reads_the_names_of_columns_and_refuses_a_short_file(consumer, tmp_path):
+    path, names = tmp_path / "model.npz", ["a", "größe", "b c", "🐝"]
+    dmx.save(dmx.Ridge().fit(pd.DataFrame(X, columns=names), y), path)
+    assert consumer("columns", path).stdout.splitlines() == names
+    path.write_bytes(path.read_bytes()[:-9])
+    assert "cut short" in consumer("predict", path).stderr

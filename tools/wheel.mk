@@ -1,0 +1,54 @@
+# The release for Linux on x86-64, and its checks. They need micromamba, and qemu-user.
+TOOLCHAIN := $(CURDIR)/build/toolchain
+CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
+# An old glibc to link against, and a libstdc++ that goes into the module.
+PORTABLE := CXX="$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-g++" \
+  LDFLAGS="-static-libstdc++ -static-libgcc"
+WHEEL = $$(echo dist/*.whl)
+OLDEST = $$(sed -n '/^dependencies/{s/.*\[//; s/[]",]//g; s/>=/==/g; p}' pyproject.toml)
+# Runs a program of the environment build/clean, with no compiler on the path.
+CLEAN := PATH="$(CURDIR)/build/clean/bin"
+
+.PHONY: wheel test-wheel test-oldest test-newest workflow
+
+wheel: .venv/tools build/toolchain
+	"$(BIN)/pip" install --quiet auditwheel build patchelf
+	rm -rf build/unrepaired dist
+	$(PORTABLE) "$(BIN)/python" -m build --outdir build/unrepaired \
+	  -C build-dir=build -C cmake.define.DMX_ISA=all
+	"$(BIN)/auditwheel" repair --plat manylinux_2_28_x86_64 --wheel-dir dist build/unrepaired/*.whl
+	cp build/unrepaired/*.tar.gz dist
+	test "$$(wc -c < $(WHEEL))" -lt 15000000
+	ls -l dist
+
+dist:
+	$(MAKE) wheel
+
+# The CPU must run all three levels.
+test-wheel: dist
+	$(PYTHON) -m venv --clear build/clean
+	$(CLEAN) python -m pip install --quiet --only-binary :all: "$(WHEEL)[test]"
+	$(CLEAN) python -m dmx demo
+	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx info | grep x86-64-v2
+	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx demo
+	for level in x86-64-v2 x86-64-v3 x86-64-v4; do \
+	  DMX_ISA=$$level $(CLEAN) python -m pytest --quiet || exit 1; \
+	done
+
+test-oldest: dist
+	$(PYTHON) -m venv --clear build/oldest
+	build/oldest/bin/pip install --quiet --only-binary :all: $(OLDEST) "$(WHEEL)[test]"
+	build/oldest/bin/python -m pytest --quiet
+
+test-newest: build/toolchain
+	rm -rf build/newest
+	$(CONDA) "$(CURDIR)/build/newest" python pip
+	$(PORTABLE) build/newest/bin/python -m pip install --quiet '.[test]'
+	build/newest/bin/python --version
+	build/newest/bin/python -m pytest --quiet
+
+workflow: build/toolchain
+	build/toolchain/bin/actionlint
+
+build/toolchain:
+	$(CONDA) "$(TOOLCHAIN)" gxx_linux-64=14 sysroot_linux-64=2.28 actionlint
