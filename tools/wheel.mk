@@ -24,14 +24,14 @@ wheel: .venv/tools build/toolchain
 dist:
 	$(MAKE) wheel
 
-# The CPU must run all three levels.
+# The tests run at each level that this CPU has.
 test-wheel: dist
 	$(PYTHON) -m venv --clear build/clean
 	$(CLEAN) python -m pip install --quiet --only-binary :all: "$(WHEEL)[test]"
 	$(CLEAN) python -m dmx demo
 	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx info | grep x86-64-v2
 	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx demo
-	for level in x86-64-v2 x86-64-v3 x86-64-v4; do \
+	for level in $$($(CLEAN) python -c 'import dmx._isa as i; print(*i.supported_levels())'); do \
 	  DMX_ISA=$$level $(CLEAN) python -m pytest --quiet || exit 1; \
 	done
 

@@ -123,7 +123,8 @@ def scaling(model: Any, rows: int, time_power: float, memory_power: float) -> Re
     excess = max(in_time - time_power, in_memory - memory_power)
     details = (
         f"from {rows} rows, time as n^{in_time:.2f} to {duration(costs[1][0])} "
-        f"(needs {time_power}), memory as n^{in_memory:.2f} to {costs[1][1] / 1e6:.0f} MB (needs {memory_power})"
+        f"(needs {time_power}), memory as n^{in_memory:.2f} to {costs[1][1] / 1e6:.0f} MB "
+        f"(needs {memory_power})"
     )
     return Result(excess, f"{excess:+.2f}", details)
 

@@ -156,7 +156,7 @@ def _with_labels(arrays: Arrays) -> Arrays:
     if names.dtype.kind in "biuf" and all(-(2**31) <= label < 2**31 for label in names.tolist()):
         return arrays | {"classes": names[arrays["classes"]].astype(np.int32)}
     if names.dtype.kind == "S":
-        names = np.char.decode(names, errors="backslashreplace")
+        names = np.array([name.decode(errors="backslashreplace") for name in names.tolist()])
     return arrays | {"label_texts": names.astype(str)}
 
 

@@ -31,6 +31,9 @@ TEST(curves_pass_through_exact_points) {
   CHECK_BELOW(std::abs(power.parameters()[1] - 1.5), 1e-14);
   CHECK_BELOW(distance(column_view(fit_polynomial(x, y).predict(x)), column_view(y)), 1e-13);
   CHECK(power.is_extrapolation(10) && !power.is_extrapolation(9));
+  const std::vector<double> filled = fill_gaps(x, std::vector{5.0, std::nan(""), 7.0}, power);
+  CHECK(filled[0] == 5 && filled[2] == 7);
+  CHECK_BELOW(std::abs(filled[1] - 24), 1e-12);
 }
 
 TEST(fisher_parts_slanted_classes_that_the_nearest_mean_does_not) {

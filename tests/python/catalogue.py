@@ -1,6 +1,7 @@
 """Every estimator, and small tables for the suites that run over all of them."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -57,9 +58,13 @@ METHODS = ("predict", "decision_function", "predict_proba", "transform")
 G, GROUPS = np.array([[0.0], [1], [2], [10], [11], [12]]), np.repeat([0, 1], 3)
 
 
+def name_of(model):
+    return re.sub(" at 0x[0-9A-Fa-f]+", "", repr(model))
+
+
 def over(estimators):
     """Run a test for each of these, which it gets as a fresh `model`."""
-    return pytest.mark.parametrize("model", estimators, ids=repr, indirect=True)
+    return pytest.mark.parametrize("model", estimators, ids=name_of, indirect=True)
 
 
 every_estimator = over(ESTIMATORS)

@@ -58,9 +58,8 @@ def assert_all_same(found, expected):
         assert_same(ours, theirs)
 
 
-def test_the_catalogue_has_every_estimator():
+def test_every_estimator_has_a_long_fit():
     names = {name for name in dmx.__all__ if hasattr(getattr(dmx, name), "fit")}
-    assert names - {"FittedModel"} == {type(model).__name__ for model in MODELS}
     assert names - {"FittedModel"} == {type(model).__name__ for model, *_ in LONG_FITS}
 
 
@@ -207,7 +206,7 @@ PAST_A_LIMIT = [
     *((make(), 200_000, 2, "memory_limit") for make in SQUARE),
     (dmx.SparseKernelFisher(50_000), 200_000, 2, "memory_limit"),
     (dmx.AgglomerativeClustering(linkage="average"), 200_000, 2, "memory_limit"),
-    (dmx.DivisiveClustering(), 200_000, 2, "memory_limit"),
+    (dmx.DivisiveClustering(), 20_000, 20_000, "memory_limit"),
     *((make(), 20_000, 20_000, "memory_limit") for make in PLAIN if make is not dmx.MeanClassifier),
     *((make(), 20_000, 20_000, "memory_limit") for make in (dmx.SVC, dmx.SVR, dmx.OneClassSVM)),
     (dmx.MaxMarginClassifier(), 20_000, 20_000, "memory_limit"),

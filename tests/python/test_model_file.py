@@ -13,6 +13,9 @@ import polars as pl
 import pytest
 from catalogue import (
     CURVES,
+    RELEASED,
+    RELEASED_FILES,
+    STREAMS,
     answers,
     assert_same,
     continued,
@@ -29,6 +32,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import dmx
+from dmx._record import VERSIONS
 from dmx.kernels import Gaussian, Linear, Polynomial
 
 X, y = problem()
@@ -235,3 +239,22 @@ def test_mistaken_calls(path):
     for other in (io.BytesIO(), "", "a\0b", None):
         with pytest.raises(TypeError, match="must be the name of a file"):
             dmx.save(model, other)
+
+
+@pytest.mark.parametrize("file", RELEASED_FILES, ids=lambda file: file.stem)
+def test_what_an_earlier_release_saved_opens_whole(file):
+    notes = json.loads((RELEASED / "files.json").read_text())
+    model, rows, noted = dmx.load(file), np.array(notes["X"]), notes["files"][file.stem]
+    assert type(model).__name__ == noted["class"]
+    assert all(hasattr(model, name) for name in noted["attributes"])
+    if isinstance(model, STREAMS):
+        found = continued(model, rows)
+    else:
+        found = answers(model, rows[:, 0] if model.n_features_in_ == 1 else rows)
+    assert_same(found, {name: np.array(each) for name, each in noted["answers"].items()}, 1e-10)
+
+
+def test_each_kind_has_a_released_file():
+    assert {
+        dmx.load(file).__getstate__()["record"][0] for file in RELEASED_FILES
+    } == VERSIONS.keys()

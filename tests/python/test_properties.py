@@ -1,5 +1,6 @@
 """What holds for every estimator, however its data are held."""
 
+import re
 import warnings
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from catalogue import (
+    CURVES,
     ESTIMATORS,
     GROUPS,
     WEIGHTED,
@@ -21,6 +23,7 @@ from catalogue import (
     refit,
     same_partition,
 )
+from forms import FORMS, NARROW_FORMS, forms
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -40,39 +43,14 @@ NOT_RANDOM = [m for m in ESTIMATORS if not getattr(m, "probability", isinstance(
 SHIFT_FREE = [model for model in ESTIMATORS if getattr(model, "kernel", None) != "linear"]
 
 
-def read_only(X):
-    X = X.copy()
-    X.flags.writeable = False
-    return X
-
-
-def unaligned(X):
-    return np.frombuffer(b"x" + X.tobytes(), offset=1).reshape(X.shape)
-
-
-FORMS = [
-    np.ndarray.tolist,
-    np.asfortranarray,
-    read_only,
-    unaligned,
-    lambda X: np.repeat(X[::-1], 2, axis=1)[::-1, ::2],
-    lambda X: X.astype(">f8"),
-    lambda X: X.astype(np.float32),
-    lambda X: X.astype(np.int8),
-    lambda X: X.astype(object),
-    np.ma.array,
-    pd.DataFrame,
-    lambda X: pd.DataFrame(X, columns=list("abcd")).convert_dtypes(),
-    lambda X: pl.DataFrame(X, schema=list("abcd"), orient="row"),
-]
-
-
 @every_estimator
-def test_the_form_of_a_table_changes_no_bit(model):
-    X, y = problem()
-    X = np.round(10 * X)
+@settings(max_examples=2)
+@given(seed=seeds)
+def test_the_form_of_a_table_changes_no_bit(model, seed):
+    X, y = problem(seed=seed)
+    X = np.round(120 * (X - X.min()) / np.ptp(X))
     expected = answers(refit(model, X, y), X)
-    for form in FORMS:
+    for form in (FORMS | NARROW_FORMS).values():
         found = answers(refit(model, form(X), y), form(X))
         assert_same(found, {name: expected[name].astype(found[name].dtype) for name in expected})
 
@@ -92,8 +70,11 @@ def test_labels_come_back_as_they_were_given(model):
 
 
 @every_estimator
-def test_one_thread_and_several_give_the_same_bits(model):
-    X, y = problem(450 if isinstance(model, SEARCHES) else 1700, 12)
+@settings(max_examples=2)
+@given(seed=seeds, form=forms)
+def test_one_thread_and_several_give_the_same_bits(model, seed, form):
+    X, y = problem(450 if isinstance(model, SEARCHES) else 1700, 12, seed=seed)
+    X = form(X)
     results = []
     for threads in (1, 2, 3):
         with dmx.config_context(threads=threads):
@@ -103,39 +84,42 @@ def test_one_thread_and_several_give_the_same_bits(model):
 
 
 @every_estimator
-def test_batch_size_changes_only_the_rounding(model):
-    X, y = problem()
-    whole = answers(model.fit(X, y), X)
-    for rows in (slice(5, 6), slice(10, 13), slice(20, 50)):
-        assert_same(answers(model, X[rows]), {k: v[rows] for k, v in whole.items()}, 1e-9)
+@few
+@given(seed=seeds, form=forms, size=st.integers(2, 40))
+def test_batch_size_changes_only_the_rounding(model, seed, form, size):
+    X, y = problem(seed=seed)
+    whole = answers(model.fit(form(X), y), form(X))
+    for rows in (slice(size, size + 1), slice(10, 10 + size)):
+        assert_same(answers(model, form(X[rows])), {k: v[rows] for k, v in whole.items()}, 1e-9)
 
 
 @over(NOT_RANDOM)
 @few
-@given(seed=seeds)
-def test_row_order_changes_only_the_rounding(model, seed):
+@given(seed=seeds, form=forms)
+def test_row_order_changes_only_the_rounding(model, seed, form):
     X, y = problem(seed=seed)
-    assert_same(answers(refit(model, X[::-1], y[::-1]), X), answers(refit(model, X, y), X), 1e-4)
+    turned = refit(model, form(X[::-1]), y[::-1])
+    assert_same(answers(turned, form(X)), answers(refit(model, X, y), X), 1e-4)
 
 
 @over(WEIGHTED)
 @few
-@given(seed=seeds)
-def test_a_weight_of_zero_is_the_row_gone(model, seed):
+@given(seed=seeds, form=forms)
+def test_a_weight_of_zero_is_the_row_gone(model, seed, form):
     X, y = problem(seed=seed)
     kept = np.random.default_rng(seed).uniform(size=len(X)) < 0.7
-    weighted = refit(model, np.where(kept[:, None], X, 1e6), y, kept)
-    assert_same(answers(weighted, X), answers(refit(model, X[kept], y[kept]), X), 1e-7)
+    weighted = refit(model, form(np.where(kept[:, None], X, 1e6)), y, form(1.0 * kept))
+    assert_same(answers(weighted, form(X)), answers(refit(model, X[kept], y[kept]), X), 1e-7)
 
 
-@over([model for model in ONE_KERNEL if model in NOT_RANDOM])
+@over([m for m in WEIGHTED if m in NOT_RANDOM and not type(m).__name__.endswith("CV")])
 @few
-@given(seed=seeds)
-def test_a_weight_of_two_is_the_row_twice(model, seed):
+@given(seed=seeds, form=forms)
+def test_a_weight_of_two_is_the_row_twice(model, seed, form):
     X, y = problem(seed=seed)
     counts = np.random.default_rng(seed).integers(1, 4, len(X))
     repeated = answers(refit(model, X.repeat(counts, axis=0), y.repeat(counts)), X)
-    weighted = answers(refit(model, X, y, counts), X)
+    weighted = answers(refit(model, form(X), y, form(1.0 * counts)), form(X))
     if "transform" in weighted:  # Fisher's scores rest on leaving out a row with all its weight.
         repeated, weighted = ({"transform": each["transform"]} for each in (repeated, weighted))
     assert_same(weighted, repeated, 1e-4)
@@ -164,14 +148,30 @@ def test_far_from_the_origin(model, shift, dtype):
         assert_array_equal(np.round(far["predict"]), GROUPS)
 
 
+@over(SHIFT_FREE)
+@few
+@given(
+    seed=seeds, form=forms, shifts=st.lists(st.integers(-(10**9), 10**9), min_size=4, max_size=4)
+)
+def test_shifting_the_columns_changes_nothing(model, seed, form, shifts):
+    if getattr(model, "gamma", None) == "scale":  # As in scikit-learn, it pools all columns.
+        model.set_params(gamma=0.1)
+    X, y = problem(seed=seed)
+    X = np.round(X * 2**20) / 2**20  # The shift is exact.
+    far = form(X + shifts)
+    assert_same(answers(refit(model, far, y), far), answers(refit(model, X, y), X), 1e-4)
+
+
 @every_estimator
-def test_with_standardize_the_units_of_a_column_change_nothing(model):
-    X, y = problem()
+@few
+@given(seed=seeds, form=forms, power=st.integers(-200, 200))
+def test_with_standardize_the_units_of_a_column_change_nothing(model, seed, form, power):
+    X, y = problem(seed=seed)
     if isinstance(model, dmx.Ridge | dmx.RidgeCV):
         pytest.skip("a ridge term is in the units of the columns")
     if "standardize" in model.get_params():  # The others do not depend on units to begin with.
         model.set_params(standardize=True)
-    units = X * [1e200, 1e-200, 1, 7]
+    units = form(X * [1e200, 1e-200, 10.0**power, 7])
     assert_same(answers(refit(model, units, y), units), answers(refit(model, X, y), X), 1e-5)
 
 
@@ -204,9 +204,12 @@ AWKWARD = {
 
 @every_estimator
 @pytest.mark.parametrize("case", AWKWARD)
-def test_awkward_tables_give_an_answer_or_a_cause(model, case):
+@settings(max_examples=3)
+@given(seed=seeds, form=forms)
+def test_awkward_tables_give_an_answer_or_a_cause(model, case, seed, form):
     y = np.arange(30) % 2
-    X = AWKWARD[case](np.random.default_rng(0).normal(size=(30, 3)) + 8 * y[:, None] - 4)
+    noise = np.random.default_rng(seed).uniform(-1.5, 1.5, (30, 3))
+    X = form(AWKWARD[case](noise + 12 * y[:, None] - 6))
     with warnings.catch_warnings(action="ignore"):
         try:
             found = answers(model.fit(X, y), X)
@@ -221,6 +224,39 @@ def test_awkward_tables_give_an_answer_or_a_cause(model, case):
         assert_allclose(found["predict"], y)
     if is_clusterer(model) and case != "only constants":
         assert same_partition(found["predict"], y)
+
+
+@every_estimator
+@few
+@given(seed=seeds, form=forms)
+def test_one_row_gives_an_answer_or_a_cause(model, seed, form):
+    X = form(problem(seed=seed)[0][:1])
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            found = answers(model.fit(X, [1]), X)
+        except ValueError as error:
+            if re.search("1 sample|one class|1 class|n_samples=1", str(error)):
+                return
+            raise
+    assert all(np.isfinite(values).all() for values in found.values())
+
+
+@over(CURVES)
+@few
+@given(seed=seeds, power=st.integers(-100, 100))
+def test_a_curve_ignores_form_order_units_and_batches(model, seed, power):
+    random = np.random.default_rng(seed)
+    x = 1.0 + random.permutation(40)
+    y = np.round(10 + 2 * x + 9 * random.uniform(size=40))
+    expected = refit(model, x, y).predict(x)
+    for form in (FORMS | NARROW_FORMS).values():
+        assert_array_equal(refit(model, form(x), form(y)).predict(form(x)), expected)
+    assert_allclose(refit(model, x[::-1], y[::-1]).predict(x[:3]), expected[:3], 1e-7)
+    unit = 10.0**power
+    assert_allclose(refit(model, x * unit, y / unit).predict(x * unit) * unit, expected, 1e-7)
+    counts = random.integers(0, 4, 40)
+    repeated = refit(model, x.repeat(counts), y.repeat(counts))
+    assert_allclose(refit(model, x, y, counts).predict(x), repeated.predict(x), 1e-7)
 
 
 @every_estimator

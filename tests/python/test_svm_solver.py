@@ -202,6 +202,23 @@ def test_each_limit_leaves_a_model_and_a_warning_with_the_gap(model):
     assert len(model.support_) > 0
 
 
+@pytest.mark.parametrize("nu", [0.2, 0.7])
+def test_a_boundary_that_runs_out_of_time_still_leaves_its_share_outside(nu):
+    X, _ = problem(round(32_000 / nu**0.5), 40)
+    with dmx.config_context(time_limit=1e-9), pytest.warns(ConvergenceWarning, match="time limit"):
+        model = dmx.OneClassSVM(nu=nu).fit(X)
+    assert np.mean(model.predict(X[:4000]) < 0) == pytest.approx(nu, abs=0.03)
+
+
+def test_a_fit_that_runs_out_of_time_reports_its_true_objective():
+    X, y = problem(5000, classes=2)
+    with dmx.config_context(time_limit=1e-9), pytest.warns(ConvergenceWarning, match="time limit"):
+        model = dmx.SVC(gamma=0.5).fit(X, y)
+    beta, basis = model.dual_coef_[0], model.support_vectors_
+    expected = beta @ dmx.kernels.gram(basis, kernel="rbf", gamma=0.5) @ beta / 2 - abs(beta).sum()
+    assert model.objective_ == pytest.approx(expected, rel=1e-5)
+
+
 @over([dmx.SVC(), dmx.SVR(), dmx.SVR(kernel="linear")])
 def test_a_tolerance_below_rounding_ends_with_a_warning(model):
     with pytest.warns(ConvergenceWarning, match=r"\(rounding\).*so small a tol"):

@@ -1,6 +1,7 @@
 #include "dmx/prototypes.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -57,6 +58,26 @@ void judge_blocks(const Prototypes& model, const Table& X, const Job& job, Visit
     visit(rows, judge, frame.unit);
     stage.advance(static_cast<double>(rows.count));
   });
+}
+
+// For a few rows, packing the centres takes longer than measuring each. False if a distance is too
+// large or small to be sure of without a frame.
+bool nearest_directly(const Prototypes& model, const Table& X, std::span<int> found) {
+  const ConstView<double> points = model.points();
+  const auto scale = optional_vector(model.record(), "scale");
+  const Frame frame(std::vector<double>(X.cols()), scale, 1);
+  std::vector<double> row(X.cols());
+  for (Index i = 0; i < X.rows(); ++i) {
+    read_row(X, i, row.data());
+    double least = std::numeric_limits<double>::infinity();
+    for (Index c = 0; c < points.rows; ++c) {
+      const double distance = frame.squared_distance(row.data(), &points(c, 0));
+      if (distance < least) found[i] = static_cast<int>(c);
+      least = std::min(least, distance);
+    }
+    if (!(least > 1e-200 && least < 1e200)) return false;
+  }
+  return true;
 }
 
 void nearest_by_tree(const Prototypes& model, const Table& X, std::span<int> found,
@@ -118,6 +139,13 @@ std::vector<int> Prototypes::predict(const Table& X, const Context& context) con
   std::vector<int> found(X.rows());
   const std::span<const int> labels = point_labels();
   const bool tree_pays = labels.size() > 1024 && features() <= 8 && !X.is_sparse();
+  const bool few = X.rows() <= 16 && X.rows() * features() * std::ssize(labels) <= 1 << 24 &&
+                   metric() == Metric::euclidean && !X.is_sparse();
+  const auto labelled = [&] {
+    for (int& point : found) point = labels[point];
+    return std::move(found);
+  };
+  if (few && nearest_directly(*this, X, found)) return labelled();
   if (metric() == Metric::precomputed) {
     nearest_by_column(X, found, job);
   } else if (metric() != Metric::euclidean || tree_pays) {
@@ -129,8 +157,7 @@ std::vector<int> Prototypes::predict(const Table& X, const Context& context) con
       });
     });
   }
-  for (int& point : found) point = labels[point];
-  return found;
+  return labelled();
 }
 
 Matrix<double> Prototypes::transform(const Table& X, const Context& context) const {

@@ -118,6 +118,10 @@ Sigmoid calibrate(const Problem& problem, const Solution& solution, std::span<co
   Termination termination = Termination::converged;
   for (const std::vector<Index>& fold : deal_folds(problem, seed)) {
     if (fold.empty()) continue;
+    if (job.out_of_time()) {  // The remaining rows keep the scores of the whole fit.
+      termination = Termination::time_limit;
+      break;
+    }
     Problem rest = problem;
     std::vector<double> beta = solution.point.beta;
     for (const Index i : fold) rest.lower[i] = rest.upper[i] = beta[i] = 0;

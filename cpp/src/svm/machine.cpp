@@ -82,20 +82,17 @@ void adapt_start(const Problem& problem, std::span<double> beta) {
   rebalance(problem, beta);
 }
 
-Solution solve_alone(const Problem& problem, std::vector<double> beta,
-                     const KernelExpansion* earlier, const SvmSolverOptions& options,
-                     const Job& job) {
-  if (earlier != nullptr && earlier->outputs() == 1) {
-    std::ranges::fill(beta, 0.0);
-    for (Index term = 0; term < std::ssize(earlier->support()); ++term) {
-      const auto found = std::ranges::lower_bound(problem.rows, earlier->support()[term]);
-      if (found == problem.rows.end() || *found != earlier->support()[term]) continue;
-      beta[found - problem.rows.begin()] = earlier->coefficients()(term, 0);
-    }
-    adapt_start(problem, beta);
+std::optional<std::vector<double>> earlier_start(const Problem& problem,
+                                                 const KernelExpansion* earlier) {
+  if (earlier == nullptr || earlier->outputs() != 1) return std::nullopt;
+  std::vector<double> beta(problem.size());
+  for (Index term = 0; term < std::ssize(earlier->support()); ++term) {
+    const auto found = std::ranges::lower_bound(problem.rows, earlier->support()[term]);
+    if (found == problem.rows.end() || *found != earlier->support()[term]) continue;
+    beta[found - problem.rows.begin()] = earlier->coefficients()(term, 0);
   }
-  const SvmSolverOptions own = share_memory(*problem.data, problem.size(), 1, options, job);
-  return solve(problem, Point::zero(problem), beta, own, job);
+  adapt_start(problem, beta);
+  return beta;
 }
 
 Record record_of(std::string_view kind, const Data& data, std::span<const Machine> machines,

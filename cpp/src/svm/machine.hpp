@@ -1,6 +1,7 @@
 // One fitted machine, and the steps that every kind of fit takes before and after the solver.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -39,10 +40,9 @@ SvmSolverOptions share_memory(const Data& data, Index rows, Index ways, SvmSolve
 /// Makes the multipliers of an earlier fit a start for this problem.
 void adapt_start(const Problem& problem, std::span<double> beta);
 
-/// Solves the problem of a fit that has only one: from `beta`, unless there is an earlier model.
-Solution solve_alone(const Problem& problem, std::vector<double> beta,
-                     const KernelExpansion* earlier, const SvmSolverOptions& options,
-                     const Job& job);
+/// The multipliers of an earlier model with one output, adapted. Any other gives none.
+std::optional<std::vector<double>> earlier_start(const Problem& problem,
+                                                 const KernelExpansion* earlier);
 
 /// The record of these machines, which share `support`.
 Record record_of(std::string_view kind, const Data& data, std::span<const Machine> machines,

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "base/checks.hpp"
 #include "base/random.hpp"
@@ -31,6 +33,51 @@ std::vector<double> lonely_start(const Problem& problem, const Job& job) {
   return beta;
 }
 
+// Scoring the start takes nu n^2 values of the kernel, so it goes in passes over every k-th row. If
+// time runs out, the others borrow the score of a row that is scored, and the fit ends there.
+Solution solve_from(const Problem& problem, const std::vector<double>& beta,
+                    const SvmSolverOptions& options, const Job& job) {
+  std::vector<Index> order = sequence(problem.size());
+  const Index terms =
+      std::ranges::stable_partition(order, [&](Index i) { return beta[i] != 0; }).begin() -
+      order.begin();
+  const double work = static_cast<double>(terms * problem.size()) * problem.data->value_cost();
+  const auto passes = static_cast<Index>(std::min(work / 2e8, problem.size() / 512.0));
+  if (passes < 2 || problem.data->has_plane) {
+    return solve(problem, Point::zero(problem), beta, options, job);
+  }
+  ExactKernel kernel(problem, job);
+  Point start{beta, std::vector<double>(problem.size())};
+  std::optional<Stage> stage(std::in_place, job, "scoring the start", passes);
+  for (Index pass = 0; pass < passes; ++pass) {
+    if (pass > 0 && job.out_of_time()) {
+      for (Index k = 0; k < problem.size(); ++k) {
+        start.residuals[order[k]] = start.residuals[order[k - k % passes + k % passes % pass]];
+      }
+      return {.point = std::move(start), .termination = Termination::time_limit};
+    }
+    std::vector<Index> rows;
+    for (Index k = pass; k < problem.size(); k += passes) rows.push_back(order[k]);
+    const std::vector<double> scores = kernel.product(rows, beta);
+    for (Index k = 0; k < std::ssize(rows); ++k) start.residuals[rows[k]] = -scores[k];
+    stage->advance(1);
+  }
+  stage.reset();
+  return solve(problem, std::move(start), beta, options, job);
+}
+
+// Short of the optimum, this offset still leaves a share nu of the weight outside.
+double offset_by_share(const Problem& problem, const Point& point) {
+  std::vector<Index> order = sequence(problem.size());
+  std::ranges::sort(order, std::greater{}, [&](Index i) { return point.residuals[i]; });
+  double outside = 0;
+  for (const Index i : order) {
+    outside += problem.upper[i];
+    if (outside > problem.total) return point.residuals[i];
+  }
+  return point.residuals[order.back()];
+}
+
 }  // namespace
 
 Fit<KernelDetector, SvmSummary> fit_one_class_svm(const Table& X, const OneClassSvmOptions& options,
@@ -44,15 +91,17 @@ Fit<KernelDetector, SvmSummary> fit_one_class_svm(const Table& X, const OneClass
 
   Problem problem{.data = &data, .total = options.nu * sample.total_weight()};
   for (Index i = 0; i < sample.size(); ++i) problem.add(sample.rows[i], 0, 0, sample.weights[i]);
-  share_memory(data, problem.size(), 1, options.solver,
-               job);  // It refuses before the start is made.
+  const SvmSolverOptions solver = share_memory(data, problem.size(), 1, options.solver, job);
+  const auto earlier = earlier_start(problem, options.warm_start);
   const Solution solution =
-      solve_alone(problem, lonely_start(problem, job), options.warm_start, options.solver, job);
+      solve_from(problem, earlier ? *earlier : lonely_start(problem, job), solver, job);
   Machine machine = Machine::of(problem, solution);
   // Rows on the boundary count as inside, whatever the tolerance and the rounding left of them.
   const double rounding = std::min(1e-13 * data.kernel_scale * problem.total, options.solver.tol);
   if (machine.termination == Termination::converged) {
     machine.offset = std::max(machine.offset, extremes_of(problem, solution.point).top + rounding);
+  } else if (machine.termination == Termination::time_limit) {
+    machine.offset = offset_by_share(problem, solution.point);
   }
   return {KernelDetector(record_of(KernelDetector::kind, data, machine, job)),
           summary_of(data, {&machine, 1})};

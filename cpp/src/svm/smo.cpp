@@ -1,6 +1,7 @@
 #include "svm/smo.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <optional>
 
@@ -46,6 +47,11 @@ class Smo {
     if (first_gap_ <= tol) return Outcome::ended;
     for (int setbacks = 0;;) {
       const std::optional<Outcome> outcome = descend(0.9 * tol);  // The rest is for rounding.
+      if (attempt_.solution.termination == Termination::time_limit &&
+          active_.extremes().gap() > 2 * tol && !data_.is_small && !data_.has_plane) {
+        close_in_haste();
+        return Outcome::ended;
+      }
       const double error = check();
       const double gap = extremes_of(problem_, exact_).gap();
       if (gap <= tol) {
@@ -173,6 +179,23 @@ class Smo {
       residual = exact;
     }
     return error;
+  }
+
+  // A check can take longer than the steps did. So only rows that were set aside get one.
+  void close_in_haste() {
+    std::vector<Index> aside;
+    std::ranges::set_difference(sequence(problem_.size()), active_.variables(),
+                                std::back_inserter(aside));
+    std::vector<double> steps = beta_;
+    add_scaled(steps.data(), -1.0, exact_.beta.data(), problem_.size());
+    if (!aside.empty()) {
+      const std::vector<double> changes = attempt_.kernel.product(aside, steps);
+      for (Index k = 0; k < std::ssize(aside); ++k) exact_.residuals[aside[k]] -= changes[k];
+    }
+    for (Index k = 0; k < active_.size(); ++k) {
+      exact_.residuals[active_.variables()[k]] = active_.residuals()[k];
+    }
+    exact_.beta = beta_;
   }
 
   void reactivate() {

@@ -26,8 +26,10 @@ Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double>
     const double bound = options.C * sample.weights[i];
     problem.add(sample.rows[i], y[sample.rows[i]] - level, -bound, bound);
   }
-  const Solution solution = solve_alone(problem, std::vector<double>(problem.size()),
-                                        options.warm_start, options.solver, job);
+  const SvmSolverOptions solver = share_memory(data, problem.size(), 1, options.solver, job);
+  const Point zero = Point::zero(problem);
+  const Solution solution = solve(
+      problem, zero, earlier_start(problem, options.warm_start).value_or(zero.beta), solver, job);
   Machine machine = Machine::of(problem, solution);
   machine.offset += level;
   return {KernelRegressor(record_of(KernelRegressor::kind, data, machine, job)),
