@@ -6,37 +6,29 @@
 #include <utility>
 #include <vector>
 
+#include "options.hpp"
 #include "summaries.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
 namespace {
 
-// n_clusters, seeding, n_init, max_iter, refine and seed.
-using Search = std::tuple<Index, std::uint8_t, Index, Index, bool, std::uint64_t>;
-
-// The starts come stacked, with `n_init` of them.
-Record kmeans(const Table& X, Weights weights, bool standardize, const Search& search,
+Record kmeans(const Table& X, Weights weights, bool standardize, const PartitionSearch& search,
               std::optional<ConstView<double>> stacked, double tol, const Context& context) {
-  const auto [n_clusters, seeding, n_init, max_iter, refine, seed] = search;
-  std::vector<ConstView<double>> starts;
-  for (Index k = 0; stacked && k < n_init; ++k) {
-    starts.push_back(stacked->middle_rows(k * (stacked->rows / n_init), stacked->rows / n_init));
-  }
-  return record_of(fit_kmeans(X,
-                              {n_clusters, Seeding{seeding}, n_init, std::move(starts), max_iter,
-                               tol, refine, seed, standardize, weights},
-                              context));
+  return record_of(
+      fit_kmeans(X, kmeans_options(weights, standardize, search, stacked, tol), context));
 }
 
 Record kernel_kmeans(const Table& X, Labels start_labels, Weights weights, const Kernel& kernel,
-                     bool standardize, const Search& search,
-                     std::optional<ConstView<double>> start_points, const Context& context) {
+                     bool standardize, const PartitionSearch& search,
+                     std::optional<ConstView<double>> start_points, std::optional<Index> rank,
+                     const Context& context) {
   const auto [n_clusters, seeding, n_init, max_iter, refine, seed] = search;
-  return record_of(fit_kernel_kmeans(X,
-                                     {n_clusters, kernel, Seeding{seeding}, n_init, start_points,
-                                      start_labels, max_iter, refine, seed, standardize, weights},
-                                     context));
+  return record_of(
+      fit_kernel_kmeans(X,
+                        {n_clusters, kernel, Seeding{seeding}, n_init, start_points, start_labels,
+                         max_iter, refine, seed, standardize, weights, rank},
+                        context));
 }
 
 auto choose(const Table& X, std::vector<Index> candidates, Index max_silhouette_rows,
@@ -98,7 +90,7 @@ void bind_cluster(py::module_& module) {
   define(module, "fit_kmeans", &kmeans, "X", "weights", "standardize", "search", "starts", "tol",
          "context");
   define(module, "fit_kernel_kmeans", &kernel_kmeans, "X", "start_labels", "weights", "kernel",
-         "standardize", "search", "start_points", "context");
+         "standardize", "search", "start_points", "rank", "context");
   define(module, "choose_k", &choose, "X", "candidates", "max_silhouette_rows", "seed",
          "standardize", "context");
   define(module, "linkage", &link_rows, "X", "method", "metric", "context");

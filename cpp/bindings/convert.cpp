@@ -1,8 +1,8 @@
 #include "convert.hpp"
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -37,11 +37,21 @@ CsrView<T> sparse_view_of(const py::tuple& parts) {
           parts[3].cast<Index>()};
 }
 
-std::optional<Array::Pointer> pointer_to(const py::array& array) {
-  if (holds<double>(array)) return static_cast<const double*>(array.data());
-  if (holds<std::int64_t>(array)) return static_cast<const std::int64_t*>(array.data());
-  if (holds<std::int32_t>(array)) return static_cast<const std::int32_t*>(array.data());
-  return std::nullopt;
+// A pickle that came over a network may have left the values unaligned. Those are copied.
+template <class T>
+bool add_array(Record& record, const std::string& name, const py::array& array) {
+  if (!py::array_t<T, 0>::check_(array)) return false;
+  const auto dimensions = static_cast<int>(array.ndim());
+  if (dimensions > 2 || !is_contiguous(array)) record.reject(name, "is not a row-major matrix");
+  std::shared_ptr<std::vector<T>> copy;
+  if (!holds<T>(array)) {
+    copy = std::make_shared<std::vector<T>>(array.size() + 1);
+    std::memcpy(copy->data(), array.data(), array.nbytes());
+  }
+  record.set(name,
+             {copy ? copy->data() : static_cast<const T*>(array.data()), dimensions,
+              dimensions > 0 ? array.shape(0) : 1, dimensions > 1 ? array.shape(1) : 1, copy});
+  return true;
 }
 
 template <class Owner>
@@ -116,13 +126,10 @@ Record to_record(py::handle source) {
   Record record{.kind = parts[0].cast<std::string>(), .version = parts[1].cast<int>()};
   for (const auto [key, value] : parts[2].cast<py::dict>()) {
     const auto array = py::reinterpret_borrow<py::array>(value);
-    const std::optional<Array::Pointer> data = pointer_to(array);
-    if (!data) continue;
     const auto name = key.cast<std::string>();
-    const auto dimensions = static_cast<int>(array.ndim());
-    if (dimensions > 2 || !is_contiguous(array)) record.reject(name, "is not a row-major matrix");
-    record.set(name, {*data, dimensions, dimensions > 0 ? array.shape(0) : 1,
-                      dimensions > 1 ? array.shape(1) : 1});
+    if (add_array<double>(record, name, array) || add_array<std::int64_t>(record, name, array))
+      continue;
+    add_array<std::int32_t>(record, name, array);
   }
   return record;
 }

@@ -10,15 +10,19 @@ namespace dmx::python {
 namespace {
 
 Record least_squares(const Table& X, Labels y, Weights weights, const Kernel& kernel,
-                     bool standardize, double alpha, bool fit_intercept, const Context& context) {
+                     bool standardize, double alpha, bool fit_intercept, const RankParts& rank,
+                     const Context& context) {
   return record_of(fit_least_squares_discriminator(
-      X, y, {kernel, alpha, fit_intercept, standardize, weights}, context));
+      X, y, {kernel, alpha, fit_intercept, standardize, weights, rank.first, rank.second},
+      context));
 }
 
 Record fisher(const Table& X, Labels y, Weights weights, const Kernel& kernel, bool standardize,
-              double alpha, std::uint8_t penalty, const FisherRule& rule, const Context& context) {
+              double alpha, std::uint8_t penalty, const FisherRule& rule, const RankParts& rank,
+              const Context& context) {
   return record_of(fit_kernel_fisher(
-      X, y, {kernel, alpha, Penalty{penalty}, rule, standardize, weights}, context));
+      X, y, {kernel, alpha, Penalty{penalty}, rule, standardize, weights, rank.first, rank.second},
+      context));
 }
 
 Record sparse_fisher(const Table& X, Labels y, Weights weights, const Kernel& kernel,
@@ -30,9 +34,9 @@ Record sparse_fisher(const Table& X, Labels y, Weights weights, const Kernel& ke
 
 Record fisher_cv(const Table& X, Labels y, Weights weights, const SearchGrid& grid,
                  bool standardize, std::uint8_t penalty, const FisherRule& rule,
-                 const Context& context) {
-  return record_of(
-      fit_kernel_fisher_cv(X, y, {grid, Penalty{penalty}, rule, standardize, weights}, context));
+                 std::optional<Index> rank, const Context& context) {
+  return record_of(fit_kernel_fisher_cv(
+      X, y, {grid, Penalty{penalty}, rule, standardize, weights, rank}, context));
 }
 
 Record mean_classifier(const Table& X, Labels y, Weights weights, std::uint8_t threshold,
@@ -54,13 +58,13 @@ void bind_discriminant(py::module_& module) {
   define(module, "fit_fisher", &linear_fisher, "X", "y", "weights", "shrinkage", "auto_shrinkage",
          "rule", "context");
   define(module, "fit_least_squares_discriminator", &least_squares, "X", "y", "weights", "kernel",
-         "standardize", "alpha", "fit_intercept", "context");
+         "standardize", "alpha", "fit_intercept", "rank", "context");
   define(module, "fit_kernel_fisher", &fisher, "X", "y", "weights", "kernel", "standardize",
-         "alpha", "penalty", "rule", "context");
+         "alpha", "penalty", "rule", "rank", "context");
   define(module, "fit_sparse_kernel_fisher", &sparse_fisher, "X", "y", "weights", "kernel",
          "standardize", "n_terms", "alpha", "rule", "max_candidates", "seed", "context");
   define(module, "fit_kernel_fisher_cv", &fisher_cv, "X", "y", "weights", "grid", "standardize",
-         "penalty", "rule", "context");
+         "penalty", "rule", "rank", "context");
 }
 
 }  // namespace dmx::python

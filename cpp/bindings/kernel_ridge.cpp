@@ -11,16 +11,9 @@ namespace {
 
 Record ridge(const Table& X, ConstView<double> y, Weights weights, const Kernel& kernel,
              bool standardize, const std::vector<double>& alphas, bool fit_intercept,
-             const Context& context) {
-  KernelRidgeOptions options{.kernel = kernel,
-                             .fit_intercept = fit_intercept,
-                             .standardize = standardize,
-                             .sample_weight = weights};
-  if (alphas.size() == 1) {
-    options.alpha = alphas[0];
-  } else {
-    options.target_alphas = alphas;
-  }
+             const RankParts& rank, const Context& context) {
+  const KernelRidgeOptions options{kernel,      alphas.at(0), by_target(alphas), fit_intercept,
+                                   standardize, weights,      rank.first,        rank.second};
   return record_of(fit_kernel_ridge(X, y, options, context));
 }
 
@@ -31,19 +24,21 @@ Record interpolator(const Table& X, ConstView<double> y, Weights weights, const 
 }
 
 Record ridge_cv(const Table& X, ConstView<double> y, Weights weights, const SearchGrid& grid,
-                bool standardize, bool fit_intercept, const Context& context) {
-  return record_of(fit_kernel_ridge_cv(X, y, {grid, fit_intercept, standardize, weights}, context));
+                bool standardize, bool fit_intercept, std::optional<Index> rank,
+                const Context& context) {
+  return record_of(
+      fit_kernel_ridge_cv(X, y, {grid, fit_intercept, standardize, weights, rank}, context));
 }
 
 }  // namespace
 
 void bind_kernel_ridge(py::module_& module) {
   define(module, "fit_kernel_ridge", &ridge, "X", "y", "weights", "kernel", "standardize", "alphas",
-         "fit_intercept", "context");
+         "fit_intercept", "rank", "context");
   define(module, "fit_kernel_interpolator", &interpolator, "X", "y", "weights", "kernel",
          "standardize", "fit_intercept", "context");
   define(module, "fit_kernel_ridge_cv", &ridge_cv, "X", "y", "weights", "grid", "standardize",
-         "fit_intercept", "context");
+         "fit_intercept", "rank", "context");
 }
 
 }  // namespace dmx::python

@@ -13,4 +13,5 @@ PYBIND11_MODULE(_core, module) {
   dmx::python::bind_stats(module);
   dmx::python::bind_regression(module);
   dmx::python::bind_novelty(module);
+  dmx::python::bind_blocks(module);
 }

@@ -4,14 +4,50 @@
 #include <cstdint>
 #include <optional>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "casters.hpp"
+#include "dmx/cluster.hpp"
 #include "dmx/discriminant.hpp"
 #include "dmx/search.hpp"
+#include "dmx/stats.hpp"
 #include "dmx/svm.hpp"
 
 namespace dmx::python {
+
+/// A fit's rank, if it has one, and its seed.
+using RankParts = std::pair<std::optional<Index>, std::uint64_t>;
+
+/// One alpha is for all targets.
+inline std::vector<double> by_target(const std::vector<double>& alphas) {
+  return alphas.size() == 1 ? std::vector<double>() : alphas;
+}
+
+/// n_clusters, seeding, n_init, max_iter, refine and seed.
+using PartitionSearch = std::tuple<Index, std::uint8_t, Index, Index, bool, std::uint64_t>;
+
+/// The starts come stacked, with `n_init` of them.
+inline KMeansOptions kmeans_options(Weights weights, bool standardize,
+                                    const PartitionSearch& search,
+                                    std::optional<ConstView<double>> stacked, double tol) {
+  const auto [n_clusters, seeding, n_init, max_iter, refine, seed] = search;
+  std::vector<ConstView<double>> starts;
+  for (Index k = 0; stacked && k < n_init; ++k) {
+    starts.push_back(stacked->middle_rows(k * (stacked->rows / n_init), stacked->rows / n_init));
+  }
+  return {n_clusters, Seeding{seeding}, n_init, std::move(starts), max_iter,
+          tol,        refine,           seed,   standardize,       weights};
+}
+
+/// nan_policy, ddof and method.
+using StatsParts = std::tuple<int, double, int>;
+
+inline stats::Options options_of(const StatsParts& parts) {
+  const auto [nan_policy, ddof, method] = parts;
+  return {static_cast<stats::NanPolicy>(nan_policy), ddof,
+          static_cast<stats::PercentileMethod>(method)};
+}
 
 inline SearchGrid to_grid(py::handle source) {
   using Values = std::vector<double>;

@@ -4,6 +4,7 @@
 
 #include "dmx/curves.hpp"
 #include "dmx/linear_model.hpp"
+#include "options.hpp"
 #include "summaries.hpp"
 #include "topics.hpp"
 
@@ -19,9 +20,8 @@ Record least_squares(const Table& X, ConstView<double> y, Weights weights, bool 
 
 Record ridge(const Table& X, ConstView<double> y, Weights weights, bool fit_intercept,
              const std::vector<double>& alphas, std::uint8_t form, const Context& context) {
-  const std::vector<double> by_target = alphas.size() == 1 ? std::vector<double>() : alphas;
-  return record_of(
-      fit_ridge(X, y, {alphas.at(0), fit_intercept, RidgeForm{form}, by_target, weights}, context));
+  return record_of(fit_ridge(
+      X, y, {alphas.at(0), fit_intercept, RidgeForm{form}, by_target(alphas), weights}, context));
 }
 
 Record ridge_cv(const Table& X, ConstView<double> y, Weights weights, bool fit_intercept,

@@ -3,6 +3,8 @@
 #include <tuple>
 #include <vector>
 
+#include "options.hpp"
+#include "summaries.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
@@ -11,30 +13,22 @@ namespace {
 using stats::Moments;
 using stats::NanPolicy;
 
-// nan_policy, ddof and method.
-using OptionParts = std::tuple<int, double, int>;
-
-stats::Options options_of(const OptionParts& parts) {
-  const auto [nan_policy, ddof, method] = parts;
-  return {static_cast<NanPolicy>(nan_policy), ddof, static_cast<stats::PercentileMethod>(method)};
-}
-
 template <auto Statistic>
 void define_statistic(py::module_& module, const char* name) {
   define(
       module, name,
-      [](const Table& x, const OptionParts& options, const Context& context) {
+      [](const Table& x, const StatsParts& options, const Context& context) {
         return Array::of(Statistic(x, options_of(options), context));
       },
       "x", "options", "context");
 }
 
-Matrix<double> percentile(const Table& x, Weights q, const OptionParts& options,
+Matrix<double> percentile(const Table& x, Weights q, const StatsParts& options,
                           const Context& context) {
   return stats::percentile(x, q, options_of(options), context);
 }
 
-Matrix<double> fit_line(const Table& x, const Table& y, const OptionParts& options,
+Matrix<double> fit_line(const Table& x, const Table& y, const StatsParts& options,
                         const Context& context) {
   Matrix<double> lines(2, y.cols());
   Index j = 0;
@@ -45,22 +39,12 @@ Matrix<double> fit_line(const Table& x, const Table& y, const OptionParts& optio
   return lines;
 }
 
-Matrix<double> describe(const Table& x, const OptionParts& options, const Context& context) {
-  Matrix<double> table(x.cols(), 9);
-  double* to = table.data();
-  for (const stats::Description& column : stats::describe(x, options_of(options), context)) {
-    for (const double value :
-         {static_cast<double>(column.count), static_cast<double>(column.missing), column.mean,
-          column.deviation, column.min, column.lower_quartile, column.median, column.upper_quartile,
-          column.max}) {
-      *to++ = value;
-    }
-  }
-  return table;
+Matrix<double> describe(const Table& x, const StatsParts& options, const Context& context) {
+  return table_of(stats::describe(x, options_of(options), context));
 }
 
 Matrix<double> sample_means(const Table& x, Index sample_size, Index n_samples, std::uint64_t seed,
-                            const OptionParts& options, const Context& context) {
+                            const StatsParts& options, const Context& context) {
   return stats::sample_means(x, {sample_size, n_samples, seed, options_of(options).nan_policy},
                              context);
 }

@@ -105,4 +105,18 @@ void add_summary(Record& record, const LinearFisherSummary& summary) {
   record.set("shrinkages", Array::of(summary.shrinkages));
 }
 
+Matrix<double> table_of(const std::vector<stats::Description>& columns) {
+  Matrix<double> table(std::ssize(columns), 9);
+  double* to = table.data();
+  for (const stats::Description& column : columns) {
+    for (const double value :
+         {static_cast<double>(column.count), static_cast<double>(column.missing), column.mean,
+          column.deviation, column.min, column.lower_quartile, column.median, column.upper_quartile,
+          column.max}) {
+      *to++ = value;
+    }
+  }
+  return table;
+}
+
 }  // namespace dmx::python

@@ -6,6 +6,7 @@
 #include "dmx/kernel_ridge.hpp"
 #include "dmx/linear_model.hpp"
 #include "dmx/models.hpp"
+#include "dmx/stats.hpp"
 #include "dmx/svm.hpp"
 
 namespace dmx::python {
@@ -22,6 +23,9 @@ void add_summary(Record& record, const ManifoldSummary& summary);
 void add_summary(Record& record, const LinearSummary& summary);
 void add_summary(Record& record, const RidgeCvSummary& summary);
 void add_summary(Record& record, const LinearFisherSummary& summary);
+
+/// A row for each column.
+Matrix<double> table_of(const std::vector<stats::Description>& columns);
 
 template <class Model, class Summary>
 Record record_of(const Fit<Model, Summary>& fit) {

@@ -17,5 +17,6 @@ void bind_metrics(py::module_& module);
 void bind_stats(py::module_& module);
 void bind_regression(py::module_& module);
 void bind_novelty(py::module_& module);
+void bind_blocks(py::module_& module);
 
 }  // namespace dmx::python

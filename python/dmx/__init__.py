@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dmx import cluster as cluster
     from dmx import curves as curves
+    from dmx import dask as dask
     from dmx import discriminant as discriminant
     from dmx import kernel_ridge as kernel_ridge
     from dmx import kernels as kernels
@@ -83,6 +84,8 @@ _NAMES = {
     "stats": ["Moments"],
     "svm": ["MaxMarginClassifier", "OneClassSVM", "SVC", "SVR"],
 }
+# These need packages that may be missing, so `from dmx import *` leaves them out.
+_EXTRAS = ("dask",)
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
 __all__ = sorted(name for name in (*_NAMES, *_HOMES) if not name.startswith("_"))
@@ -90,7 +93,7 @@ __all__ = sorted(name for name in (*_NAMES, *_HOMES) if not name.startswith("_")
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name in _NAMES:
+        if name in _NAMES or name in _EXTRAS:
             return import_module(f"dmx.{name}")
         if name in _HOMES:
             return getattr(import_module(f"dmx.{_HOMES[name]}"), name)

@@ -41,10 +41,20 @@ def is_gap_type(kind: type) -> bool:
     return kind.__name__ in ("NoneType", "MaskedConstant", "NAType", "NaTType")
 
 
+def warn_if_copied(name: str, values: object) -> None:
+    if isinstance(values, np.memmap) and values.dtype not in FLOATS and values.size > 10**7:
+        warn(
+            f"{name} is a memory map of {values.dtype}, which takes a copy of "
+            f"{8 * values.size / 1e9:.2g} GB: store it as float32 or float64, which are read in "
+            "place, or use dmx.dask, which converts a block at a time"
+        )
+
+
 def read_columns(name: str, x: Data) -> Columns:
     """Read a vector as one column, or a table with a row for each observation."""
     if type(x) is np.ndarray:
         return _read_array(name, x)
+    warn_if_copied(name, x)
     if is_from("pandas", x, "Series"):
         column = _read_pandas(name if x.name is None else f"column {x.name!r}", x)
         return Columns(column[:, None], Layout("pandas", True, [x.name]), x.index)

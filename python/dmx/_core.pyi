@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmx._types import (
+    Ask,
     Codes,
     Context,
     CoreTable,
@@ -12,6 +13,7 @@ from dmx._types import (
     FisherRule,
     Floats,
     PartitionSearch,
+    Rank,
     RecordParts,
     SearchGrid,
     StatsOptions,
@@ -70,6 +72,7 @@ def fit_kernel_ridge(
     standardize: bool,
     alphas: list[float],
     fit_intercept: bool,
+    rank: Rank,
     context: Context,
 ) -> RecordParts: ...
 def fit_kernel_interpolator(
@@ -88,6 +91,7 @@ def fit_kernel_ridge_cv(
     grid: SearchGrid,
     standardize: bool,
     fit_intercept: bool,
+    rank: int | None,
     context: Context,
 ) -> RecordParts: ...
 
@@ -100,6 +104,7 @@ def fit_least_squares_discriminator(
     standardize: bool,
     alpha: float,
     fit_intercept: bool,
+    rank: Rank,
     context: Context,
 ) -> RecordParts: ...
 def fit_kernel_fisher(
@@ -111,6 +116,7 @@ def fit_kernel_fisher(
     alpha: float,
     penalty: int,
     rule: FisherRule,
+    rank: Rank,
     context: Context,
 ) -> RecordParts: ...
 def fit_sparse_kernel_fisher(
@@ -134,6 +140,7 @@ def fit_kernel_fisher_cv(
     standardize: bool,
     penalty: int,
     rule: FisherRule,
+    rank: int | None,
     context: Context,
 ) -> RecordParts: ...
 
@@ -209,6 +216,7 @@ def fit_kernel_kmeans(
     standardize: bool,
     search: PartitionSearch,
     start_points: Floats | None,
+    rank: int | None,
     context: Context,
 ) -> RecordParts: ...
 def choose_k(
@@ -384,3 +392,55 @@ def fit_fisher(
     rule: FisherRule,
     context: Context,
 ) -> RecordParts: ...
+
+# Rows in blocks
+def block_answer(
+    question: RecordParts,
+    X: Table,
+    y: Floats | None,
+    labels: Codes | None,
+    weights: Floats | None,
+    number: int,
+    context: Context,
+) -> RecordParts: ...
+def merge_answers(first: RecordParts, second: RecordParts, context: Context) -> RecordParts: ...
+def blocks_linear_regression(
+    ask: Ask, fit_intercept: bool, tol: float, context: Context
+) -> RecordParts: ...
+def blocks_ridge(
+    ask: Ask, fit_intercept: bool, alphas: list[float], form: int, context: Context
+) -> RecordParts: ...
+def blocks_mean_classifier(
+    ask: Ask, threshold: int, standardize: bool, context: Context
+) -> RecordParts: ...
+def blocks_fisher(
+    ask: Ask, shrinkage: float | None, auto_shrinkage: bool, rule: FisherRule, context: Context
+) -> RecordParts: ...
+def blocks_kernel_ridge(
+    ask: Ask,
+    kernel: Floats,
+    standardize: bool,
+    alphas: list[float],
+    fit_intercept: bool,
+    rank: Rank,
+    context: Context,
+) -> RecordParts: ...
+def blocks_kernel_fisher(
+    ask: Ask,
+    kernel: Floats,
+    standardize: bool,
+    alpha: float,
+    penalty: int,
+    rule: FisherRule,
+    rank: Rank,
+    context: Context,
+) -> RecordParts: ...
+def blocks_kmeans(
+    ask: Ask,
+    standardize: bool,
+    search: PartitionSearch,
+    starts: Floats | None,
+    tol: float,
+    context: Context,
+) -> RecordParts: ...
+def blocks_describe(ask: Ask, options: StatsOptions, context: Context) -> Floats: ...

@@ -26,6 +26,13 @@ fit_intercept : bool, default=True
     "standardize": """\
 standardize : bool, default=False
     Whether to give each column mean 0 and deviation 1 first. The model repeats that step.""",
+    "rank": """\
+rank : int, optional
+    Fits on a basis of at most this many rows, in time and memory that are linear in the rows. By
+    default the fit is exact, and holds an n x n matrix. ``rank_`` is the size of the basis.""",
+    "basis_state": """\
+random_state : int, generator or None, default=0
+    Draws that basis.""",
     "class_weight": """\
 class_weight : dict or "balanced", optional
     Multiplies the weight of each row by its class's. "balanced" gives all classes one total.""",
@@ -45,6 +52,8 @@ alphas : array, optional
     The ridge terms to try, which cost next to nothing each. By default 13, scaled to the kernel.
 max_search_rows : int, default=3000
     A larger table is searched on this many rows, and the winner is fitted to all.
+rank : int, optional
+    In place of that, all rows are searched and fitted on a basis of at most this many.
 random_state : int, generator or None, default=0
     Draws those rows.
 standardize : bool, default=True

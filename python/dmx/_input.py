@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from dmx._arguments import ArgumentError
-from dmx._columns import FLOATS, is_from
+from dmx._columns import FLOATS, is_from, warn_if_copied
 from dmx._types import CoreTable, Data, Floats, Labels
 from dmx._warn import warn
 
@@ -28,6 +28,7 @@ def read_table(
     if is_plain(X):
         return X, None
     _refuse_masked(name, X)
+    warn_if_copied(name, X)
     if sparse.issparse(X) and not accept_sparse:
         raise TypeError(f"{owner} does not take sparse input: pass {name}.toarray()")
     dated = _has_dates(name, X, accept_dates)

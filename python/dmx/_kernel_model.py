@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from dmx import _core
-from dmx._arguments import flag
+from dmx._arguments import flag, integer
 from dmx._callable_kernel import CallableKernel, read_items
 from dmx._config import context
 from dmx._estimator import Estimator
@@ -99,6 +99,12 @@ class KernelModel(Estimator):
             kernel = "precomputed"
         return _encode(kernel, gamma, self.degree, self.coef0)
 
+    def _read_rank(self, training: Training, rank: object) -> int | None:
+        if rank is None:
+            return None
+        training.notes["low_rank"] = np.array(1)
+        return integer("rank", rank)
+
     def _finish(self, training: Training, parts: RecordParts) -> None:
         """Warn and then adopt a fit, so that a warning raised as an error changes nothing."""
         record = Record(*parts).adding(training.notes)
@@ -115,6 +121,8 @@ class KernelModel(Estimator):
         attributes["kernel_"] = _decode(arrays["kernel"])
         attributes["support_"] = arrays["support"]
         attributes["_model"] = tuple(record)
+        if "low_rank" in arrays:
+            attributes["rank_"] = len(arrays["support"])
         if "callable_features" in arrays:  # The function is evaluated on the support alone.
             terms = len(arrays["support"])
             narrow = {"support": np.arange(terms), "n_features": np.array(max(terms, 1))}

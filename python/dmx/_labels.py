@@ -39,6 +39,17 @@ def encode(labels: Labels) -> tuple[Labels, Codes]:
     return names, codes.astype(np.int32)
 
 
+def all_labels(parts: list[Labels]) -> Labels:
+    """Return the distinct labels of several batches, in order."""
+    if len({isinstance(part[0], str | bytes) for part in parts}) > 1:
+        raise ValueError("y holds text in some rows and numbers in others, but must hold one kind")
+    return np.unique(np.concatenate(parts))
+
+
+def positions_in(names: Labels, labels: Labels) -> Codes:
+    return np.searchsorted(names, labels).astype(np.int32)
+
+
 def read_classes(y: Data, rows: int) -> tuple[Labels, Codes]:
     """Read and encode the labels of a fit."""
     names, codes = encode(read_labels("y", y))

@@ -21,7 +21,7 @@ Path: TypeAlias = str | os.PathLike[str]
 _CLASSES = frozenset(name for name in dmx.__all__ if name[0].isupper())
 _STREAMS = {"moments": "Moments", "novelty_monitor": "NoveltyMonitor"}
 # Of what an estimator holds beside its parameters and its record, these bear on its answers.
-_OTHERS = ("_function", "_sklearn_output_config")
+_OTHERS = ("_function", "_seen", "_sklearn_output_config")
 _NO_CODE = "which a model file cannot hold, because loading one runs no code"
 
 
@@ -79,7 +79,9 @@ def _checked(path: Path) -> str:
 
 def _class_name(model: Any) -> str:
     name = type(model).__name__
-    if name in _CLASSES and type(model) is getattr(dmx, name):
+    if name in _CLASSES and (
+        type(model) is getattr(dmx, name) or type(model).__module__ == "dmx.dask"
+    ):
         return name
     if hasattr(model, "steps"):
         raise ArgumentError(

@@ -64,7 +64,8 @@ class KernelSearch(KernelModel):
         if record.arrays["termination"] != 0:
             warn(
                 f"the search reached time_limit after {len(record.arrays['search_alpha'])} "
-                "settings, and took the best of those: raise the limit or lower max_search_rows",
+                "settings, and took the best of those: raise the limit, or lower "
+                + ("rank" if "low_rank" in record.arrays else "max_search_rows"),
                 ConvergenceWarning,
             )
 

@@ -17,6 +17,10 @@ CoreTable: TypeAlias = Table | tuple[Table, Codes, Codes, int]
 Context: TypeAlias = tuple[int, int, float, Callable[[], object] | None]
 #: Kind, format version and named arrays.
 RecordParts: TypeAlias = tuple[str, int, dict[str, NDArray[Any]]]
+#: Puts a question to all blocks of rows, and gives their merged answers.
+Ask: TypeAlias = Callable[[RecordParts], RecordParts]
+#: A kernel fit's rank, if it has one, and its seed.
+Rank: TypeAlias = tuple[int | None, int]
 #: Kernels, gammas, alphas, the most rows, and a seed.
 SearchGrid: TypeAlias = tuple[list[Floats], list[float], list[float], int, int]
 #: Priors, whether they are uniform, and the number of components.

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.linalg import LinAlgWarning
 
 from dmx import _core
-from dmx._arguments import flag, numbers, refuse
+from dmx._arguments import flag, numbers, refuse, seed
 from dmx._config import context
 from dmx._docs import documented
-from dmx._kernel_model import KernelRegressor, is_function
+from dmx._kernel_model import KernelRegressor, Training, is_function
 from dmx._record import Record
 from dmx._search import KernelSearch
 from dmx._solve import review_solve
-from dmx._types import Data, Floats, RandomState
+from dmx._types import Data, Floats, RandomState, Rank
 from dmx._warn import warn
 from dmx.kernels import KernelLike
 
@@ -45,6 +45,8 @@ class KernelRidge(KernelRegressor):
     fit_intercept : bool, default=False
         Whether to add a constant that is not penalised.
     $standardize
+    $rank
+    $basis_state
 
     Attributes
     ----------
@@ -69,6 +71,8 @@ class KernelRidge(KernelRegressor):
         kernel_params: dict[str, Any] | None = None,
         fit_intercept: bool = False,
         standardize: bool = False,
+        rank: int | None = None,
+        random_state: RandomState = 0,
     ) -> None:
         self.alpha = alpha
         self.kernel = kernel
@@ -78,24 +82,28 @@ class KernelRidge(KernelRegressor):
         self.kernel_params = kernel_params
         self.fit_intercept = fit_intercept
         self.standardize = standardize
+        self.rank = rank
+        self.random_state = random_state
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to one target, or to a column for each of several."""
         training, targets = self._read(X, y, sample_weight)
+        options = self._read_options(training)
+        data = training.arguments(targets, options[0])
+        self._finish(training, _core.fit_kernel_ridge(*data, *options[1:], context()))
+        return self
+
+    def _read_options(self, training: Training) -> tuple[Floats, list[float], bool, Rank]:
         alphas = numbers("alpha", self.alpha)
         intercept = flag("fit_intercept", self.fit_intercept)
+        rank = self._read_rank(training, self.rank), seed(self.random_state)
         if not isinstance(self.kernel_params, dict | None):
             refuse("kernel_params", self.kernel_params, "a dict or None")
         kernel: Any = self.kernel
         if is_function(kernel):
             kernel = partial(_between_rows, kernel, dict(self.kernel_params or {}))
         gamma = 1 / training.table.shape[1] if self.gamma is None else self.gamma
-        terms = self._read_kernel(training, kernel, gamma)
-        fit = _core.fit_kernel_ridge(
-            *training.arguments(targets, terms), alphas, intercept, context()
-        )
-        self._finish(training, fit)
-        return self
+        return self._read_kernel(training, kernel, gamma), alphas, intercept, rank
 
     def _review(self, record: Record) -> None:
         review_solve(record)
@@ -150,6 +158,7 @@ class KernelRidgeCV(KernelSearch, KernelRegressor):
         degree: float = 3,
         coef0: float = 1,
         fit_intercept: bool = True,
+        rank: int | None = None,
     ) -> None:
         self.kernel = kernel
         self.gammas = gammas
@@ -160,13 +169,17 @@ class KernelRidgeCV(KernelSearch, KernelRegressor):
         self.degree = degree
         self.coef0 = coef0
         self.fit_intercept = fit_intercept
+        self.rank = rank
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Search, then fit the best setting to all rows. Several targets share one setting."""
         training, targets = self._read(X, y, sample_weight)
         intercept = flag("fit_intercept", self.fit_intercept)
         grid = self._read_grid(training, [self.kernel])
-        fit = _core.fit_kernel_ridge_cv(*training.arguments(targets, grid), intercept, context())
+        rank = self._read_rank(training, self.rank)
+        fit = _core.fit_kernel_ridge_cv(
+            *training.arguments(targets, grid), intercept, rank, context()
+        )
         self._finish(training, fit)
         return self
 

@@ -5,7 +5,7 @@ import json
 
 from catalogue import RELEASED
 
-import dmx
+import dmx.dask
 
 SNAPSHOT = RELEASED / "signatures.json"
 
@@ -48,7 +48,7 @@ def public(module):
 
 def current():
     found = {}
-    for name, value in public(dmx):
+    for name, value in (*public(dmx), *public(dmx.dask)):
         is_class = inspect.isclass(value)
         found[name] = [] if is_class and issubclass(value, Exception) else arguments(value)
         if is_class and (name.count(".") == 2 or value.__module__ == "dmx"):

@@ -43,6 +43,9 @@ EXPECTED_FAILURES = {
     "KernelFisherDiscriminant(penalty='coef')": LEAVE_ONE_OUT | HEAVY_CLASS,
     "SparseKernelFisher()": LEAVE_ONE_OUT,
     "KernelFisherCV()": LEAVE_ONE_OUT,
+    "KernelFisherDiscriminant(rank=40)": LEAVE_ONE_OUT,
+    "KernelFisherCV(kernels=['linear', 'rbf'], rank=40)": LEAVE_ONE_OUT,
+    "KernelKMeans(n_clusters=2, random_state=0, rank=40)": NUMBERED_BY_ROW,
 }
 
 

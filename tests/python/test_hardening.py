@@ -107,6 +107,9 @@ def test_threads_share_a_stream_and_no_row_is_lost():
 LONG_FITS = [
     (dmx.KernelRidge(kernel="rbf"), 8000, 10),
     (dmx.KernelRidge(0, kernel="sigmoid"), 6000, 10),
+    (dmx.KernelRidge(kernel="rbf", rank=1000), 200_000, 10),
+    (dmx.KernelFisherCV(rank=500), 50_000, 10),
+    (dmx.KernelKMeans(50, rank=500), 200_000, 10),
     (dmx.KernelRidgeCV(), 3000, 10),
     (dmx.KernelInterpolator(kernel="laplacian"), 8000, 10),
     (dmx.LeastSquaresDiscriminator(), 8000, 10),
@@ -204,6 +207,7 @@ SQUARE = (dmx.KernelRidge, dmx.KernelRidgeCV, dmx.KernelInterpolator, dmx.Kernel
 SQUARE += (dmx.LeastSquaresDiscriminator, dmx.KernelFisherDiscriminant, dmx.KernelFisherCV)
 PAST_A_LIMIT = [
     *((make(), 200_000, 2, "memory_limit") for make in SQUARE),
+    (dmx.KernelRidge(rank=50_000), 200_000, 2, "memory_limit"),
     (dmx.SparseKernelFisher(50_000), 200_000, 2, "memory_limit"),
     (dmx.AgglomerativeClustering(linkage="average"), 200_000, 2, "memory_limit"),
     (dmx.DivisiveClustering(), 20_000, 20_000, "memory_limit"),

@@ -27,6 +27,15 @@ def test_a_pickle_holds_the_record_and_names_nothing_private(model):
     assert not type(model).__module__.split(".")[-1].startswith("_")
 
 
+@every_estimator
+def test_a_pickle_whose_buffers_arrive_unaligned_gives_the_same_bits(model):
+    X, y = problem()
+    buffers = []
+    stream = pickle.dumps(model.fit(X + 1e3, y), 5, buffer_callback=buffers.append)
+    shifted = [memoryview(b"x" + bytes(buffer.raw()))[1:] for buffer in buffers]
+    assert_same(answers(pickle.loads(stream, buffers=shifted), X + 1e3), answers(model, X + 1e3))
+
+
 def test_a_newer_format_is_refused():
     state = dmx.KernelRidge().fit(*problem()).__getstate__()
     kind, version, arrays = state["record"]

@@ -39,7 +39,11 @@ few = settings(max_examples=5)
 SEARCHES = (dmx.KernelRidgeCV, dmx.KernelFisherCV)
 DRAWN = (dmx.KMeans, dmx.KernelKMeans, dmx.LinearManifoldClustering)
 ONE_KERNEL = [m for m in ESTIMATORS if hasattr(m, "kernel") and not isinstance(m, SEARCHES)]
-NOT_RANDOM = [m for m in ESTIMATORS if not getattr(m, "probability", isinstance(m, DRAWN))]
+NOT_RANDOM = [
+    m
+    for m in ESTIMATORS
+    if not (isinstance(m, DRAWN) or getattr(m, "probability", False) or getattr(m, "rank", None))
+]
 SHIFT_FREE = [model for model in ESTIMATORS if getattr(model, "kernel", None) != "linear"]
 
 

@@ -72,9 +72,12 @@ struct KernelKMeansOptions {
   std::uint64_t seed = 0;
   bool standardize = false;
   Weights sample_weight = {};
+  /// Keeps the centres in the span of at most so many rows. The starts and the single moves are
+  /// then tried on a sample, and Lloyd's steps on all rows follow.
+  std::optional<Index> rank = {};
 };
 
-/// k-means in the kernel's space. It needs the n x n kernel matrix.
+/// k-means in the kernel's space. Without a rank, it needs the n x n kernel matrix.
 Fit<KernelClusterer, PartitionSummary> fit_kernel_kmeans(const Table& X,
                                                          const KernelKMeansOptions& options = {},
                                                          const Context& context = {});

@@ -40,6 +40,9 @@ struct LeastSquaresDiscriminatorOptions {
   /// Gives each column mean 0 and deviation 1 first. The model repeats that step.
   bool standardize = false;
   Weights sample_weight = {};
+  /// Fits on a basis of at most so many rows, drawn by `seed`, in time that is linear in the rows.
+  std::optional<Index> rank = {};
+  std::uint64_t seed = 0;
 };
 
 /// The least-squares SVM: kernel ridge on targets of 1 for a class and -1 for the rest.
@@ -92,6 +95,9 @@ struct KernelFisherOptions {
   FisherRule rule = {};
   bool standardize = false;
   Weights sample_weight = {};
+  /// Fits on a basis of at most so many rows, drawn by `seed`, in time that is linear in the rows.
+  std::optional<Index> rank = {};
+  std::uint64_t seed = 0;
 };
 
 struct FisherSummary {
@@ -136,6 +142,8 @@ struct KernelFisherCvOptions {
   /// A precomputed kernel ignores this.
   bool standardize = true;
   Weights sample_weight = {};
+  /// Gives each width a basis of at most so many rows, and searches all rows.
+  std::optional<Index> rank = {};
 };
 
 struct KernelFisherCvSummary {

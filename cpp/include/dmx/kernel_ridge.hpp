@@ -1,6 +1,8 @@
 // Kernel least squares: minimise the sum of w(i) (y(i) - f(x(i)))^2, plus alpha |f|^2.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "dmx/context.hpp"
@@ -22,6 +24,9 @@ struct KernelRidgeOptions {
   /// Gives each column mean 0 and deviation 1 first. The model repeats that step.
   bool standardize = false;
   Weights sample_weight = {};
+  /// Fits on a basis of at most so many rows, drawn by `seed`, in time that is linear in the rows.
+  std::optional<Index> rank = {};
+  std::uint64_t seed = 0;
 };
 
 struct SolveSummary {
@@ -31,7 +36,8 @@ struct SolveSummary {
   bool singular = false;
 };
 
-/// `y` has a column for each target; `column_view` makes one from a vector. The basis is all of X.
+/// `y` has a column for each target; `column_view` makes one from a vector. Without a rank, the
+/// basis is all of X.
 Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<double> y,
                                                     const KernelRidgeOptions& options = {},
                                                     const Context& context = {});
@@ -57,6 +63,8 @@ struct KernelRidgeCvOptions {
   /// A precomputed kernel ignores this.
   bool standardize = true;
   Weights sample_weight = {};
+  /// Gives each width a basis of at most so many rows, and searches all rows.
+  std::optional<Index> rank = {};
 };
 
 struct KernelRidgeCvSummary {

@@ -113,6 +113,14 @@ void require_length(std::string_view name, Index length, Index rows) {
   require(length == rows, name, " has ", length, " rows, but X has ", rows);
 }
 
+std::vector<double> checked_alphas(double alpha, std::vector<double> by_target, Index targets) {
+  if (by_target.empty()) by_target.assign(std::max<Index>(targets, 1), alpha);
+  for (const double each : by_target) require_non_negative("alpha", each);
+  require(targets == 0 || std::ssize(by_target) == targets, "alpha has ", by_target.size(),
+          " values, but y has ", targets, " targets");
+  return by_target;
+}
+
 void check_table(std::string_view name, const Table& table, const Job& job) {
   require(table.rows() > 0 && table.cols() > 0, name, " has ", table.rows(), " rows and ",
           table.cols(), " columns, but needs at least one of each");

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/job.hpp"
 #include "dmx/types.hpp"
@@ -37,6 +38,9 @@ void require_non_negative(std::string_view name, double value);
 
 /// Requires that an argument has one entry for each of X's `rows`.
 void require_length(std::string_view name, Index length, Index rows);
+
+/// A ridge term for each target: those given, or else `alpha`.
+std::vector<double> checked_alphas(double alpha, std::vector<double> by_target, Index targets);
 
 inline void require_dense(std::string_view name, const Table& table) {
   require(!table.is_sparse(), name, " is sparse, but must be dense");

@@ -79,11 +79,14 @@ double Job::memory_limit() const {
   return static_cast<double>(limit != 0 ? limit : default_memory_limit());
 }
 
-void Job::require_memory(double bytes, std::string_view work, std::string_view remedy) const {
+bool Job::has_memory(double bytes) const {
   constexpr double fits_any_machine = 16e6;
-  if (state_->context.memory_limit == 0 && bytes < fits_any_machine) return;
+  return (state_->context.memory_limit == 0 && bytes < fits_any_machine) || bytes <= memory_limit();
+}
+
+void Job::require_memory(double bytes, std::string_view work, std::string_view remedy) const {
+  if (has_memory(bytes)) return;
   const double limit = memory_limit();
-  if (bytes <= limit) return;
   throw MemoryLimitError(message(work, " needs ", readable_size(bytes), ", but memory_limit is ",
                                  readable_size(limit), ": ", remedy, ", or raise the limit"));
 }

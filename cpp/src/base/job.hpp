@@ -34,6 +34,7 @@ class Job {
   /// Throws `MemoryLimitError` unless `bytes` are within the limit. `work` names what needs them,
   /// and `remedy` how to need less.
   void require_memory(double bytes, std::string_view work, std::string_view remedy) const;
+  bool has_memory(double bytes) const;
   double memory_limit() const;
 
  private:

@@ -15,8 +15,10 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
+  void skip(Index numbers) { state_ += static_cast<std::uint64_t>(numbers) * 0x9e3779b97f4a7c15U; }
+
   std::uint64_t bits() {
-    state_ += 0x9e3779b97f4a7c15U;
+    skip(1);
     std::uint64_t mixed = state_;
     mixed = (mixed ^ (mixed >> 30U)) * 0xbf58476d1ce4e5b9U;
     mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111ebU;

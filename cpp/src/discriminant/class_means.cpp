@@ -1,5 +1,6 @@
 #include "discriminant/class_means.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <string>
@@ -20,6 +21,61 @@ Classes classes_of(Labels y, const WeightedRows& rows, const Job& job) {
   return classes;
 }
 
+// It first brings the classes to the same units.
+Matrix<double> stacked_triangles(CondensedGroups& groups) {
+  require(groups.size() >= 2, "y has only one class, but a classifier needs at least two");
+  Condensed& first = groups.begin()->second;
+  for (const auto& [label, group] : groups) first.widen(group);
+  const Index height = first.triangle.rows();
+  Matrix<double> stacked(std::ssize(groups) * height, first.features());
+  double* next = stacked.data();
+  for (auto& [label, group] : groups) {
+    require(group.columns.cols() == group.features(), "these rows have targets, and not classes");
+    group.widen(first);
+    next = std::copy_n(group.triangle.data(), group.triangle.size(), next);
+  }
+  return stacked;
+}
+
+Classes classes_of(const CondensedGroups& groups) {
+  Classes classes;
+  for (const auto& [label, group] : groups) {
+    classes.of_row.insert(classes.of_row.end(), group.triangle.rows(), classes.size());
+    classes.labels.push_back(label);
+    classes.weights.push_back(group.columns.weight);
+  }
+  return classes;
+}
+
+GroupMoments moments_of(const CondensedGroups& groups, const WeightedRows& rows,
+                        std::span<const int> of_row) {
+  const Index count = std::ssize(groups);
+  const Index d = rows.cols();
+  GroupMoments moments{
+      {rows, of_row, std::vector<double>(d), {count, d}, {count, d}, std::vector(d, 1.0), {}, true},
+      {},
+      {count, d}};
+  for (const auto& [label, group] : groups) {
+    const Index c = std::ssize(moments.weights);
+    moments.weights.push_back(group.columns.weight);
+    for (Index j = 0; j < d; ++j) {
+      moments.centred.scales[j] = group.columns.scale(j);
+      moments.centred.centres(c, j) = group.columns.means[j].high;
+      moments.centred.centre_errors(c, j) = group.columns.means[j].low;
+      moments.squares(c, j) = std::max(group.columns.squares[j].high, 0.0);
+    }
+  }
+  return moments;
+}
+
+std::vector<ColumnValues> values_of(const CondensedGroups& groups) {
+  std::vector<ColumnValues> values(groups.begin()->second.features());
+  for (const auto& [label, group] : groups) {
+    for (std::size_t j = 0; j < values.size(); ++j) values[j].merge(group.values[j]);
+  }
+  return values;
+}
+
 }  // namespace
 
 ClassMeans::ClassMeans(const Table& X, Labels y, Weights weights, const Job& job)
@@ -29,6 +85,21 @@ ClassMeans::ClassMeans(const Table& X, Labels y, Weights weights, const Job& job
       rounding(rows),
       centre(cols()),
       offsets(count(), cols()) {
+  find_centre();
+}
+
+ClassMeans::ClassMeans(CondensedGroups groups)
+    : triangles(stacked_triangles(groups)),
+      rows{.table = triangles, .weight_exponent = groups.begin()->second.weight_exponent},
+      classes(classes_of(groups)),
+      moments(moments_of(groups, rows, classes.of_row)),
+      rounding(values_of(groups)),
+      centre(cols()),
+      offsets(count(), cols()) {
+  find_centre();
+}
+
+void ClassMeans::find_centre() {
   const CentredRows& centred = moments.centred;
   const double total = total_weight();
   for (Index j = 0; j < cols(); ++j) {

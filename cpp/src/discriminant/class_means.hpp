@@ -5,14 +5,15 @@
 #include <vector>
 
 #include "base/sample.hpp"
-#include "dmx/planes.hpp"
+#include "dmx/discriminant.hpp"
 #include "exact/centred_rows.hpp"
-#include "exact/rounding.hpp"
+#include "exact/condensed.hpp"
 
 namespace dmx {
 
 /// Its members view each other, so it stays where it is made.
 struct ClassMeans {
+  Matrix<double> triangles;  ///< Of condensed classes. They then stand in for the rows.
   WeightedRows rows;
   Classes classes;
   GroupMoments moments;
@@ -21,6 +22,7 @@ struct ClassMeans {
   Matrix<double> offsets;      ///< A row for each class: its mean less the centre.
 
   ClassMeans(const Table& X, Labels y, Weights weights, const Job& job);
+  explicit ClassMeans(CondensedGroups groups);
   ClassMeans(const ClassMeans&) = delete;
   ClassMeans& operator=(const ClassMeans&) = delete;
   ~ClassMeans() = default;
@@ -41,6 +43,16 @@ struct ClassMeans {
 
   /// Of a classifier whose scores are `planes` times the rescaled columns, plus `levels`.
   Record record(Matrix<double> planes, std::vector<double> levels) const;
+
+ private:
+  void find_centre();
 };
+
+/// The fits that go on from the means. They ignore the options' weights.
+LinearClassifier mean_classifier_of(ClassMeans& means, const MeanClassifierOptions& options,
+                                    const Job& job);
+void check_shrinkage(const FisherOptions& options);
+Fit<LinearClassifier, LinearFisherSummary> fisher_of(ClassMeans& means,
+                                                     const FisherOptions& options, const Job& job);
 
 }  // namespace dmx

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "base/checks.hpp"
@@ -16,34 +17,31 @@ namespace dmx {
 
 FisherAnalysis::FisherAnalysis(const Sample& sample, Labels y, Index table_rows,
                                const FisherRule& rule)
+    : FisherAnalysis(sample, Classes::of(y, table_rows, sample), sample.size(), rule) {}
+
+FisherAnalysis::FisherAnalysis(const Sample& sample, Classes classes, Index rows,
+                               const FisherRule& rule)
     : sample_(sample),
-      classes_(Classes::of(y, table_rows, sample)),
-      total_weight_(sample.total_weight()),
+      classes_(std::move(classes)),
+      rows_(rows),
+      total_weight_(std::accumulate(classes_.weights.begin(), classes_.weights.end(), 0.0)),
       priors_(choose_priors(rule, classes_.weights)),
       components_(rule.n_components.value_or(classes_.size() - 1)) {
   require(components_ >= 1 && components_ < classes_.size(), "n_components is ", components_,
           ", but must be from 1 to ", classes_.size() - 1, ", one fewer than the classes");
 }
 
-Matrix<double> FisherAnalysis::targets(bool scaled) const {
-  Matrix<double> targets(sample_.size(), classes_.size(), 0.0);
-  for (Index i = 0; i < targets.rows(); ++i) {
-    const int c = classes_.of_row[i];
-    targets(i, c) = scaled ? 1 / std::sqrt(classes_.weights[c]) : 1;
-  }
-  return targets;
+Targets FisherAnalysis::targets(bool scaled) const {
+  std::vector<double> levels = classes_.weights;
+  for (double& level : levels) level = scaled ? 1 / std::sqrt(level) : 1;
+  return Targets::of(classes_, std::move(levels));
 }
 
 // Y' W (Y - F) has the same eigenvectors, and keeps its digits when the fit is close. The constant
 // is one of them, with eigenvalue 0; adding 2 along it moves it behind all others.
-auto FisherAnalysis::find_projection(const Matrix<double>& residuals) const -> Projection {
+auto FisherAnalysis::find_projection(Matrix<double> misfit) const -> Projection {
   const Index count = classes_.size();
   const std::vector<double>& weights = classes_.weights;
-  Matrix<double> misfit(count, count, 0.0);
-  for (Index i = 0; i < residuals.rows(); ++i) {
-    const int c = classes_.of_row[i];
-    add_scaled(misfit.row(c), sample_.weights[i] / std::sqrt(weights[c]), residuals.row(i), count);
-  }
   for (Index a = 0; a < count; ++a) {
     for (Index b = 0; b <= a; ++b) {
       const double constant = std::sqrt(weights[a] / total_weight_ * weights[b] / total_weight_);
@@ -71,32 +69,37 @@ auto FisherAnalysis::find_projection(const Matrix<double>& residuals) const -> P
 }
 
 // A fit without a row is centred on the other rows, whose mean target leans away from that row's.
-Matrix<double> FisherAnalysis::project_left_out(const Matrix<double>& loo_residuals,
+Matrix<double> FisherAnalysis::project_left_out(const Matrix<double>& loo_residuals, Index first,
                                                 const Projection& projection,
                                                 const Job& job) const {
-  Matrix<double> fitted = targets();
+  Matrix<double> fitted = targets().rows({first, loo_residuals.rows()});
   for (Index i = 0; i < fitted.rows(); ++i) {
-    const double others = total_weight_ - sample_.weights[i];
+    const double others = total_weight_ - sample_.weights[first + i];
     scale(fitted.row(i), total_weight_ / others, fitted.cols());
     add_scaled(fitted.row(i), -1.0, loo_residuals.row(i), fitted.cols());
     require(std::isfinite(dot(fitted.row(i), fitted.row(i), fitted.cols())), "row ",
-            sample_.rows[i], " outweighs all others so far that it cannot be left out");
+            sample_.rows[first + i], " outweighs all others so far that it cannot be left out");
   }
   return product(fitted, projection.directions, job);
 }
 
-Matrix<double> FisherAnalysis::spread_about_means(Matrix<double> points,
-                                                  const Matrix<double>& class_means,
-                                                  const Job& job) const {
-  const Index size = points.cols();
-  for (Index i = 0; i < points.rows(); ++i) {
-    add_scaled(points.row(i), -1.0, class_means.row(classes_.of_row[i]), size);
-    scale(points.row(i), std::sqrt(sample_.weights[i] / total_weight_), size);
+Matrix<double> FisherAnalysis::spread(Matrix<double> left_out, Index first,
+                                      const Projection& projection, const Job& job) const {
+  const Index size = left_out.cols();
+  for (Index i = 0; i < left_out.rows(); ++i) {
+    add_scaled(left_out.row(i), -1.0, projection.class_means.row(classes_.of_row[first + i]), size);
+    scale(left_out.row(i), std::sqrt(sample_.weights[first + i] / total_weight_), size);
   }
-  Matrix<double> spread = product(points.view().transposed(), points, job);
+  return product(left_out.view().transposed(), left_out, job);
+}
 
+// The log density of each class, up to what all share, plus its log prior.
+auto FisherAnalysis::normal_scoring(const Projection& projection, Matrix<double> spread,
+                                    const Job& job) const -> Scoring {
+  const Matrix<double>& class_means = projection.class_means;
+  const Index size = spread.rows();
   // Few rows a class cannot show the correlations, and classes far apart may show no spread at all.
-  const double trust = 1 - static_cast<double>(size) / static_cast<double>(points.rows());
+  const double trust = 1 - static_cast<double>(size) / static_cast<double>(rows_);
   for (Index k = 0; k < size; ++k) {
     const double variance = spread(k, k);
     scale(spread.row(k), trust, size);
@@ -104,13 +107,6 @@ Matrix<double> FisherAnalysis::spread_about_means(Matrix<double> points,
     for (Index c = 0; c <= size; ++c) farthest = std::max(farthest, std::abs(class_means(c, k)));
     spread(k, k) = farthest > 0 ? variance + 1e-12 * farthest * farthest : 1;
   }
-  return spread;
-}
-
-// The log density of each class, up to what all share, plus its log prior.
-auto FisherAnalysis::normal_scoring(const Matrix<double>& class_means, const Matrix<double>& spread,
-                                    const Job& job) const -> Scoring {
-  const Index size = spread.rows();
   const auto factors = Ldlt<double>::factor(Symmetric<double>::upper_of(spread), job);
   require(factors.has_value(),
           "the projections overflow double precision: rescale the columns or the weights");
@@ -126,19 +122,46 @@ auto FisherAnalysis::normal_scoring(const Matrix<double>& class_means, const Mat
           {scoring.offsets[1] - scoring.offsets[0]}};
 }
 
+Matrix<double> FisherAnalysis::hits(const Matrix<double>& left_out, Index first,
+                                    const Scoring& scoring, const Job& job) const {
+  const std::vector<int> guesses =
+      best_labels(affine_scores(left_out, scoring.weights, scoring.offsets, job), classes_.labels);
+  Matrix<double> tally(classes_.size(), 2, 0.0);
+  for (Index i = 0; i < left_out.rows(); ++i) {
+    const int c = classes_.of_row[first + i];
+    tally(c, guesses[i] == classes_.labels[c] ? 0 : 1) += sample_.weights[first + i];
+  }
+  return tally;
+}
+
 Fit<KernelClassifier, FisherSummary> FisherAnalysis::finish(const KernelSpace& space,
                                                             const Selection& basis,
                                                             const RidgeSolution& regression,
                                                             const Job& job) const {
-  Projection projection = find_projection(regression.residuals);
-  const Matrix<double> left_out = project_left_out(regression.loo_residuals, projection, job);
-  Scoring scoring = normal_scoring(projection.class_means,
-                                   spread_about_means(left_out, projection.class_means, job), job);
-  const std::vector<int> guesses =
-      best_labels(affine_scores(left_out, scoring.weights, scoring.offsets, job), classes_.labels);
-  std::vector<int> labels(sample_.size());
-  std::ranges::transform(classes_.of_row, labels.begin(),
-                         [&](int c) { return classes_.labels[c]; });
+  Matrix<double> misfit(classes_.size(), classes_.size(), 0.0);
+  for (Index i = 0; i < sample_.size(); ++i) {
+    const int c = classes_.of_row[i];
+    add_scaled(misfit.row(c), sample_.weights[i] / std::sqrt(classes_.weights[c]),
+               regression.residuals.row(i), classes_.size());
+  }
+  Projection projection = find_projection(std::move(misfit));
+  const Matrix<double> left_out = project_left_out(regression.loo_residuals, 0, projection, job);
+  Scoring scoring = normal_scoring(projection, spread(left_out, 0, projection, job), job);
+  const Matrix<double> tally = hits(left_out, 0, scoring, job);
+  return assemble(space, basis, regression, std::move(projection), std::move(scoring), tally, job);
+}
+
+Fit<KernelClassifier, FisherSummary> FisherAnalysis::assemble(
+    const KernelSpace& space, const Selection& basis, const RidgeSolution& regression,
+    Projection projection, Scoring scoring, const Matrix<double>& hits, const Job& job) const {
+  // Each class stands in as two rows: one that is hit, and one that is missed.
+  std::vector<int> labels(hits.size());
+  std::vector<int> guesses(hits.size());
+  for (Index k = 0; k < hits.size(); ++k) {
+    labels[k] = classes_.labels[k / 2];
+    guesses[k] = classes_.labels[(k / 2 + k % 2) % classes_.size()];
+  }
+  const Weights weights(hits.data(), hits.size());
 
   const Matrix<double> offsets =
       product(column_view(regression.offsets).transposed(), projection.directions, job);
@@ -152,7 +175,7 @@ Fit<KernelClassifier, FisherSummary> FisherAnalysis::finish(const KernelSpace& s
   record.set("n_components", Array::scalar(components_));
   return {KernelClassifier(std::move(record)),
           {regression.alpha, priors_, std::move(projection.separations),
-           hit_rates(labels, guesses, {.sample_weight = sample_.weights})}};
+           hit_rates(labels, guesses, {.sample_weight = weights})}};
 }
 
 }  // namespace dmx

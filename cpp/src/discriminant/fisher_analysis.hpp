@@ -9,29 +9,16 @@
 #include <vector>
 
 #include "dmx/discriminant.hpp"
+#include "kernels/feature_sums.hpp"
 #include "kernels/ridge_system.hpp"
 
 namespace dmx {
 
 class FisherAnalysis {
  public:
-  /// Checks the labels and the rule. The sample must outlive this object.
-  FisherAnalysis(const Sample& sample, Labels y, Index table_rows, const FisherRule& rule);
-
-  const Classes& classes() const { return classes_; }
-
-  /// Y, or plain indicators of 0 and 1.
-  Matrix<double> targets(bool scaled = true) const;
-
-  /// From a regression on `targets()`, with its intercept and its leave-one-out residuals.
-  Fit<KernelClassifier, FisherSummary> finish(const KernelSpace& space, const Selection& basis,
-                                              const RidgeSolution& regression,
-                                              const Job& job) const;
-
- private:
   struct Projection {
-    Matrix<double> directions;   // From fitted targets to projections.
-    Matrix<double> class_means;  // A row for each class.
+    Matrix<double> directions;   ///< From fitted targets to projections.
+    Matrix<double> class_means;  ///< A row for each class.
     std::vector<double> separations;
   };
   struct Scoring {
@@ -39,16 +26,42 @@ class FisherAnalysis {
     std::vector<double> offsets;
   };
 
-  Projection find_projection(const Matrix<double>& residuals) const;
-  Matrix<double> project_left_out(const Matrix<double>& loo_residuals, const Projection& projection,
-                                  const Job& job) const;
-  Matrix<double> spread_about_means(Matrix<double> points, const Matrix<double>& class_means,
-                                    const Job& job) const;
-  Scoring normal_scoring(const Matrix<double>& class_means, const Matrix<double>& spread,
-                         const Job& job) const;
+  /// Checks the labels and the rule. The sample must outlive this object.
+  FisherAnalysis(const Sample& sample, Labels y, Index table_rows, const FisherRule& rule);
+  /// For a sample that is some or none of `rows` rows. The classes have the weights of them all.
+  FisherAnalysis(const Sample& sample, Classes classes, Index rows, const FisherRule& rule);
 
+  const Sample& sample() const { return sample_; }
+  const Classes& classes() const { return classes_; }
+
+  /// Y, or plain indicators of 0 and 1.
+  Targets targets(bool scaled = true) const;
+
+  /// From a regression on `targets()`, with its intercept and its leave-one-out residuals.
+  Fit<KernelClassifier, FisherSummary> finish(const KernelSpace& space, const Selection& basis,
+                                              const RidgeSolution& regression,
+                                              const Job& job) const;
+
+  /// The steps of that, in order. `misfit` is Y' W (Y - F). What `spread` and `hits` give for some
+  /// rows of the sample, from `first` on, adds up.
+  Projection find_projection(Matrix<double> misfit) const;
+  Matrix<double> project_left_out(const Matrix<double>& loo_residuals, Index first,
+                                  const Projection& projection, const Job& job) const;
+  Matrix<double> spread(Matrix<double> left_out, Index first, const Projection& projection,
+                        const Job& job) const;
+  Scoring normal_scoring(const Projection& projection, Matrix<double> spread, const Job& job) const;
+  /// A row for each class: the weight of its hits, and of its misses.
+  Matrix<double> hits(const Matrix<double>& left_out, Index first, const Scoring& scoring,
+                      const Job& job) const;
+  Fit<KernelClassifier, FisherSummary> assemble(const KernelSpace& space, const Selection& basis,
+                                                const RidgeSolution& regression,
+                                                Projection projection, Scoring scoring,
+                                                const Matrix<double>& hits, const Job& job) const;
+
+ private:
   const Sample& sample_;
   Classes classes_;
+  Index rows_;
   double total_weight_;
   std::vector<double> priors_;
   Index components_;

@@ -1,23 +1,20 @@
 #include <utility>
 
 #include "base/checks.hpp"
-#include "discriminant/fisher_analysis.hpp"
+#include "discriminant/reduced_fisher.hpp"
 #include "dmx/discriminant.hpp"
 #include "kernels/ridge_search.hpp"
 
 namespace dmx {
 namespace {
 
-RidgeForm form_of(Penalty penalty) {
-  return {.intercept = true, .penalise_coefficients = penalty == Penalty::coef};
-}
-
 Fit<KernelClassifier, FisherSummary> fit_dense(const Training& training,
                                                const FisherAnalysis& analysis, double alpha,
                                                Penalty penalty, const Job& job) {
   require_ridge_memory(training, analysis.classes().size(), job);
+  const Matrix<double> targets = analysis.targets().rows({0, training.size()});
   const RidgeSolution regression =
-      solve_ridge_with_loo(training, analysis.targets(), alpha, form_of(penalty), job);
+      solve_ridge_with_loo(training, targets, alpha, form_of(penalty), job);
   return analysis.finish(training.space, training.rows(), regression, job);
 }
 
@@ -33,6 +30,10 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
   const FisherAnalysis analysis(sample, y, X.rows(), options.rule);
   const SpaceOptions preparation{options.standardize, options.penalty == Penalty::rkhs};
   const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
+  if (options.rank) {
+    return fit_reduced_fisher(training, analysis, options.alpha, options.penalty, *options.rank,
+                              options.seed, job);
+  }
   return fit_dense(training, analysis, options.alpha, options.penalty, job);
 }
 
@@ -46,11 +47,17 @@ Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
     grid.kernels = {Kernel::linear(), Kernel::polynomial(2), Kernel::gaussian(),
                     Kernel::laplacian()};
   }
-  const Matrix<double> indicators = analysis.targets(false);
-  SearchResult found = search_ridge(
-      {X, sample, indicators, form_of(options.penalty), options.standardize, &analysis.classes()},
-      grid, job);
-  auto fit = fit_dense(found.best, analysis, found.alpha, options.penalty, job);
+  const SearchProblem problem{X,
+                              sample,
+                              analysis.targets(false),
+                              form_of(options.penalty),
+                              options.standardize,
+                              &analysis.classes()};
+  SearchResult found = options.rank ? search_reduced(problem, grid, *options.rank, job)
+                                    : search_ridge(problem, grid, job);
+  auto fit = options.rank ? fit_reduced_fisher(found.best, analysis, found.alpha, options.penalty,
+                                               *options.rank, grid.seed, job)
+                          : fit_dense(found.best, analysis, found.alpha, options.penalty, job);
   return {std::move(fit.model), {std::move(fit.summary), std::move(found.summary)}};
 }
 

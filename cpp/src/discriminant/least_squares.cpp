@@ -2,20 +2,16 @@
 
 #include "base/checks.hpp"
 #include "dmx/discriminant.hpp"
-#include "kernels/ridge_system.hpp"
+#include "kernels/reduced_solve.hpp"
 #include "models/expansion_record.hpp"
 
 namespace dmx {
 namespace {
 
 // Two classes need only the second's column.
-Matrix<double> signed_targets(const Classes& classes) {
-  const Index skipped = classes.size() == 2 ? 1 : 0;
-  Matrix<double> targets(std::ssize(classes.of_row), classes.size() - skipped, -1.0);
-  for (Index i = 0; i < targets.rows(); ++i) {
-    if (classes.of_row[i] >= skipped) targets(i, classes.of_row[i] - skipped) = 1;
-  }
-  return targets;
+Targets signed_targets(const Classes& classes) {
+  return Targets::of(classes, std::vector<double>(classes.size(), 1), -1,
+                     classes.size() == 2 ? 1 : 0);
 }
 
 }  // namespace
@@ -30,12 +26,22 @@ Fit<KernelClassifier, SolveSummary> fit_least_squares_discriminator(
   const Classes classes = Classes::of(y, X.rows(), sample);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
   const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
-  require_ridge_memory(training, classes.size(), job);
+  const Targets targets = signed_targets(classes);
 
-  RidgeSolution solution =
-      solve_ridge(training, signed_targets(classes), options.alpha, {options.fit_intercept}, job);
+  RidgeSolution solution;
+  std::vector<Index> terms = sample.rows;
+  if (options.rank) {
+    const Basis basis = choose_basis(training, *options.rank, targets.count(), options.seed, job);
+    solution = solve_reduced(training, basis, targets, std::vector(targets.count(), options.alpha),
+                             options.fit_intercept, job);
+    terms = sort_terms(basis, solution.coefficients);
+  } else {
+    require_ridge_memory(training, classes.size(), job);
+    solution = solve_ridge(training, targets.rows({0, sample.size()}), options.alpha,
+                           {options.fit_intercept}, job);
+  }
   Record record =
-      expansion_record(KernelClassifier::kind, training.space, training.rows(),
+      expansion_record(KernelClassifier::kind, training.space, {X, terms},
                        std::move(solution.coefficients), std::move(solution.offsets), job);
   set_classes(record, classes.labels, KernelClassifier::Rule::largest);
   return {KernelClassifier(std::move(record)), {solution.error, solution.singular}};

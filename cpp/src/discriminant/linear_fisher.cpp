@@ -51,12 +51,21 @@ Fit<LinearClassifier, LinearFisherSummary> fit_fisher(const Table& X, Labels y,
                                                       const FisherOptions& options,
                                                       const Context& context) {
   const Job job(context);
+  check_shrinkage(options);
+  ClassMeans means(X, y, options.sample_weight, job);
+  return fisher_of(means, options, job);
+}
+
+void check_shrinkage(const FisherOptions& options) {
   const double shrinkage = options.shrinkage.value_or(0);
   require(shrinkage >= 0 && shrinkage <= 1, "shrinkage is ", shrinkage,
           ", but must be from 0 to 1");
   require(!options.shrinkage || !options.auto_shrinkage,
           "give shrinkage or auto_shrinkage, not both");
-  ClassMeans means(X, y, options.sample_weight, job);
+}
+
+Fit<LinearClassifier, LinearFisherSummary> fisher_of(ClassMeans& means,
+                                                     const FisherOptions& options, const Job& job) {
   const Index d = means.cols();
   const Index classes = means.count();
   std::vector<double> priors = choose_priors(options.rule, means.moments.weights);

@@ -53,6 +53,11 @@ LinearClassifier fit_mean_classifier(const Table& X, Labels y, const MeanClassif
                                      const Context& context) {
   const Job job(context);
   ClassMeans means(X, y, options.sample_weight, job);
+  return mean_classifier_of(means, options, job);
+}
+
+LinearClassifier mean_classifier_of(ClassMeans& means, const MeanClassifierOptions& options,
+                                    const Job& job) {
   require(means.count() == 2 || options.threshold == MeanThreshold::midpoint,
           "Only binary classification is supported by a ratio threshold, but y has ", means.count(),
           " classes: take the midpoint");

@@ -138,7 +138,7 @@ Fit<KernelClassifier, FisherSummary> fit_sparse_kernel_fisher(
                                         std::max(options.max_candidates, 4 * count), options.seed));
   require_selection_memory(std::ssize(drawn), count, sample.size() * analysis.classes().size(),
                            job);
-  const Matrix<double> targets = analysis.targets();
+  const Matrix<double> targets = analysis.targets().rows({0, sample.size()});
   const ChosenTerms chosen = choose_terms(training, CentredColumns(training, drawn, job), targets,
                                           options.alpha, count, job);
 

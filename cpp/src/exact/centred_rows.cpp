@@ -91,6 +91,10 @@ ConstView<double> CentredRows::read(Range some, Range cols, Matrix<double>& scra
     const double* const high = &centres(g, cols.first);
     const double* const low = &centre_errors(g, cols.first);
     double* const values = block.row(i);
+    if (are_offsets) {
+      for (Index j = 0; j < cols.count; ++j) values[j] = values[j] * factor[j] * root;
+      continue;
+    }
     simd::for_each_vector<double>(cols.count, [=](auto get, auto put) {
       put(values,
           WideVector{get(high), get(low)}.offset_of(get(values) * get(scale)) * get(factor) * root);

@@ -19,6 +19,7 @@ struct CentredRows {
   Matrix<double> centre_errors;
   std::vector<double> factors;
   std::vector<double> group_factors = {};
+  bool are_offsets = false;  ///< Whether the rows hold x scales[j] - centre already.
 
   int group(Index i) const { return groups.empty() ? 0 : groups[i]; }
   ConstView<double> read(Range some, Range cols, Matrix<double>& scratch) const;

@@ -2,16 +2,34 @@
 // by the table's type, so it makes no difference whether they were widened on the way.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "exact/weighted_rows.hpp"
 
 namespace dmx {
 
+/// What some values of a column show of their rounding.
+struct ColumnValues {
+  double lowest = infinity;
+  double highest = -infinity;
+  bool longer = false;  ///< Whether one does not fit single precision.
+  bool full = false;    ///< Whether one that is no count fills it.
+
+  void add(double value);
+  void merge(const ColumnValues& other);
+  double precision() const;
+};
+
 class ColumnRounding {
  public:
   /// The rows must outlive it.
   explicit ColumnRounding(const WeightedRows& rows);
+  /// For rows that are gone, from what `values` gave.
+  explicit ColumnRounding(std::vector<ColumnValues> values) : known_(std::move(values)) {}
+
+  /// Enough of column j to judge it by, also together with later rows.
+  ColumnValues values(Index j, double mean, double deviation) const;
 
   /// Whether rounding is all that varies in column j, as between 0.3 and 0.1 + 0.2.
   bool is_level(Index j, double mean, double deviation) const;
@@ -20,8 +38,8 @@ class ColumnRounding {
   double blur(Index j, double mean, double deviation) const;
 
  private:
-  const WeightedRows& rows_;
-  std::vector<double> precisions_;
+  const WeightedRows* rows_ = nullptr;
+  std::vector<ColumnValues> known_;  // With rows, of a sample of them.
 };
 
 }  // namespace dmx

@@ -7,6 +7,8 @@
 
 #include "base/checks.hpp"
 #include "base/columns.hpp"
+#include "kernels/reduced_solve.hpp"
+#include "kernels/reduced_system.hpp"
 #include "kernels/ridge_search.hpp"
 #include "kernels/ridge_system.hpp"
 #include "models/expansion_record.hpp"
@@ -37,9 +39,22 @@ Fit<KernelRegressor, SolveSummary> on_all_rows(const Training& training, RidgeSo
   return {regressor(training.space, {training.X, rows}, std::move(solution), job), summary};
 }
 
+Fit<KernelRegressor, SolveSummary> on_basis(const Basis& basis, RidgeSolution solution,
+                                            const Job& job) {
+  const SolveSummary summary{solution.error, solution.singular};
+  const std::vector<Index> rows = sort_terms(basis, solution.coefficients);
+  return {regressor(basis.space, {basis.X, rows}, std::move(solution), job), summary};
+}
+
+Targets shifted_targets(ConstView<double> y, const Sample& sample, const Matrix<double>& picked,
+                        bool shift) {
+  return Targets::of(y, sample,
+                     shift ? weighted_means(picked, sample.weights) : std::vector<double>(y.cols));
+}
+
 // Targets that share an alpha share a solve.
 RidgeSolution solve_by_target(const Training& training, const Matrix<double>& targets,
-                              const std::vector<double>& alphas, RidgeForm form, const Job& job) {
+                              const std::vector<double>& alphas, KernelForm form, const Job& job) {
   std::map<double, std::vector<Index>> groups;
   for (Index j = 0; j < targets.cols(); ++j) groups[alphas[j]].push_back(j);
   RidgeSolution all{.coefficients = Matrix<double>(targets.rows(), targets.cols()),
@@ -102,15 +117,17 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<do
                                                     const KernelRidgeOptions& options,
                                                     const Context& context) {
   const Job job(context);
-  std::vector<double> alphas = options.target_alphas;
-  if (alphas.empty()) alphas.assign(y.cols, options.alpha);
-  for (const double alpha : alphas) require_non_negative("alpha", alpha);
-  require(std::ssize(alphas) == y.cols, "alpha has ", alphas.size(), " values, but y has ", y.cols,
-          " targets");
+  const std::vector<double> alphas = checked_alphas(options.alpha, options.target_alphas, y.cols);
   const Sample sample = dense_sample(X, options.sample_weight, job);
   const Matrix<double> targets = checked_targets(y, X, sample, job);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
   const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
+  if (options.rank) {
+    const Basis basis = choose_basis(training, *options.rank, y.cols, options.seed, job);
+    const Targets shifted = shifted_targets(y, sample, targets, options.fit_intercept);
+    return on_basis(
+        basis, solve_reduced(training, basis, shifted, alphas, options.fit_intercept, job), job);
+  }
   return on_all_rows(training,
                      solve_by_target(training, targets, alphas, {options.fit_intercept}, job), job);
 }
@@ -133,6 +150,7 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_interpolator(const Table& X, Const
     training.sample.rows.push_back(sample.rows[group[0]]);
     training.sample.weights.push_back(1);
   }
+  require_ridge_memory(training, y.cols, job, "kernel ridge");
   RidgeSolution solution = solve_ridge(training, means, 0, {options.fit_intercept}, job);
   const SolveSummary summary{relative_miss(training, solution, means, job), solution.singular};
   return {regressor(training.space, training.rows(), std::move(solution), job), summary};
@@ -146,9 +164,25 @@ Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(const Table& X, C
   const Matrix<double> targets = checked_targets(y, X, sample, job);
   SearchGrid grid = options.grid;
   if (grid.kernels.empty()) grid.kernels = {Kernel::gaussian()};
-  const RidgeForm form{options.fit_intercept};
+  const KernelForm form{options.fit_intercept};
+  const SearchProblem problem{X, sample,
+                              shifted_targets(y, sample, targets, form.intercept && options.rank),
+                              form, options.standardize};
 
-  SearchResult found = search_ridge({X, sample, targets, form, options.standardize}, grid, job);
+  if (options.rank) {
+    SearchResult found = search_reduced(problem, grid, *options.rank, job);
+    const Basis basis = choose_basis(found.best, *options.rank, y.cols, grid.seed, job);
+    ReducedFit best = ReducedSystem(basis, FeatureSums::of(basis, X, sample, problem.targets, job),
+                                    problem.targets.shift, form, job)
+                          .solve_for_left_out(found.alpha, job);
+    const Matrix<double> left_out =
+        left_out_residuals(best.readout, BasisTiles(basis, best.readout.map, job), X, sample,
+                           problem.targets, {0, sample.size()}, job);
+    auto fit = on_basis(basis, std::move(best.solution), job);
+    return {std::move(fit.model),
+            {fit.summary, std::move(found.summary), sample.scatter(left_out, X.rows(), NAN)}};
+  }
+  SearchResult found = search_ridge(problem, grid, job);
   auto fit = on_all_rows(found.best, solve_ridge(found.best, targets, found.alpha, form, job), job);
   return {std::move(fit.model),
           {fit.summary, std::move(found.summary), std::move(found.loo_residuals)}};

@@ -4,11 +4,10 @@
 #include <cmath>
 #include <limits>
 #include <mutex>
-#include <tuple>
 #include <utility>
 
 #include "base/checks.hpp"
-#include "kernels/search_candidates.hpp"
+#include "kernels/search_trials.hpp"
 #include "linalg/tridiagonal.hpp"
 #include "linalg/vector.hpp"
 
@@ -26,7 +25,8 @@ class Search {
                             : std::vector<std::vector<Index>>{sequence(problem.sample.size())};
     const std::vector<Index> drawn = stratified_draw(groups, grid.max_rows, grid.seed);
     sample_ = problem.sample.subset(drawn);
-    targets_ = pick_rows(problem.targets, drawn);
+    targets_ = Matrix<double>(sample_.size(), problem.targets.count());
+    for (Index i = 0; i < targets_.rows(); ++i) problem.targets.read(drawn[i], targets_.row(i));
     if (problem.classes != nullptr) classes_ = pick(problem.classes->of_row, drawn);
     for (Index i = 0; i < targets_.size(); ++i) {
       unit_ = std::max(unit_, std::abs(targets_.data()[i]));
@@ -77,38 +77,20 @@ class Search {
     return trials;
   }
 
-  /// The positions of the best candidate and of its best alpha.
-  std::pair<Index, Index> best() const {
-    require(best_residuals_.size() > 0,
-            "no setting could be solved: the kernel matrix is not positive semi-definite, or every "
-            "alpha is lost in its rounding");
-    return best_;
-  }
+  const BestTrial& best() const { return best_; }
   const Matrix<double>& best_residuals() const { return best_residuals_; }
 
  private:
   void score(SearchTrial& trial, const std::pair<Index, Index>& place, Matrix<double> residuals) {
     const double total = sample_.total_weight();
-    double error = 0;  // In units of the largest target, so that it ranks targets of any size.
-    double hits = 0;
+    TrialScore sum;
     for (Index i = 0; i < residuals.rows(); ++i) {
-      Index largest = 0;
-      const auto fitted = [&](Index j) { return targets_(i, j) - residuals(i, j); };
-      for (Index j = 0; j < residuals.cols(); ++j) {
-        error += sample_.weights[i] / total * std::pow(residuals(i, j) / unit_, 2);
-        if (fitted(j) > fitted(largest)) largest = j;
-      }
-      if (!classes_.empty() && largest == classes_[i]) hits += sample_.weights[i];
+      sum.add(sample_.weights[i], total, {targets_.row(i), targets_.row(i + 1)}, residuals.row(i),
+              unit_, classes_.empty() ? -1 : classes_[i]);
     }
-    if (!std::isfinite(error)) return;
-    trial.error = error / static_cast<double>(residuals.cols()) * unit_ * unit_;
-    if (!classes_.empty()) trial.hit_rate = hits / total;
-
+    sum.write(trial, residuals.cols(), unit_, !classes_.empty());
     const std::scoped_lock lock(mutex_);
-    if (std::tie(error, place) >= std::tie(best_error_, best_)) return;
-    best_error_ = error;
-    best_ = place;
-    best_residuals_ = std::move(residuals);
+    if (best_.offer(sum.error, place)) best_residuals_ = std::move(residuals);
   }
 
   const SearchProblem& problem_;
@@ -119,8 +101,7 @@ class Search {
   double unit_ = std::numeric_limits<double>::min();
 
   std::mutex mutex_;
-  double best_error_ = std::numeric_limits<double>::infinity();
-  std::pair<Index, Index> best_;
+  BestTrial best_;
   Matrix<double> best_residuals_;
 };
 
@@ -139,37 +120,17 @@ int widths_at_once(const Search& search, Index widths, const Job& job) {
 }  // namespace
 
 SearchResult search_ridge(const SearchProblem& problem, const SearchGrid& grid, const Job& job) {
-  require(problem.sample.size() >= 2, "leave-one-out needs two rows or more, but X has 1 sample",
-          problem.X.rows() > 1 ? " of positive weight" : "");
-  const RidgeForm form = problem.form;
-  const std::vector<Candidate> candidates =
-      list_candidates(problem.X, problem.sample, grid,
-                      {problem.standardize, form.intercept && !form.penalise_coefficients}, job);
+  const std::vector<Candidate> candidates = candidates_of(problem, grid, job);
   Training best{problem.X, problem.sample, candidates[0].space};
-  require_ridge_memory(best, problem.targets.cols, job);
-
-  std::vector<Index> order = sequence(std::ssize(candidates));
-  std::ranges::stable_sort(order, {}, [&](Index c) { return candidates[c].remoteness; });
+  require_ridge_memory(best, problem.targets.count(), job);
   Search search(problem, grid);
-  std::vector<std::vector<SearchTrial>> trials(candidates.size());
-  const int members = widths_at_once(search, std::ssize(order), job);
-  Stage stage(job, "searching kernels", static_cast<double>(order.size()));
-  run_team(job, members, std::ssize(order), [&](Index task, int) {
-    if (task > 0 && job.out_of_time()) return;
-    const Index c = order[task];
-    trials[c] = search.try_width(c, candidates[c], job.split(members));
-    stage.advance(1);
-  });
-
-  const auto [best_candidate, best_alpha] = search.best();
-  SearchSummary summary{.kernels = grid.kernels, .trials = {}, .rows = search.sample().size()};
-  for (Index c = 0; c < std::ssize(trials); ++c) {
-    if (trials[c].empty()) summary.termination = Termination::time_limit;
-    if (c == best_candidate) summary.best = std::ssize(summary.trials) + best_alpha;
-    summary.trials.insert(summary.trials.end(), trials[c].begin(), trials[c].end());
-  }
-  best.space = candidates[best_candidate].space;
-  return {std::move(summary), std::move(best), trials[best_candidate][best_alpha].alpha,
+  const Trials trials =
+      try_widths(candidates, widths_at_once(search, std::ssize(candidates), job), job,
+                 [&](Index c, const Job& own) { return search.try_width(c, candidates[c], own); });
+  const auto [candidate, alpha] = search.best().place();
+  best.space = candidates[candidate].space;
+  return {summary_of(grid, trials, search.best(), search.sample().size()), std::move(best),
+          trials[candidate][alpha].alpha,
           search.sample().scatter(search.best_residuals(), problem.X.rows(), not_a_number)};
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "dmx/search.hpp"
+#include "kernels/feature_sums.hpp"
 #include "kernels/ridge_system.hpp"
 
 namespace dmx {
@@ -11,8 +12,8 @@ namespace dmx {
 struct SearchProblem {
   Table X;
   Sample sample;
-  ConstView<double> targets;  ///< A row for each row of the sample.
-  RidgeForm form;
+  Targets targets;
+  KernelForm form;
   bool standardize = false;
   /// If the targets are class indicators, the classes. A subsample keeps their shares.
   const Classes* classes = nullptr;
@@ -28,5 +29,9 @@ struct SearchResult {
 /// The grid's `kernels` must be filled in. It throws at once if the last fit would not fit in
 /// memory.
 SearchResult search_ridge(const SearchProblem& problem, const SearchGrid& grid, const Job& job);
+
+/// The same on all rows, with a basis of this rank for each width. It gives no residuals.
+SearchResult search_reduced(const SearchProblem& problem, const SearchGrid& grid, Index rank,
+                            const Job& job);
 
 }  // namespace dmx

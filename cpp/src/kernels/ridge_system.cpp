@@ -6,21 +6,14 @@
 
 #include "base/checks.hpp"
 #include "base/columns.hpp"
+#include "kernels/basis.hpp"
 #include "linalg/ldlt.hpp"
 #include "linalg/symmetric_solve.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
-namespace {
 
-Symmetric<double> shifted(Symmetric<double> matrix, double alpha) {
-  for (Index i = 0; i < matrix.size(); ++i) matrix(i, i) += alpha;
-  return matrix;
-}
-
-}  // namespace
-
-RidgeSystem::RidgeSystem(const Training& training, ConstView<double> targets, RidgeForm form)
+RidgeSystem::RidgeSystem(const Training& training, ConstView<double> targets, KernelForm form)
     : training_(training),
       targets_(targets),
       form_(form),
@@ -150,19 +143,18 @@ void RidgeSystem::expand_squared(RidgeSolution& solution, const Job& job) const 
   }
 }
 
-void require_ridge_memory(const Training& training, Index targets, const Job& job) {
+void require_ridge_memory(const Training& training, Index targets, const Job& job,
+                          std::string_view other_fit) {
   const auto n = static_cast<double>(training.size());
-  job.require_memory(symmetric_solve_bytes(training.size()) + 64 * n * static_cast<double>(targets),
-                     message("an exact kernel fit of ", training.size(), " rows"),
-                     "fit on fewer rows");
-}
-
-void refuse_indefinite_matrix() {
-  refuse("the kernel matrix is not positive semi-definite, which this method needs");
+  const double bytes =
+      symmetric_solve_bytes(training.size()) + 64 * n * static_cast<double>(targets);
+  if (job.has_memory(bytes)) return;
+  job.require_memory(bytes, message("an exact kernel fit of ", training.size(), " rows"),
+                     remedy_by_rank({training.size(), training.X.cols(), targets}, other_fit, job));
 }
 
 RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, double alpha,
-                          RidgeForm form, const Job& job) {
+                          KernelForm form, const Job& job) {
   require_ridge_memory(training, targets.cols, job);
   RidgeSystem system(training, targets, form);
   const SymmetricSolution solved =
@@ -174,7 +166,7 @@ RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, d
 }
 
 RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> targets,
-                                   double alpha, RidgeForm form, const Job& job) {
+                                   double alpha, KernelForm form, const Job& job) {
   require_ridge_memory(training, targets.cols, job);
   RidgeSystem system(training, targets, form);
   Symmetric<double> matrix = system.build(job);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "kernels/training.hpp"
@@ -16,7 +17,7 @@
 
 namespace dmx {
 
-struct RidgeForm {
+struct KernelForm {
   bool intercept = true;
   bool penalise_coefficients = false;
 };
@@ -35,7 +36,7 @@ struct RidgeSolution {
 class RidgeSystem {
  public:
   /// `targets` has a row for each row of the sample. Both must outlive this object.
-  RidgeSystem(const Training& training, ConstView<double> targets, RidgeForm form);
+  RidgeSystem(const Training& training, ConstView<double> targets, KernelForm form);
 
   /// M without its alpha. The methods below need a call of this first.
   Symmetric<double> build(const Job& job);
@@ -60,7 +61,7 @@ class RidgeSystem {
 
   const Training& training_;
   ConstView<double> targets_;
-  RidgeForm form_;
+  KernelForm form_;
   std::vector<double> roots_;         // s
   std::vector<double> direction_;     // v, or zeros without an intercept
   std::vector<double> image_;         // G v
@@ -71,20 +72,20 @@ class RidgeSystem {
 
 /// Takes any symmetric kernel and any alpha >= 0. It leaves `loo_residuals` empty.
 RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, double alpha,
-                          RidgeForm form, const Job& job);
+                          KernelForm form, const Job& job);
 
 /// Needs a positive semi-definite kernel, and raises an alpha that would be lost in rounding.
 RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> targets,
-                                   double alpha, RidgeForm form, const Job& job);
+                                   double alpha, KernelForm form, const Job& job);
 
-/// Throws unless either solve fits in memory. They call it too.
-void require_ridge_memory(const Training& training, Index targets, const Job& job);
+/// Throws unless either solve fits in memory. They call it too. A fit that takes no rank names
+/// another that does.
+void require_ridge_memory(const Training& training, Index targets, const Job& job,
+                          std::string_view other_fit = "");
 
 /// The least alpha that rounding leaves alone, beside a kernel matrix of this trace.
 inline double least_alpha(double trace) {
   return trace > 0 ? 1e-12 * trace : 1e-12;
 }
-
-[[noreturn]] void refuse_indefinite_matrix();
 
 }  // namespace dmx

@@ -40,7 +40,7 @@ void require_usable_gamma(double gamma) {
 }
 
 KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,
-                         SpaceOptions options, const Job& job) {
+                         SpaceOptions options, const Job& job, const ColumnMoments* known) {
   KernelSpace space{.kernel = kernel, .features = X.cols(), .sparse = X.is_sparse()};
   if (space.is_precomputed()) {
     require(X.rows() == X.cols(), "a precomputed kernel matrix must be square, but X has ",
@@ -57,7 +57,7 @@ KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& ker
   if (options.standardize || kernel.lacks_gamma()) {
     job.require_memory(48.0 * static_cast<double>(X.cols()), "the spread of the columns",
                        "give a gamma");
-    const ColumnMoments moments = ColumnMoments::of(X, sample, job);
+    const ColumnMoments moments = known != nullptr ? *known : ColumnMoments::of(X, sample, job);
     if (options.standardize) {
       space.centre = moments.mean;
       space.scale = moments.deviation;

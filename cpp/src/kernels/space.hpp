@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "base/columns.hpp"
 #include "base/job.hpp"
 #include "base/sample.hpp"
 #include "dmx/kernels.hpp"
@@ -30,8 +31,10 @@ struct SpaceOptions {
 void require_usable_gamma(double gamma);
 
 /// The space for a fit to a sample of X. It fills in any gamma that was left out, and centres the
-/// rows wherever that changes no result, so that data far from the origin keep their digits.
+/// rows wherever that changes no result, so that data far from the origin keep their digits. If the
+/// sample stands for more rows, `known` has their moments.
 KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,
-                         SpaceOptions options, const Job& job);
+                         SpaceOptions options, const Job& job,
+                         const ColumnMoments* known = nullptr);
 
 }  // namespace dmx

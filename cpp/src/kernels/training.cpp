@@ -16,4 +16,8 @@ void require_definite(const Kernel& kernel, std::string_view method) {
           "with a negative coef0 or a fractional degree");
 }
 
+void refuse_indefinite_matrix() {
+  refuse("the kernel matrix is not positive semi-definite, which this method needs");
+}
+
 }  // namespace dmx

@@ -24,4 +24,6 @@ Sample dense_sample(const Table& X, Weights weights, const Job& job);
 /// Refuses a kernel that is known to be indefinite. `method` names what cannot take it.
 void require_definite(const Kernel& kernel, std::string_view method);
 
+[[noreturn]] void refuse_indefinite_matrix();
+
 }  // namespace dmx

@@ -12,23 +12,6 @@
 namespace dmx {
 namespace {
 
-// The inverse of R', where R is `lengths` times the unit triangle U.
-Matrix<double> inverse_root(const Symmetric<double>& u, std::span<const double> lengths,
-                            const Job& job) {
-  const Index n = u.size();
-  Matrix<double> root(n, n, 0.0);
-  const int members = team_size(job, u.bands().count(), Work(n, n, n));
-  run_team(job, members, u.bands().count(), [&](Index band, int) {
-    const Range cols = u.bands()[band];
-    const MatrixView<double> strip =
-        root.view().block(cols.first, cols.first, n - cols.first, cols.count);
-    for (Index j = 0; j < cols.count; ++j) strip(j, j) = 1;
-    solve_lower(u, strip, job.split(members), cols.first);
-  });
-  for (Index i = 0; i < n; ++i) scale(root.row(i), 1 / lengths[i], i + 1);
-  return root;
-}
-
 std::vector<double> column_squares(const Matrix<double>& matrix) {
   std::vector<double> squares(matrix.cols());
   for (Index i = 0; i < matrix.rows(); ++i) {

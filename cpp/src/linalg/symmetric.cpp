@@ -192,6 +192,14 @@ T Symmetric<T>::largest_diagonal() const {
   return largest;
 }
 
+template <class T>
+Matrix<T> Symmetric<T>::square() const {
+  Matrix<T> full(size_, size_);
+  for (Index i = 0; i < size_; ++i) std::copy_n(&(*this)(i, i), size_ - i, &full(i, i));
+  mirror_upper(full.view());
+  return full;
+}
+
 template class Symmetric<float>;
 template class Symmetric<double>;
 

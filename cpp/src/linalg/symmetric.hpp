@@ -56,6 +56,8 @@ class Symmetric {
 
   T largest_diagonal() const;
 
+  Matrix<T> square() const;
+
  private:
   Index stride(Index row) const;
 
@@ -63,5 +65,11 @@ class Symmetric {
   std::vector<Index> row_starts_;  // Where column 0 of each row would be.
   Matrix<T> values_;
 };
+
+/// A + alpha I.
+inline Symmetric<double> shifted(Symmetric<double> matrix, double alpha) {
+  for (Index i = 0; i < matrix.size(); ++i) matrix(i, i) += alpha;
+  return matrix;
+}
 
 }  // namespace dmx

@@ -77,6 +77,22 @@ void solve_upper(const Symmetric<T>& u, MatrixView<T> x, const Job& job) {
   }
 }
 
+Matrix<double> inverse_root(const Symmetric<double>& u, std::span<const double> lengths,
+                            const Job& job) {
+  const Index n = u.size();
+  Matrix<double> root(n, n, 0.0);
+  const int members = team_size(job, u.bands().count(), Work(n, n, n));
+  run_team(job, members, u.bands().count(), [&](Index band, int) {
+    const Range cols = u.bands()[band];
+    const MatrixView<double> strip =
+        root.view().block(cols.first, cols.first, n - cols.first, cols.count);
+    for (Index j = 0; j < cols.count; ++j) strip(j, j) = 1;
+    solve_lower(u, strip, job.split(members), cols.first);
+  });
+  for (Index i = 0; i < n; ++i) scale(root.row(i), 1 / lengths[i], i + 1);
+  return root;
+}
+
 template void solve_lower(ConstView<float>, MatrixView<float>);
 template void solve_lower(const Symmetric<float>&, MatrixView<float>, const Job&, Index);
 template void solve_upper(const Symmetric<float>&, MatrixView<float>, const Job&);

@@ -2,6 +2,8 @@
 // right-hand sides are the columns of a matrix with contiguous rows.
 #pragma once
 
+#include <span>
+
 #include "base/job.hpp"
 #include "linalg/symmetric.hpp"
 
@@ -18,5 +20,9 @@ void solve_lower(const Symmetric<T>& u, MatrixView<T> x, const Job& job, Index f
 /// X <- inverse(U) X.
 template <class T>
 void solve_upper(const Symmetric<T>& u, MatrixView<T> x, const Job& job);
+
+/// The inverse of R', where R is `lengths` times the unit triangle U.
+Matrix<double> inverse_root(const Symmetric<double>& u, std::span<const double> lengths,
+                            const Job& job);
 
 }  // namespace dmx

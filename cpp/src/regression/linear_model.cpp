@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "regression/linear_model.hpp"
 #include "regression/regressor_record.hpp"
 #include "regression/system.hpp"
 
@@ -25,6 +26,10 @@ class Systems {
  public:
   Systems(const Problem& problem, RidgeForm form, double largest_alpha, const Job& job)
       : problem_(problem), job_(job), groups_{problem.y.cols, problem.y.cols} {
+    if (problem.condensed != nullptr) {
+      primal_.push_back(System::primal(problem, job));
+      return;
+    }
     require_length("y", problem.y.rows, problem.rows.table.rows());
     check_table("y", problem.y, job);
     job.require_memory(
@@ -157,14 +162,26 @@ Index best_of(std::span<const double> errors) {
 }
 
 }  // namespace
+
+void check_tol(double tol) {
+  require(tol >= 0 && tol < 1, "tol is ", tol, ", but must be from 0 to below 1");
+}
+
+Fit<LinearRegressor, LinearSummary> fit_condensed(const Condensed& rows, bool intercept, double tol,
+                                                  std::span<const double> alphas, const Job& job) {
+  const WeightedRows shape{.table = ConstView<double>{nullptr, rows.rows, rows.features()},
+                           .weight_exponent = rows.weight_exponent};
+  const ConstView<double> y{nullptr, rows.rows, std::ssize(alphas)};
+  return Systems({shape, y, intercept, tol, {}, &rows}, RidgeForm::primal, 0, job).fit(alphas);
+}
+
 }  // namespace regression
 
 Fit<LinearRegressor, LinearSummary> fit_linear_regression(const Table& X, ConstView<double> y,
                                                           const LinearRegressionOptions& options,
                                                           const Context& context) {
   const Job job(context);
-  require(options.tol >= 0 && options.tol < 1, "tol is ", options.tol,
-          ", but must be from 0 to below 1");
+  regression::check_tol(options.tol);
   const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
   regression::Systems systems({rows, y, options.fit_intercept, options.tol}, RidgeForm::by_shape, 0,
                               job);
@@ -174,12 +191,7 @@ Fit<LinearRegressor, LinearSummary> fit_linear_regression(const Table& X, ConstV
 Fit<LinearRegressor, LinearSummary> fit_ridge(const Table& X, ConstView<double> y,
                                               const RidgeOptions& options, const Context& context) {
   const Job job(context);
-  const std::vector<double> alphas = options.alpha_by_target.empty()
-                                         ? std::vector(std::max<Index>(y.cols, 1), options.alpha)
-                                         : options.alpha_by_target;
-  for (const double alpha : alphas) require_non_negative("alpha", alpha);
-  require(y.cols == 0 || std::ssize(alphas) == y.cols, "alpha has ", alphas.size(),
-          " values, but y has ", y.cols, " targets");
+  const std::vector<double> alphas = checked_alphas(options.alpha, options.alpha_by_target, y.cols);
   const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
   regression::Systems systems({rows, y, options.fit_intercept}, options.form,
                               std::ranges::max(alphas), job);

@@ -16,14 +16,23 @@ std::unique_ptr<System> System::primal(const Problem& problem, const Job& job) {
 PrimalSystem::PrimalSystem(const Problem& problem, const Job& job)
     : problem_(problem),
       d_(problem.rows.cols()),
-      rounding_(problem.rows),
+      rounding_(problem.condensed != nullptr ? ColumnRounding(problem.condensed->values)
+                                             : ColumnRounding(problem.rows)),
       level_(d_ + problem.y.cols) {
   job.require_memory(NormalFactor::bytes(d_ + problem.y.cols),
                      message("the primal system of ", d_, " columns"),
                      "take the dual, or fewer columns");
-  scatter_ = Scatter::of(problem.rows.source(problem.y), job);
+  if (const Condensed* condensed = problem.condensed) {
+    scatter_ = condensed->columns;
+    scatter_.products = Symmetric<double>::zeros(scatter_.cols(), job);
+    scatter_.products.update(condensed->triangle, condensed->triangle, Update::add, job);
+  } else {
+    scatter_ = Scatter::of(problem.rows.source(problem.y), job);
+  }
   for (Index j = 0; j < d_; ++j) {
-    if (!std::isfinite(scatter_.squares[j].high)) check_table("X", problem.rows.table, job);
+    if (!std::isfinite(scatter_.squares[j].high) && problem.condensed == nullptr) {
+      check_table("X", problem.rows.table, job);
+    }
     level_[j] = problem.intercept && rounding_.is_level(j, scatter_.means[j].high,
                                                         length(j) / std::sqrt(scatter_.weight));
   }
@@ -115,10 +124,22 @@ auto PrimalSystem::factored(double alpha, const Job& job) const -> Factored {
   return system;
 }
 
+Matrix<double> PrimalSystem::table_triangle(const Scaling& scaling, const Job& job) const {
+  if (problem_.condensed == nullptr) return triangle_of(centred(scaling).by_rows(), job);
+  Matrix<double> rows(problem_.condensed->triangle.view().block(0, 0, d_, d_));
+  Matrix<double> means(1, d_);
+  for (Index j = 0; j < d_; ++j) {
+    for (Index i = 0; i <= j; ++i) rows(i, j) *= scaling.frame.factors[j];
+    means(0, j) = scatter_.means[j].high * scaling.frame.factors[j] * std::sqrt(scatter_.weight);
+  }
+  if (!problem_.intercept) absorb_rows(rows, means, job);
+  return rows;
+}
+
 Matrix<double> PrimalSystem::triangle(const Factored& system, const Job& job) const {
   std::vector<int> exponents(d_);
   for (Index j = 0; j < d_; ++j) exponents[j] = exponent_for(size(j));
-  if (triangle_.size() == 0) triangle_ = triangle_of(centred(scaled(exponents)).by_rows(), job);
+  if (triangle_.size() == 0) triangle_ = table_triangle(scaled(exponents), job);
   Matrix<double> rows = triangle_;
   for (Index j = 0; j < d_; ++j) {
     const double unit = length(j) > 0 ? std::ldexp(1.0, system.exponents[j] - exponents[j]) : 0;

@@ -49,6 +49,7 @@ class PrimalSystem final : public System {
   CentredRows centred(const Scaling& scaling) const;
 
   Factored factored(double alpha, const Job& job) const;
+  Matrix<double> table_triangle(const Scaling& scaling, const Job& job) const;
   Matrix<double> triangle(const Factored& system, const Job& job) const;
   Solved first_solution(const Factored& system, std::span<const Index> targets,
                         const Job& job) const;

@@ -42,7 +42,10 @@ void PrimalSystem::refine(const Factored& system, std::span<const Index> targets
   double last_step = infinity;
   solved.refined = true;
   for (int round = 0; round < 30; ++round) {
-    Residuals residuals = Residuals::of(problem_, system.frame, targets, solved.planes, job);
+    Residuals residuals =
+        problem_.condensed != nullptr
+            ? Residuals::of(*problem_.condensed, system.frame, targets, solved.planes, job)
+            : Residuals::of(problem_, system.frame, targets, solved.planes, job);
     Matrix<double> slopes(d_, count);
     for (Index k = 0; k < count; ++k) {
       if (!problem_.intercept) residuals.sums(k, d_) = {};

@@ -9,7 +9,7 @@
 
 #include "base/checks.hpp"
 #include "dmx/linear_model.hpp"
-#include "exact/weighted_rows.hpp"
+#include "exact/condensed.hpp"
 
 namespace dmx::regression {
 
@@ -20,11 +20,15 @@ struct Problem {
   double tol = 0;
   /// What rounding took from each entry of a table that dmx made itself. It is then always refined.
   ConstView<double> remainders = {};
+  /// If set, it stands for rows that are gone, and `rows` and `y` have their shapes but no values.
+  const Condensed* condensed = nullptr;
 
   Index parameters() const { return rows.cols() + static_cast<Index>(intercept); }
 
   /// Such a problem is solved to the last digit, since that costs little.
-  bool is_small() const { return rows.count() * rows.cols() * y.cols <= (1 << 18); }
+  bool is_small() const {
+    return condensed != nullptr || rows.count() * rows.cols() * y.cols <= (1 << 18);
+  }
 
   /// The root of the ridge term that goes with the scaled weights.
   double root_of(double alpha) const {

@@ -150,4 +150,32 @@ Residuals Residuals::of(const Problem& problem, const Frame& frame, std::span<co
   return all;
 }
 
+// The triangle's rows stand for the rows about their mean, and the mean counts with all the weight.
+Residuals Residuals::of(const Condensed& rows, const Frame& frame, std::span<const Index> targets,
+                        const Matrix<DoubleDouble>& planes, const Job& job) {
+  const Index d = rows.features();
+  Residuals result{{std::ssize(targets), d + 1, DoubleDouble{}},
+                   std::vector<double>(targets.size())};
+  const auto mean = [&](Index j) {
+    return (rows.columns.means[j] - DoubleDouble{frame.centres[j]}) * frame.factors[j];
+  };
+  const auto entry = [&](Index i, Index j) { return rows.triangle(i, j) * frame.factors[j]; };
+  for (Index k = 0; k < std::ssize(targets); ++k) {
+    job.checkpoint();
+    const Index column = d + targets[k];
+    DoubleDouble level = mean(column) - planes(k, d);
+    for (Index j = 0; j < d; ++j) level = level - planes(k, j) * mean(j);
+    result.sums(k, d) = level * rows.columns.weight;
+    result.squares[k] = result.sums(k, d).high * level.high;
+    for (Index j = 0; j < d; ++j) result.sums(k, j) = result.sums(k, d) * mean(j);
+    for (Index i = 0; i <= column; ++i) {
+      DoubleDouble residual{entry(i, column)};
+      for (Index j = i; j < d; ++j) residual = residual - planes(k, j) * entry(i, j);
+      for (Index j = i; j < d; ++j) result.sums(k, j) = result.sums(k, j) + residual * entry(i, j);
+      result.squares[k] += residual.high * residual.high;
+    }
+  }
+  return result;
+}
+
 }  // namespace dmx::regression

@@ -23,6 +23,8 @@ struct Residuals {
   /// `planes` has a row for each of `targets`: the coefficients in the frame, and then the offset.
   static Residuals of(const Problem& problem, const Frame& frame, std::span<const Index> targets,
                       const Matrix<DoubleDouble>& planes, const Job& job);
+  static Residuals of(const Condensed& rows, const Frame& frame, std::span<const Index> targets,
+                      const Matrix<DoubleDouble>& planes, const Job& job);
 };
 
 }  // namespace dmx::regression

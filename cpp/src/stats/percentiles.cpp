@@ -8,55 +8,13 @@
 #include "exact/column_summary.hpp"
 #include "stats/each_column.hpp"
 #include "stats/input.hpp"
+#include "stats/position.hpp"
 #include "stats/ranks.hpp"
 
 namespace dmx::stats {
 namespace {
 
 using Values = std::span<const double>;
-
-// q percent of n. A whole or half result comes out so, although a q such as 0.07 has been rounded.
-double percent_of(double q, double n) {
-  const double share = n * q / 100;
-  const double nearest = std::nearbyint(2 * share) / 2;
-  return std::abs(share - nearest) <= 0x1p-51 * nearest ? nearest : share;
-}
-
-// Where percentile q lies among n sorted values, counted from 0.
-double position(double q, double n, PercentileMethod method) {
-  const auto plotted = [=](double alpha) { return percent_of(q, n + 1 - 2 * alpha) + (alpha - 1); };
-  const double count = percent_of(q, n);
-  switch (method) {
-    using enum PercentileMethod;
-    case inverted_cdf:
-      return std::ceil(count) - 1;
-    case averaged_inverted_cdf:
-      return (std::floor(count) + std::ceil(count) - 1) / 2;
-    case closest_observation:
-      return std::nearbyint(count) - 1;
-    case interpolated_inverted_cdf:
-      return count - 1;
-    case hazen:
-      return plotted(0.5);
-    case weibull:
-      return plotted(0);
-    case linear:
-      return plotted(1);
-    case median_unbiased:
-      return ((3 * n + 1) * q - 200) / 300;
-    case normal_unbiased:
-      return plotted(0.375);
-    case lower:
-      return std::floor(plotted(1));
-    case higher:
-      return std::ceil(plotted(1));
-    case midpoint:
-      return (std::floor(plotted(1)) + std::ceil(plotted(1))) / 2;
-    case nearest:
-      return std::nearbyint(plotted(1));
-  }
-  refuse("the percentile method is unknown");
-}
 
 // With more digits than a double, for the differences that are taken from them.
 std::vector<DoubleDouble> percentiles(Values values, Values q, PercentileMethod method,
@@ -65,7 +23,7 @@ std::vector<DoubleDouble> percentiles(Values values, Values q, PercentileMethod 
   std::vector<double> positions;
   std::vector<Index> ranks;
   for (const double each : q) {
-    const double at = positions.emplace_back(std::clamp(position(each, n, method), 0.0, n - 1));
+    const double at = positions.emplace_back(percentile_position(each, n, method));
     ranks.insert(ranks.end(), {static_cast<Index>(at), static_cast<Index>(std::ceil(at))});
   }
   std::ranges::sort(ranks);

@@ -17,7 +17,7 @@ from dmx.kernels import KernelLike
 
 @documented
 class KernelKMeans(PartitionModel, KernelModel):
-    """k-means in a kernel's space, where clusters need not be convex. It holds an n x n matrix.
+    """k-means in a kernel's space, where clusters need not be convex.
 
     Parameters
     ----------
@@ -34,6 +34,7 @@ class KernelKMeans(PartitionModel, KernelModel):
         does unless `init` is an array.
     random_state : int, generator or None, default=None
     $standardize
+    $rank
 
     Attributes
     ----------
@@ -67,6 +68,7 @@ class KernelKMeans(PartitionModel, KernelModel):
         refine: bool | Literal["auto"] = "auto",
         random_state: RandomState = None,
         standardize: bool = False,
+        rank: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.kernel = kernel
@@ -79,6 +81,7 @@ class KernelKMeans(PartitionModel, KernelModel):
         self.refine = refine
         self.random_state = random_state
         self.standardize = standardize
+        self.rank = rank
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is ignored."""
@@ -88,7 +91,8 @@ class KernelKMeans(PartitionModel, KernelModel):
         labels, points = (None, None) if drawn else self._read_start()
         terms = self._read_kernel(training, self.kernel, self.gamma)
         data = training.arguments(labels, terms)
-        self._finish(training, _core.fit_kernel_kmeans(*data, search, points, context()))
+        rank = self._read_rank(training, self.rank)
+        self._finish(training, _core.fit_kernel_kmeans(*data, search, points, rank, context()))
         return self
 
     def predict(self, X: Data) -> Codes:

@@ -14,7 +14,7 @@ from dmx._docs import documented
 from dmx._input import core_table, read_floats, read_rows, read_table, read_weights
 from dmx._open_model import open_model
 from dmx._record import Record
-from dmx._types import Codes, Data, Floats, RandomState, Table
+from dmx._types import Codes, Data, Floats, PartitionSearch, RandomState, Table
 from dmx._warn import warn
 from dmx.cluster._partition import PartitionModel
 
@@ -99,17 +99,24 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
         """Fit to the rows of X, which may be sparse. `y` is ignored."""
         table, names = read_table(X, type(self).__name__, accept_sparse=True)
         weights = read_weights(sample_weight, table.shape[0])
+        options = self._read_options(table)
+        fit = _core.fit_kmeans(core_table(table), weights, *options, context())
+        return self._finish(Record(*fit).with_features(names), table.dtype)
+
+    def _read_options(self, table: Data) -> tuple[bool, PartitionSearch, Floats | None, float]:
         flag("copy_x", self.copy_x)
         choice("algorithm", self.algorithm, ("lloyd", "elkan"))
-        verbose = self.verbose is True or (self.verbose and integer("verbose", self.verbose))
+        if self.verbose and self.verbose is not True:
+            integer("verbose", self.verbose)
         n_init, starts = self._read_starts(table)
         search = self._read_search(n_init, refines=starts is None or callable(self.init))
-        data = (core_table(table), weights, flag("standardize", self.standardize))
-        fit = _core.fit_kmeans(*data, search, starts, number("tol", self.tol), context())
-        record = Record(*fit).adding({"float32": np.array(table.dtype == np.float32)})
-        record = record.with_features(names)
-        if verbose:
-            print(f"[KMeans] {fit[2]['iterations']} steps, inertia {fit[2]['inertia']:.8g}")
+        return flag("standardize", self.standardize), search, starts, number("tol", self.tol)
+
+    def _finish(self, record: Record, dtype: np.dtype[Any]) -> Self:
+        record = record.adding({"float32": np.array(dtype == np.float32)})
+        if self.verbose:
+            arrays = record.arrays
+            print(f"[KMeans] {arrays['iterations']} steps, inertia {arrays['inertia']:.8g}")
         self._review(record)
         self._adopt(record)
         return self

@@ -61,8 +61,12 @@ class PartitionModel(ClusterMixin, Estimator):
             warn_of_duplicates(int(record.arrays["occupied"]), self.n_clusters)
 
     def _attributes(self, record: Record) -> dict[str, Any]:
-        return super()._attributes(record) | {
-            "labels_": record.arrays["labels"],
-            "inertia_": float(record.arrays["inertia"]),
-            "n_iter_": int(record.arrays["iterations"]),
-        }
+        labels = record.arrays["labels"]  # A fit on Dask keeps none.
+        return (
+            super()._attributes(record)
+            | ({"labels_": labels} if len(labels) else {})
+            | {
+                "inertia_": float(record.arrays["inertia"]),
+                "n_iter_": int(record.arrays["iterations"]),
+            }
+        )

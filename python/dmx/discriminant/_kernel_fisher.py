@@ -15,7 +15,7 @@ from dmx._docs import documented
 from dmx._kernel_model import Training
 from dmx._record import Record
 from dmx._search import KernelSearch
-from dmx._types import ClassWeight, Data, RandomState
+from dmx._types import ClassWeight, Data, FisherRule, Floats, RandomState, Rank
 from dmx._warn import warn
 from dmx.discriminant._fisher_model import PENALTIES, FisherModel
 from dmx.kernels import KernelLike
@@ -37,6 +37,8 @@ class KernelFisherDiscriminant(FisherModel):
     $fisher
     $class_weight
     $standardize
+    $rank
+    $basis_state
 
     Attributes
     ----------
@@ -68,6 +70,8 @@ class KernelFisherDiscriminant(FisherModel):
         n_components: int | None = None,
         class_weight: ClassWeight = None,
         standardize: bool = False,
+        rank: int | None = None,
+        random_state: RandomState = 0,
     ) -> None:
         self.alpha = alpha
         self.kernel = kernel
@@ -79,19 +83,23 @@ class KernelFisherDiscriminant(FisherModel):
         self.n_components = n_components
         self.class_weight = class_weight
         self.standardize = standardize
+        self.rank = rank
+        self.random_state = random_state
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more."""
         training, codes = self._read(X, y, sample_weight)
+        options = self._read_options(training)
+        data = training.arguments(codes, options[0])
+        self._finish(training, _core.fit_kernel_fisher(*data, *options[1:], context()))
+        return self
+
+    def _read_options(self, training: Training) -> tuple[Floats, float, int, FisherRule, Rank]:
         alpha = number("alpha", self.alpha)
         penalty = choice("penalty", self.penalty, PENALTIES)
         rule = self._read_rule()
-        terms = self._read_kernel(training, self.kernel, self.gamma)
-        fit = _core.fit_kernel_fisher(
-            *training.arguments(codes, terms), alpha, penalty, rule, context()
-        )
-        self._finish(training, fit)
-        return self
+        rank = self._read_rank(training, self.rank), seed(self.random_state)
+        return self._read_kernel(training, self.kernel, self.gamma), alpha, penalty, rule, rank
 
     def _review(self, record: Record) -> None:
         if 0 < self.alpha < (used := float(record.arrays["alpha"])):
@@ -246,6 +254,7 @@ class KernelFisherCV(KernelSearch, FisherModel):
         priors: Data = None,
         n_components: int | None = None,
         class_weight: ClassWeight = None,
+        rank: int | None = None,
     ) -> None:
         self.kernels = kernels
         self.gammas = gammas
@@ -259,6 +268,7 @@ class KernelFisherCV(KernelSearch, FisherModel):
         self.priors = priors
         self.n_components = n_components
         self.class_weight = class_weight
+        self.rank = rank
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Search, then fit the best setting to all rows."""
@@ -268,7 +278,10 @@ class KernelFisherCV(KernelSearch, FisherModel):
         if not self._families():
             refuse("kernels", self.kernels, "None, or hold at least one kernel")
         grid = self._read_grid(training, self._families())
-        fit = _core.fit_kernel_fisher_cv(*training.arguments(codes, grid), penalty, rule, context())
+        rank = self._read_rank(training, self.rank)
+        fit = _core.fit_kernel_fisher_cv(
+            *training.arguments(codes, grid), penalty, rule, rank, context()
+        )
         self._finish(training, fit)
         return self
 

@@ -3,13 +3,13 @@
 from typing import Self
 
 from dmx import _core
-from dmx._arguments import flag, number
+from dmx._arguments import flag, number, seed
 from dmx._config import context
 from dmx._docs import documented
 from dmx._kernel_model import KernelClassifier
 from dmx._record import Record
 from dmx._solve import review_solve
-from dmx._types import ClassWeight, Data
+from dmx._types import ClassWeight, Data, RandomState
 from dmx.kernels import KernelLike
 
 
@@ -24,6 +24,8 @@ class LeastSquaresDiscriminator(KernelClassifier):
     $fit_intercept
     $class_weight
     $standardize
+    $rank
+    $basis_state
 
     Attributes
     ----------
@@ -49,6 +51,8 @@ class LeastSquaresDiscriminator(KernelClassifier):
         fit_intercept: bool = True,
         class_weight: ClassWeight = None,
         standardize: bool = False,
+        rank: int | None = None,
+        random_state: RandomState = 0,
     ) -> None:
         self.alpha = alpha
         self.kernel = kernel
@@ -58,15 +62,18 @@ class LeastSquaresDiscriminator(KernelClassifier):
         self.fit_intercept = fit_intercept
         self.class_weight = class_weight
         self.standardize = standardize
+        self.rank = rank
+        self.random_state = random_state
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more."""
         training, codes = self._read(X, y, sample_weight)
         alpha = number("alpha", self.alpha)
         intercept = flag("fit_intercept", self.fit_intercept)
+        rank = self._read_rank(training, self.rank), seed(self.random_state)
         terms = self._read_kernel(training, self.kernel, self.gamma)
         fit = _core.fit_least_squares_discriminator(
-            *training.arguments(codes, terms), alpha, intercept, context()
+            *training.arguments(codes, terms), alpha, intercept, rank, context()
         )
         self._finish(training, fit)
         return self

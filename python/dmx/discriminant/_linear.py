@@ -1,11 +1,13 @@
 """Classifiers whose borders are planes among the columns."""
 
-from collections.abc import Callable
-from typing import Any, Literal, Self
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, ClassVar, Literal, Self
 
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
 from dmx._arguments import choice, flag, number
@@ -16,16 +18,28 @@ from dmx._input import read_rows, read_table, read_weights, require_target
 from dmx._labels import read_classes, weigh_classes
 from dmx._open_model import open_model
 from dmx._record import Record, name_arrays
-from dmx._types import ClassWeight, Data, Floats, Labels, RecordParts
+from dmx._stream import Batch, Stream, TooFewClassesError, is_empty
+from dmx._types import ClassWeight, Codes, Data, Floats, Labels, RecordParts
 from dmx.discriminant._rule import read_rule
 
 _THRESHOLDS = ("midpoint", "std_ratio", "variance_ratio")
+
+
+def _can_stream(model: object) -> bool:
+    for name, value in (("shrinkage", "auto"), ("class_weight", "balanced")):
+        if isinstance(given := getattr(model, name, None), str) and given == value:
+            raise AttributeError(
+                f"{name}={value!r} needs all rows at once, so partial_fit needs its value"
+            )
+    return True
 
 
 class LinearClassifier(ClassifierMixin, Estimator):
     """A plane for each class, or one between two."""
 
     _record_kind = "linear_classifier"
+    _fit_rows: ClassVar[Callable[..., RecordParts]]
+    _fit_blocks: ClassVar[Callable[..., RecordParts]]
     classes_: Labels
     coef_: Floats
     intercept_: Floats
@@ -47,23 +61,65 @@ class LinearClassifier(ClassifierMixin, Estimator):
             open_model(self, self._fitted()), read_rows(self, X, accept_dates=False), context()
         )
 
-    def _fit(
-        self,
-        fit: Callable[..., RecordParts],
-        data: tuple[Data, Data, Data],
-        *options: object,
-        class_weight: ClassWeight = None,
-    ) -> Self:
-        X, y, sample_weight = data
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to the rows of X and their classes."""
+        options = self._read_options()
         require_target(y, type(self).__name__)
         table, columns = read_table(X, type(self).__name__, accept_dates=False)
-        weights = read_weights(sample_weight, len(table))
         names, codes = read_classes(y, len(table))
-        if class_weight is not None:
-            factors = weigh_classes(class_weight, names, codes, weights)[codes]
-            weights = factors if weights is None else weights * factors
-        record = Record(*fit(table, codes, weights, *options, context()))
-        self._adopt(record.adding(name_arrays("class_names", names)).with_features(columns))
+        weights = self._weigh(names, codes, read_weights(sample_weight, len(table)))
+        parts = type(self)._fit_rows(table, codes, weights, *options, context())
+        return self._finish(parts, names, columns)
+
+    @available_if(_can_stream)  # type: ignore[untyped-decorator]
+    def partial_fit(
+        self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
+    ) -> Self:
+        """Fit to these rows and to those of the calls before, in memory that does not grow.
+
+        A class may first come in any batch, and the estimator is fitted once enough have. If
+        `classes` is given, any other label is refused.
+        """
+        options = self._read_options()
+        require_target(y, type(self).__name__)
+        if is_empty(X) and is_empty(y):
+            return self
+        stream = Stream(self, X)
+        names, codes = stream.read_classes(y, classes)
+        weights = read_weights(sample_weight, len(stream.table))
+        batch = Batch(
+            stream.table, None, codes, self._weigh(names, codes, weights, all_known=False)
+        )
+        ask = partial(stream.ask, batch, classes=self._least_classes())
+        try:
+            parts = type(self)._fit_blocks(ask, *options, context())
+        except TooFewClassesError:
+            self.__dict__ = self._own_state() | {"_seen": tuple(stream.seen)}
+            return self
+        return self._finish(parts, names, stream.names, stream.seen)
+
+    def _read_options(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def _least_classes(self) -> int:
+        return 2
+
+    def _weigh(
+        self, names: Labels, codes: Codes, weights: Floats | None, *, all_known: bool = True
+    ) -> Floats | None:
+        class_weight = getattr(self, "class_weight", None)
+        if class_weight is None:
+            return weights
+        if isinstance(class_weight, Mapping) and not all_known:
+            class_weight = {label: class_weight.get(label, 1) for label in names.tolist()}
+        factors = weigh_classes(class_weight, names, codes, weights)[codes]
+        return factors if weights is None else weights * factors
+
+    def _finish(
+        self, parts: RecordParts, names: Labels, columns: Labels | None, seen: Record | None = None
+    ) -> Self:
+        record = Record(*parts).adding(name_arrays("class_names", names)).with_features(columns)
+        self._adopt(record, _seen=seen and tuple(seen))
         return self
 
     def _attributes(self, record: Record) -> dict[str, Any]:
@@ -100,6 +156,9 @@ class MeanClassifier(LinearClassifier):
     ['near', 'far']
     """
 
+    _fit_rows = _core.fit_mean_classifier
+    _fit_blocks = _core.blocks_mean_classifier
+
     def __init__(
         self,
         threshold: Literal["midpoint", "std_ratio", "variance_ratio"] = "midpoint",
@@ -115,11 +174,10 @@ class MeanClassifier(LinearClassifier):
             tags.classifier_tags.multi_class = self.threshold not in _THRESHOLDS[1:]
         return tags
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Fit to the rows of X and their classes."""
-        threshold = choice("threshold", self.threshold, _THRESHOLDS)
-        standardize = flag("standardize", self.standardize)
-        return self._fit(_core.fit_mean_classifier, (X, y, sample_weight), threshold, standardize)
+    def _read_options(self) -> tuple[Any, ...]:
+        return choice("threshold", self.threshold, _THRESHOLDS), flag(
+            "standardize", self.standardize
+        )
 
 
 @documented
@@ -155,6 +213,9 @@ class FisherDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Line
     (0.98, (150, 2))
     """
 
+    _fit_rows = _core.fit_fisher
+    _fit_blocks = _core.blocks_fisher
+
     def __init__(
         self,
         shrinkage: float | Literal["auto"] | None = None,
@@ -168,18 +229,15 @@ class FisherDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Line
         self.n_components = n_components
         self.class_weight = class_weight
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Fit to the rows of X and their classes."""
+    def _read_options(self) -> tuple[Any, ...]:
         amount = self.shrinkage
         automatic = isinstance(amount, str) and choice("shrinkage", amount, ["auto"]) == 0
-        return self._fit(
-            _core.fit_fisher,
-            (X, y, sample_weight),
-            None if automatic or amount is None else number("shrinkage", amount),
-            automatic,
-            read_rule(self.priors, self.n_components),
-            class_weight=self.class_weight,
-        )
+        fixed = None if automatic or amount is None else number("shrinkage", amount)
+        return fixed, automatic, read_rule(self.priors, self.n_components)
+
+    def _least_classes(self) -> int:
+        priors, _, components = read_rule(self.priors, self.n_components)
+        return max(2, len(priors), (components or 0) + 1)
 
     def transform(self, X: Data) -> Floats:
         """Return Fisher's projections of each row, the most telling first."""

@@ -9,7 +9,7 @@ from dmx._arguments import choice, flag, integer, number, numbers, refuse, seed
 from dmx._docs import documented
 from dmx._record import Record
 from dmx._types import Data, Floats, RandomState
-from dmx.linear_model._planes import LinearModel
+from dmx.linear_model._planes import LinearModel, StreamingModel
 
 _DEFAULT_TOL = 1e-6
 _FORMS = ("auto", "primal", "dual")
@@ -22,7 +22,7 @@ def _refuse_positive(positive: object) -> None:
 
 
 @documented
-class LinearRegression(LinearModel):
+class LinearRegression(StreamingModel):
     """Least squares. Collinear columns get the answer of least norm, and a warning.
 
     Parameters
@@ -51,6 +51,7 @@ class LinearRegression(LinearModel):
     (array([2.5]), array([4.651326]))
     """
 
+    _fit_blocks = _core.blocks_linear_regression
     _flattens = False
     rank_: int
 
@@ -71,13 +72,15 @@ class LinearRegression(LinearModel):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is a vector, or has a column for each target."""
+        return self._fit(_core.fit_linear_regression, (X, y, sample_weight), *self._read_options())
+
+    def _read_options(self) -> tuple[Any, ...]:
         _refuse_positive(self.positive)
         flag("copy_X", self.copy_X)
         if self.n_jobs is not None:
             integer("n_jobs", self.n_jobs)
         tol = number("tol", self.tol)
-        data = (X, y, sample_weight)
-        return self._fit(_core.fit_linear_regression, data, 0 if 0 <= tol <= _DEFAULT_TOL else tol)
+        return (0 if 0 <= tol <= _DEFAULT_TOL else tol,)
 
     @property
     def singular_(self) -> Floats:
@@ -92,7 +95,7 @@ class LinearRegression(LinearModel):
 
 
 @documented
-class Ridge(LinearModel):
+class Ridge(StreamingModel):
     """Least squares plus `alpha` times the squared coefficients.
 
     Parameters
@@ -123,6 +126,7 @@ class Ridge(LinearModel):
     array([11.4437,  1.9836])
     """
 
+    _fit_blocks = _core.blocks_ridge
     solver_: str
 
     def __init__(
@@ -148,6 +152,9 @@ class Ridge(LinearModel):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is a vector, or has a column for each target."""
+        return self._fit(_core.fit_ridge, (X, y, sample_weight), *self._read_options())
+
+    def _read_options(self) -> tuple[Any, ...]:
         _refuse_positive(self.positive)
         flag("copy_X", self.copy_X)
         number("tol", self.tol)
@@ -156,8 +163,7 @@ class Ridge(LinearModel):
         if not isinstance(self.random_state, np.random.RandomState | np.random.Generator | None):
             seed(self.random_state)
         solver = choice("solver", self.solver, _FORMS + _OTHER_SOLVERS)
-        options = numbers("alpha", self.alpha), solver if solver < len(_FORMS) else 0
-        return self._fit(_core.fit_ridge, (X, y, sample_weight), *options)
+        return numbers("alpha", self.alpha), solver if solver < len(_FORMS) else 0
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         return super()._attributes(record) | {

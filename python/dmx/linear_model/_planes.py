@@ -1,6 +1,7 @@
 """What every fitted linear regression can do."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +15,8 @@ from dmx._input import read_floats, read_rows, read_table, read_weights, require
 from dmx._open_model import open_model
 from dmx._record import Record
 from dmx._regression import Interval
-from dmx._types import Data, Floats, RecordParts
+from dmx._stream import Batch, Stream, is_empty
+from dmx._types import Data, Floats, Labels, RecordParts
 from dmx._warn import warn
 
 _MOST_NAMED = 20
@@ -73,15 +75,21 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
         X, y, sample_weight = data
         require_target(y, type(self).__name__)
         table, names = read_table(X, type(self).__name__, accept_dates=False)
-        targets = read_floats("y", y, dimensions=(1, 2), accept_dates=False)
+        targets, dimensions = read_targets(y)
         weights = read_weights(sample_weight, len(table))
         intercept = flag("fit_intercept", self.fit_intercept)
-        columns = targets[:, None] if targets.ndim == 1 else targets
-        record = Record(*fit(table, columns, weights, intercept, *options, context()))
-        notes = {"target_dimensions": targets.ndim, "has_intercept": intercept} | self._notes()
-        record = record.adding({k: np.array(v) for k, v in notes.items()}).with_features(names)
-        _warn_of_collinearity(record, range(table.shape[1]) if names is None else names)
-        self._adopt(record)
+        parts = fit(table, targets, weights, intercept, *options, context())
+        return self._finish(parts, dimensions, names)
+
+    def _finish(
+        self, parts: RecordParts, dimensions: int, names: Labels | None, seen: Record | None = None
+    ) -> Self:
+        notes = {"target_dimensions": dimensions, "has_intercept": bool(self.fit_intercept)}
+        record = Record(*parts).adding({k: np.array(v) for k, v in (notes | self._notes()).items()})
+        _warn_of_collinearity(
+            record, range(record.arrays["n_features"]) if names is None else names
+        )
+        self._adopt(record.with_features(names), _seen=seen and tuple(seen))
         return self
 
     def _notes(self) -> dict[str, int]:
@@ -99,6 +107,35 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
             "coef_": coefficients,
             "intercept_": intercept if arrays["has_intercept"] else 0.0,
         }
+
+
+class StreamingModel(LinearModel):
+    """Planes that summaries of the rows are enough for."""
+
+    _fit_blocks: ClassVar[Callable[..., RecordParts]]
+
+    def _read_options(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to these rows and to those of the calls before, in memory that does not grow."""
+        options = flag("fit_intercept", self.fit_intercept), *self._read_options()
+        require_target(y, type(self).__name__)
+        if is_empty(X) and is_empty(y):
+            return self
+        stream = Stream(self, X)
+        targets, dimensions = read_targets(y)
+        dimensions = int(stream.seen.arrays.get("target_dimensions", dimensions))
+        stream.note({"target_dimensions": np.array(dimensions)})
+        batch = Batch(stream.table, targets, None, read_weights(sample_weight, len(stream.table)))
+        parts = type(self)._fit_blocks(partial(stream.ask, batch), *options, context())
+        return self._finish(parts, dimensions, stream.names, stream.seen)
+
+
+def read_targets(y: Data) -> tuple[Floats, int]:
+    """Return a column for each target, and the dimensions that y had."""
+    targets = read_floats("y", y, dimensions=(1, 2), accept_dates=False)
+    return targets[:, None] if targets.ndim == 1 else targets, targets.ndim
 
 
 def _warn_of_collinearity(record: Record, names: Any) -> None:

@@ -1,0 +1,31 @@
+// Weighted draws without replacement that merge (Duffield, Lund and Thorup, 2007). A row's key
+// rests on its weight and its place alone, so the draw is the same however the rows are cut into
+// blocks.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/sample.hpp"
+
+namespace dmx {
+
+struct PriorityDraw {
+  std::vector<Index> places;  ///< Among the weights, rising.
+  std::vector<double> keys;
+
+  /// The `count` rows of least key, or all of positive weight. `first` rows come before these.
+  static PriorityDraw of(Weights weights, Index count, std::uint64_t seed, Index first = 0);
+};
+
+/// The rising places of the `count` least keys.
+std::vector<Index> least_keys(std::span<const double> keys, Index count);
+
+/// For each row of a draw that left others out, the weight of the rows that it stands for.
+std::vector<double> stand_in_weights(std::vector<double> weights, std::span<const double> keys);
+
+/// Up to `count` rows of a sample, with the weights that they stand for.
+Sample stand_ins(const Sample& sample, Index count, std::uint64_t seed);
+
+}  // namespace dmx

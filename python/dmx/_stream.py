@@ -1,0 +1,89 @@
+"""What `partial_fit` keeps between batches: the merged summary of their rows, and their names."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmx import _core
+from dmx._config import context
+from dmx._estimator import Estimator
+from dmx._input import read_rows, read_table
+from dmx._labels import all_labels, positions_in, read_classes, read_labels
+from dmx._record import Record, name_arrays
+from dmx._types import Codes, Data, Floats, Labels, RecordParts, Table
+from dmx._warn import warn
+
+NO_ROWS = Record("answer", 1, {})
+
+
+class Batch(NamedTuple):
+    """Some rows, as the core takes a block."""
+
+    table: Table
+    targets: Floats | None
+    codes: Codes | None
+    weights: Floats | None
+
+
+class TooFewClassesError(Exception):
+    """The rows so far are kept, but make no model yet."""
+
+
+def is_empty(X: Data) -> bool:
+    return X.shape[:1] == (0,) if hasattr(X, "shape") else isinstance(X, list | tuple) and not X
+
+
+class Stream:
+    """One call of `partial_fit`. The estimator takes `seen` only if the call succeeds."""
+
+    def __init__(self, estimator: Estimator, X: Data) -> None:
+        name, fitted = type(estimator).__name__, estimator.__sklearn_is_fitted__()
+        kept = vars(estimator).get("_seen")
+        self.seen = Record(*kept) if kept else NO_ROWS
+        if kept and not fitted:
+            estimator = type(estimator)()
+            vars(estimator).update(Estimator._attributes(estimator, self.seen))
+        if kept or fitted:
+            self.table = read_rows(estimator, X, accept_dates=False)
+        if kept:
+            self.names = getattr(estimator, "feature_names_in_", None)
+            return
+        self.table, self.names = read_table(X, name, accept_dates=False)
+        self.note({"n_features": np.array(self.table.shape[1])})
+        self.seen = self.seen.with_features(self.names)
+        if fitted:
+            warn(
+                f"this {name} keeps no summary of the rows that fit gave it, so partial_fit starts "
+                "again from this batch: use partial_fit for the first batch too"
+            )
+
+    def note(self, arrays: dict[str, NDArray[Any]]) -> None:
+        self.seen = self.seen.adding(arrays)
+
+    def read_classes(self, y: Data, allowed: Data) -> tuple[Labels, Codes]:
+        """Return all labels so far, and the positions of the batch's among them."""
+        own, codes = read_classes(y, len(self.table))
+        if allowed is not None:
+            self.note(name_arrays("allowed", read_labels("classes", allowed)))
+        if (allowed := self._names("allowed")) is not None and (
+            others := set(own.tolist()) - set(allowed.tolist())
+        ):
+            raise ValueError(f"y has the label {min(others)!r}, which is not among classes")
+        before = self._names("class_names")
+        names = own if before is None else all_labels([before, own])
+        if before is not None and "labels" in self.seen.arrays:
+            self.note({"labels": positions_in(names, before)[self.seen.arrays["labels"]]})
+        self.note(name_arrays("class_names", names))
+        return names, positions_in(names, own)[codes]
+
+    def _names(self, key: str) -> Labels | None:
+        return self.seen.names(key) if {key, f"{key}_text"} & self.seen.arrays.keys() else None
+
+    def ask(self, batch: Batch, question: RecordParts, classes: int = 0) -> RecordParts:
+        """Add the batch's answer to those before it, which must then hold so many classes."""
+        answer = _core.block_answer(question, *batch, 0, context())
+        self.note(_core.merge_answers(self.seen, answer, context())[2])
+        if len(self.seen.arrays.get("labels", ())) < classes:
+            raise TooFewClassesError
+        return self.seen

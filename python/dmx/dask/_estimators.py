@@ -1,0 +1,183 @@
+"""dmx's estimators, with a `fit` that takes Dask arrays and frames."""
+
+from functools import partialmethod
+from typing import Any, Self, SupportsIndex
+
+import numpy as np
+from dask.base import is_dask_collection
+
+from dmx import _core, cluster, discriminant, kernel_ridge, linear_model
+from dmx._arguments import flag, refuse
+from dmx._config import context
+from dmx._estimator import Estimator
+from dmx._kernel_model import KernelModel, Training, is_function
+from dmx._record import Record, name_arrays
+from dmx._types import Data
+from dmx.dask._predict import predict
+from dmx.dask._rows import Rows
+from dmx.linear_model._planes import StreamingModel
+
+_RANK = 1000
+
+
+class _OnBlocks(Estimator):
+    """Once fitted, it is pickled and saved as the estimator that it extends, without Dask."""
+
+    def predict(self, X: Data) -> Any:
+        """Return what the ordinary estimator does: for a Dask array or frame, as a lazy array."""
+        if is_dask_collection(X):
+            return predict(self, X)
+        return super().predict(X)  # type: ignore[misc]
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if not self.__sklearn_is_fitted__() or type(self).__module__ != "dmx.dask":
+            return super().__reduce_ex__(protocol)
+        return type(self).__bases__[-1], (), self.__getstate__()
+
+
+def _fit_planes(model: StreamingModel, X: Data, y: Data, sample_weight: Data) -> None:
+    options = flag("fit_intercept", model.fit_intercept), *model._read_options()
+    rows = Rows(type(model).__name__, X, sample_weight)
+    dimensions = rows.add_targets(y)
+    model._finish(type(model)._fit_blocks(rows.ask, *options, context()), dimensions, rows.names)
+
+
+def _start_kernel_fit(model: KernelModel, X: Data, sample_weight: Data) -> tuple[Rows, Training]:
+    if is_function(model.kernel):
+        refuse("kernel", model.kernel, "built in: a callable needs all rows in one place")
+    rows = Rows(type(model).__name__, X, sample_weight)
+    notes = {} if rows.names is None else name_arrays("feature_names", rows.names)
+    standardize = flag("standardize", model.standardize)
+    return rows, Training(np.empty((0, rows.cols)), None, standardize, notes)
+
+
+class LinearRegression(_OnBlocks, linear_model.LinearRegression):
+    """`dmx.LinearRegression`, in one pass over the blocks.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> x = da.arange(1000.0, chunks=100)
+    >>> dmx.dask.LinearRegression().fit(x[:, None], 2 * x + 1).predict([[5]]).round(9)
+    array([11.])
+    """
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to the rows of X. `y` is a vector, or has a column for each target."""
+        _fit_planes(self, X, y, sample_weight)
+        return self
+
+
+class Ridge(_OnBlocks, linear_model.Ridge):
+    """`dmx.Ridge`, in one pass over the blocks. Its solver is always the primal.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> x = da.arange(1000.0, chunks=100)
+    >>> dmx.dask.Ridge(alpha=1e6).fit(x[:, None], 2 * x).coef_.round(3)
+    array([1.976])
+    """
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to the rows of X. `y` is a vector, or has a column for each target."""
+        _fit_planes(self, X, y, sample_weight)
+        return self
+
+
+class FisherDiscriminant(_OnBlocks, discriminant.FisherDiscriminant):
+    """`dmx.FisherDiscriminant`, in one pass over the blocks. ``shrinkage="auto"`` is refused.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> x = da.arange(1000.0, chunks=100)
+    >>> dmx.dask.FisherDiscriminant().fit(x[:, None], x >= 500).predict([[480], [520]])
+    array([False,  True])
+    """
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to the rows of X and their classes."""
+        options = self._read_options()
+        rows = Rows(type(self).__name__, X, sample_weight)
+        names, _ = rows.add_classes(y, self.class_weight)
+        return self._finish(
+            type(self)._fit_blocks(rows.ask, *options, context()), names, rows.names
+        )
+
+
+class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
+    """`dmx.KernelRidge` with a built-in kernel and a `rank`, by default 1000.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> x = da.linspace(0, 6, 5000, chunks=500)
+    >>> model = dmx.dask.KernelRidge(1e-3, kernel="rbf", rank=20).fit(x[:, None], da.sin(x))
+    >>> model.predict([[1.5708]]).round(3)
+    array([1.])
+    """
+
+    __init__ = partialmethod(kernel_ridge.KernelRidge.__init__, rank=_RANK)  # type: ignore[assignment]
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to one target, or to a column for each of several."""
+        rows, training = _start_kernel_fit(self, X, sample_weight)
+        options = self._read_options(training)
+        training.notes["target_dimensions"] = np.array(rows.add_targets(y))
+        data = rows.ask, options[0], training.standardize
+        self._finish(training, _core.blocks_kernel_ridge(*data, *options[1:], context()))
+        return self
+
+
+class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant):
+    """`dmx.KernelFisherDiscriminant` with a built-in kernel and a `rank`, by default 1000.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> x = da.linspace(-3, 3, 5000, chunks=500)
+    >>> model = dmx.dask.KernelFisherDiscriminant(rank=20).fit(x[:, None], abs(x) < 1)
+    >>> model.predict([[-2], [0], [2]])
+    array([False,  True, False])
+    """
+
+    __init__ = partialmethod(discriminant.KernelFisherDiscriminant.__init__, rank=_RANK)  # type: ignore[assignment]
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit to two classes or more."""
+        rows, training = _start_kernel_fit(self, X, sample_weight)
+        options = self._read_options(training)
+        names, factors = rows.add_classes(y, self.class_weight)
+        training.notes |= name_arrays("class_names", names) | {"class_weights": factors}
+        data = rows.ask, options[0], training.standardize
+        self._finish(training, _core.blocks_kernel_fisher(*data, *options[1:], context()))
+        return self
+
+
+class KMeans(_OnBlocks, cluster.KMeans):
+    """`dmx.KMeans`, with a pass over the blocks for each step.
+
+    "k-means++" stands for k-means||, its form for blocks. ``labels_`` is a lazy array, which a
+    pickle or a model file does not keep.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> X = da.from_array([[0], [1], [2], [10], [11], [12]], chunks=2)
+    >>> model = dmx.dask.KMeans(2).fit(X)
+    >>> model.cluster_centers_.round(9).tolist(), model.labels_.compute().tolist()
+    ([[1.0], [11.0]], [0, 0, 0, 1, 1, 1])
+    """
+
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
+        """Fit to the rows of X. `y` is ignored."""
+        if callable(self.init):
+            refuse(
+                "init", self.init, "a name or the centres: a callable needs all rows in one place"
+            )
+        rows = Rows(type(self).__name__, X, sample_weight)
+        fit = _core.blocks_kmeans(rows.ask, *self._read_options(None), context())
+        self._finish(Record(*fit).with_features(rows.names), rows.blocks.dtype())
+        vars(self).update(labels_=predict(self, X), _derived=(*self._derived, "labels_"))
+        return self

@@ -1,0 +1,118 @@
+"""Rolling scores across blocks. Each block is scored after the tail of all before it."""
+
+import re
+from importlib import import_module
+from itertools import accumulate, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+from dask.delayed import delayed
+
+from dmx import _core
+from dmx._columns import Columns, is_from, read_columns
+from dmx._config import context
+from dmx._types import CoreTimes, CoreWindow, Data, Table
+from dmx.dask._blocks import Blocks, constant
+from dmx.dask._tasks import on_blocks
+from dmx.novelty._times import Span
+from dmx.novelty._window import clock_of, read_window
+
+
+class _Stretch(NamedTuple):
+    """Some rows, with their times if the window is a span."""
+
+    table: Table
+    times: CoreTimes
+
+    def after(self, earlier: "_Stretch | None") -> "_Stretch":
+        if earlier is None:
+            return self
+        table = np.concatenate([earlier.table, self.table])
+        if self.times is None or earlier.times is None:
+            return _Stretch(table, None)
+        if [type(part) for part in self.times] != [type(part) for part in earlier.times] or (
+            self.times[2] != earlier.times[2]
+        ):
+            raise ValueError("the blocks of times differ in type, but must share one")
+        numbers, ticks = (
+            None if own is None else np.concatenate([before, own])
+            for before, own in zip(earlier.times[:2], self.times[:2], strict=True)
+        )
+        return _Stretch(table, (numbers, ticks, self.times[2]))
+
+    def tail(self, window: CoreWindow) -> "_Stretch":
+        """Keep what a later row's window may hold: by count, the last values that are there."""
+        count, span, *_ = window
+        if self.times is not None and span is not None:
+            numbers, ticks, length = self.times
+            times: Any = ticks if numbers is None else numbers
+            first = int(np.argmax((times[-1] - times) * length <= span * (1 + 1e-9)))
+            cut = [None if part is None else part[first:].copy() for part in (numbers, ticks)]
+            return _Stretch(self.table[first:].copy(), (cut[0], cut[1], length))  # type: ignore[arg-type]
+        last = self.table[-(count or 1) :].astype(np.float64)
+        for j in np.flatnonzero(np.isnan(last).any(axis=0)):
+            column = self.table[:, j]
+            last[:, j] = column[np.argsort(~np.isnan(column), kind="stable")[-len(last) :]]
+        return _Stretch(last, None)
+
+
+def rolling_zscore(
+    x: Data,
+    window: int | None = None,
+    *,
+    span: Span | None = None,
+    times: Data = None,
+    min_periods: int | None = None,
+    robust: bool = False,
+) -> Any:
+    """Return what `dmx.novelty.rolling_zscore` does, as a lazy array or frame.
+
+    A window may reach back over any number of blocks.
+
+    >>> import dask.array as da
+    >>> rolling_zscore(da.from_array([1, 2, 3, 10], chunks=1), 3).compute()
+    array([nan, nan, nan,  8.])
+    """
+    rule, blocks = read_window(window, span, min_periods, robust), Blocks.of("x", x)
+    read_columns("x", blocks.meta)
+    clock = None if times is None and span is None else (np.zeros(1), None, 1.0)
+    _core.rolling_zscore(np.zeros((1, 1)), rule, clock, context())  # It checks the window at once.
+    own = blocks.parts, blocks.beside("times", times), repeat(constant((rule, span)))
+    tails = on_blocks(_tail_of, *own)[:-1]
+    carried = accumulate(tails, lambda earlier, tail: delayed(_carry)(earlier, tail, rule))
+    scores = on_blocks(_score, *own, [None, *carried])
+    if not is_from("pandas", blocks.meta, "DataFrame", "Series"):
+        return blocks.as_array(scores, np.empty(blocks.meta.shape))
+    frames = import_module("dask.dataframe")
+    divisions = x.divisions if getattr(x, "known_divisions", False) else None
+    return frames.from_delayed(scores, meta=blocks.meta.astype(float), divisions=divisions)
+
+
+def _read(block: Data, times: Data, span: Span | None) -> tuple[Columns, _Stretch]:
+    columns = read_columns("x", block)
+    return columns, _Stretch(columns.table, clock_of(columns, times, span).times)
+
+
+def _tail_of(_: int, block: Data, times: Data, shared: tuple[CoreWindow, Any]) -> _Stretch | None:
+    return _read(block, times, shared[1])[1].tail(shared[0]) if len(block) else None
+
+
+def _carry(earlier: _Stretch | None, tail: _Stretch | None, rule: CoreWindow) -> _Stretch | None:
+    return earlier if tail is None else tail.after(earlier).tail(rule)
+
+
+def _score(
+    _: int, block: Data, times: Data, shared: tuple[CoreWindow, Any], earlier: _Stretch | None
+) -> Any:
+    columns, own = _read(block, times, shared[1])
+    scores = np.empty(own.table.shape)
+    if len(scores):
+        table, clock = own.after(earlier)
+        try:
+            scores = _core.rolling_zscore(table, shared[0], clock, context())[-len(scores) :]
+        except ValueError as error:  # Its position counts the tail too.
+            tail = len(table) - len(scores)
+            text = re.sub(r"(?<=position )\d+", lambda at: str(int(at[0]) - tail), str(error))
+            raise ValueError(text) from None
+    result = columns.like(scores)
+    return result if columns.layout.library == "pandas" else np.asarray(result)

@@ -1,0 +1,126 @@
+"""The rows of a fit, which answer the core's questions block by block."""
+
+from functools import reduce
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dmx import _core
+from dmx._config import context
+from dmx._input import read_table, read_weights, require_target
+from dmx._labels import all_labels, encode, positions_in, read_classes, read_labels, weigh_classes
+from dmx._stream import NO_ROWS, Batch
+from dmx._types import ClassWeight, Data, Floats, Labels, RecordParts
+from dmx.dask._blocks import Blocks, constant
+from dmx.dask._tasks import merged, on_blocks
+from dmx.linear_model._planes import read_targets
+
+
+class _Reader(NamedTuple):
+    """What a task needs to read its block as every other does."""
+
+    owner: str
+    columns: list[str] | None
+    classes: Labels | None = None
+    class_factors: Floats | None = None
+
+    def read(self, X: Data, y: Data, sample_weight: Data) -> Batch:
+        table, names = read_table(X, self.owner, accept_dates=False)
+        if self.columns is not None and names is not None and list(names) != self.columns:
+            raise ValueError(f"the columns are {list(names)}, but the frame's are {self.columns}")
+        _require_aligned("y", y, len(table))
+        _require_aligned("sample_weight", sample_weight, len(table))
+        weights = read_weights(sample_weight, len(table))
+        if self.classes is None:
+            return Batch(table, None if y is None else read_targets(y)[0], None, weights)
+        own, codes = read_classes(y, len(table))
+        codes = positions_in(self.classes, own)[codes]
+        if self.class_factors is not None:
+            weights = self.class_factors[codes] * (1 if weights is None else weights)
+        return Batch(table, None, codes, weights)
+
+
+class Rows:
+    def __init__(self, owner: str, X: Data, sample_weight: Data) -> None:
+        self.blocks = Blocks.of("X", X)
+        meta = self.blocks.meta
+        if len(meta.shape) != 2:
+            raise ValueError(
+                "X has one dimension, but must have two: for one column, pass X[:, None]"
+            )
+        self.cols: int = meta.shape[1]
+        if self.cols == 0:
+            raise ValueError("X has no columns, but needs at least one")
+        columns = list(getattr(meta, "columns", [None]))
+        named = all(isinstance(column, str) for column in columns)
+        self.names = np.array(columns, dtype=object) if named else None
+        self._reader = _Reader(owner, columns if named else None)
+        self._weights = self.blocks.beside("sample_weight", sample_weight)
+        self._y = self.blocks.beside("y", None)
+
+    def add_targets(self, y: Data) -> int:
+        """Return the dimensions of y."""
+        require_target(y, self._reader.owner)
+        self._y = self.blocks.beside("y", y)
+        return int(np.ndim(y))
+
+    def add_classes(self, y: Data, class_weight: ClassWeight) -> tuple[Labels, Floats]:
+        """Return the distinct labels, and the factor that `class_weight` gives each."""
+        self.add_targets(y)
+        counts = merged(on_blocks(_count_classes, self._y, self._weights), _merge_counts)
+        if counts is None:
+            raise ValueError("X has no rows, but needs at least one")
+        names, totals = counts
+        factors = weigh_classes(class_weight, names, np.arange(len(names), dtype=np.int32), totals)
+        self._reader = self._reader._replace(
+            classes=names, class_factors=None if class_weight is None else factors
+        )
+        return names, factors
+
+    def ask(self, question: RecordParts) -> RecordParts:
+        shared = repeat(constant((question, self._reader)))
+        answers = on_blocks(_answer, self.blocks.parts, self._y, self._weights, shared)
+        result: RecordParts = merged(answers, merge_answers)
+        return result
+
+
+def merge_answers(*answers: RecordParts) -> RecordParts:
+    alone = (1, *context()[1:3], None)
+    return reduce(lambda first, second: _core.merge_answers(first, second, alone), answers)
+
+
+def _require_aligned(name: str, values: Data, rows: int) -> None:
+    if np.ndim(values) > 0 and len(values) != rows:
+        raise ValueError(
+            f"{name} has {len(values)} rows, but X has {rows}: take both from one frame, or let "
+            "Dask count their rows with compute_chunk_sizes() or to_dask_array(lengths=True)"
+        )
+
+
+def _answer(
+    number: int, X: Data, y: Data, sample_weight: Data, shared: tuple[RecordParts, _Reader]
+) -> RecordParts:
+    question, reader = shared
+    if X.shape[0] == 0:
+        _require_aligned("y", y, 0)
+        return tuple(NO_ROWS)  # type: ignore[return-value]
+    return _core.block_answer(question, *reader.read(X, y, sample_weight), number, context())
+
+
+def _count_classes(_: int, y: Data, sample_weight: Data) -> tuple[Labels, Floats] | None:
+    if len(y) == 0:
+        return None
+    names, codes = encode(read_labels("y", y))
+    _require_aligned("sample_weight", sample_weight, len(codes))
+    return names, np.bincount(codes, read_weights(sample_weight, len(codes))).astype(float)
+
+
+def _merge_counts(*counts: Any) -> tuple[Labels, Floats] | None:
+    if not (found := [each for each in counts if each is not None]):
+        return None
+    names = all_labels([own for own, _ in found])
+    totals = np.zeros(len(names))
+    for own, weights in found:
+        totals[positions_in(names, own)] += weights
+    return names, totals
