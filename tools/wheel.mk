@@ -30,7 +30,8 @@ test-wheel: dist
 	$(CLEAN) python -m pip install --quiet --only-binary :all: "$(WHEEL)[test]"
 	$(CLEAN) python -m dmx demo
 	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx info | grep x86-64-v2
-	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx demo
+	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m pytest --quiet tests/python/test_pickles.py \
+	  -k 'same_bits_and_attributes or earlier_release'
 	for level in $$($(CLEAN) python -c 'import dmx._isa as i; print(*i.supported_levels())'); do \
 	  DMX_ISA=$$level $(CLEAN) python -m pytest --quiet || exit 1; \
 	done

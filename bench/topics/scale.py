@@ -103,7 +103,8 @@ def cluster_of(workers: int) -> LocalCluster:
         threads_per_worker=1,
         memory_limit=WORKER_BYTES,
         host="127.0.0.1",
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
     )
 
 

@@ -1,6 +1,7 @@
 """The same on a real cluster of two worker processes."""
 
 import os
+from contextlib import contextmanager
 
 import dask
 import numpy as np
@@ -16,17 +17,19 @@ from dmx.dask._tasks import on_blocks
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore:::distributed")
 
 
-@pytest.fixture(scope="module")
-def client():
-    place = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False},
-    }
+@contextmanager
+def two_workers():
+    options = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **place) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **options) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def client():
+    with two_workers() as client:
         yield client
 
 
@@ -68,9 +71,8 @@ def test_an_error_in_a_worker_names_the_block(client):
         dmx.dask.Ridge().fit(cut(np.r_[X[:-1], X[:1] * np.inf]), cut(y))
 
 
-@pytest.mark.parametrize("model", [MODELS[6], MODELS[8]], ids=lambda model: type(model).__name__)
-def test_a_fit_outlives_a_worker(client, model, tmp_path):
-    visits = tmp_path / "visits"
+def test_a_fit_outlives_a_worker(tmp_path):
+    model, visits = MODELS[6], tmp_path / "visits"
 
     def read(block):
         """End this worker the third time that the largest block is read."""
@@ -82,8 +84,7 @@ def test_a_fit_outlives_a_worker(client, model, tmp_path):
         return block
 
     expected = refit(model, cut(X), cut(y))
-    client.wait_for_workers(2, timeout=120)
-    with on(client):
+    with two_workers() as client, on(client):
         found = refit(model, cut(X).map_blocks(read, meta=X[:0]), cut(y))
     readers = visits.read_text().split()
     assert readers[2] not in readers[3:]

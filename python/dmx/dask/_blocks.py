@@ -41,7 +41,7 @@ class Blocks(NamedTuple):
             X = np.asarray(X)
         _check_dimensions(name, len(X.shape))
         step = max(_BLOCK_VALUES // max(math.prod(X.shape[1:]), 1), 1)
-        rows = getattr(X, "iloc", X)
+        rows: Any = getattr(X, "iloc", X)
         cuts = [rows[first : first + step] for first in range(0, max(len(X), 1), step)]
         return cls([constant(cut) for cut in cuts], [len(cut) for cut in cuts], rows[:0])
 

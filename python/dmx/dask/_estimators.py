@@ -101,9 +101,7 @@ class FisherDiscriminant(_OnBlocks, discriminant.FisherDiscriminant):
         options = self._read_options()
         rows = Rows(type(self).__name__, X, sample_weight)
         names, _ = rows.add_classes(y, self.class_weight)
-        return self._finish(
-            type(self)._fit_blocks(rows.ask, *options, context()), names, rows.names
-        )
+        return self._finish(self._ask_blocks(rows.ask, options), names, rows.names)
 
 
 class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
@@ -118,7 +116,7 @@ class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
     array([1.])
     """
 
-    __init__ = partialmethod(kernel_ridge.KernelRidge.__init__, rank=_RANK)  # type: ignore[assignment]
+    __init__ = partialmethod(kernel_ridge.KernelRidge.__init__, rank=_RANK)
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to one target, or to a column for each of several."""
@@ -142,7 +140,7 @@ class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant)
     array([False,  True, False])
     """
 
-    __init__ = partialmethod(discriminant.KernelFisherDiscriminant.__init__, rank=_RANK)  # type: ignore[assignment]
+    __init__ = partialmethod(discriminant.KernelFisherDiscriminant.__init__, rank=_RANK)
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more."""
@@ -150,8 +148,11 @@ class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant)
         options = self._read_options(training)
         names, factors = rows.add_classes(y, self.class_weight)
         training.notes |= name_arrays("class_names", names) | {"class_weights": factors}
-        data = rows.ask, options[0], training.standardize
-        self._finish(training, _core.blocks_kernel_fisher(*data, *options[1:], context()))
+        kernel, alpha, penalty, rule, rank = options
+        fit = _core.blocks_kernel_fisher(
+            rows.ask, kernel, training.standardize, alpha, penalty, rule, rank, context()
+        )
+        self._finish(training, fit)
         return self
 
 

@@ -24,7 +24,7 @@ def describe(
     >>> import dask.array as da
     >>> describe(da.arange(101, chunks=10))
        count  missing  mean      std  min  25%  50%  75%  max
-         101        0    50  29.3002    0   25   50   75  100
+    0    101        0    50  29.3002    0   25   50   75  100
     """
     settings, blocks = options(nan_policy, ddof, method), Blocks.of("X", X)
     layout = read_columns("X", blocks.meta).layout

@@ -19,7 +19,7 @@ from dmx._labels import read_classes, weigh_classes
 from dmx._open_model import open_model
 from dmx._record import Record, name_arrays
 from dmx._stream import Batch, Stream, TooFewClassesError, is_empty
-from dmx._types import ClassWeight, Codes, Data, Floats, Labels, RecordParts
+from dmx._types import Ask, ClassWeight, Codes, Data, Floats, Labels, RecordParts
 from dmx.discriminant._rule import read_rule
 
 _THRESHOLDS = ("midpoint", "std_ratio", "variance_ratio")
@@ -92,7 +92,7 @@ class LinearClassifier(ClassifierMixin, Estimator):
         )
         ask = partial(stream.ask, batch, classes=self._least_classes())
         try:
-            parts = type(self)._fit_blocks(ask, *options, context())
+            parts = self._ask_blocks(ask, options)
         except TooFewClassesError:
             self.__dict__ = self._own_state() | {"_seen": tuple(stream.seen)}
             return self
@@ -100,6 +100,9 @@ class LinearClassifier(ClassifierMixin, Estimator):
 
     def _read_options(self) -> tuple[Any, ...]:
         raise NotImplementedError
+
+    def _ask_blocks(self, ask: Ask, options: tuple[Any, ...]) -> RecordParts:
+        return type(self)._fit_blocks(ask, *options, context())
 
     def _least_classes(self) -> int:
         return 2

@@ -148,7 +148,7 @@ Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& group
     const Cloud shared = sample.middle_cols(0, sharing.mixture.shares.cols());
     const std::vector<Spread> spreads = sharing.mixture.spreads(shared, search.max_dim, job);
     // Shares part touching clusters better than labels do, so only rows unseen call for a refit.
-    const int rounds = shared.cols < sample.cols ? 2 : 0;
+    const int rounds = shared.cols < sample.cols && !search.out_of_time() ? 2 : 0;
     found = reassign(calibrate(spreads, static_cast<double>(shared.cols), Noise::own), cloud, {},
                      rounds, job);
   }
