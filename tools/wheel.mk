@@ -6,6 +6,7 @@ PORTABLE := CXX="$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-g++" \
   LDFLAGS="-static-libstdc++ -static-libgcc"
 WHEEL = $$(echo dist/*.whl)
 OLDEST = $$(sed -n '/^dependencies/{s/.*\[//; s/[]",]//g; s/>=/==/g; p}' pyproject.toml)
+OF_THEIR_TIME := 'pyarrow<20' 'pytest<9'
 # Runs a program of the environment build/clean, with no compiler on the path.
 CLEAN := PATH="$(CURDIR)/build/clean/bin"
 
@@ -27,6 +28,7 @@ dist:
 # The tests run at each level that this CPU has.
 test-wheel: dist
 	$(PYTHON) -m venv --clear build/clean
+	ln -s "$$(command -v cat)" build/clean/bin  # scikit-learn counts the cores with it.
 	$(CLEAN) python -m pip install --quiet --only-binary :all: "$(WHEEL)[test]"
 	$(CLEAN) python -m dmx demo
 	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx info | grep x86-64-v2
@@ -38,7 +40,8 @@ test-wheel: dist
 
 test-oldest: dist
 	$(PYTHON) -m venv --clear build/oldest
-	build/oldest/bin/pip install --quiet --only-binary :all: $(OLDEST) "$(WHEEL)[test]"
+	build/oldest/bin/pip install --quiet --only-binary :all: $(OLDEST) $(OF_THEIR_TIME) \
+	  "$(WHEEL)[test]"
 	build/oldest/bin/python -m pytest --quiet
 
 test-newest: build/toolchain

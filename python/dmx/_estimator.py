@@ -39,7 +39,12 @@ class Estimator(BaseEstimator):
             return self._record
         except AttributeError:
             name = type(self).__name__
-            raise NotFittedError(f"This {name} is not fitted yet: call fit first") from None
+            remedy = "call fit first"
+            if self.__dict__.get("_seen"):
+                remedy = (
+                    "its batches so far have too few classes or no weight. Only a pickle keeps them"
+                )
+            raise NotFittedError(f"This {name} is not fitted yet: {remedy}") from None
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_record" in self.__dict__

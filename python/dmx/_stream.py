@@ -1,17 +1,19 @@
 """What `partial_fit` keeps between batches: the merged summary of their rows, and their names."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dmx import _core
+from dmx._arguments import ArgumentError
 from dmx._config import context
 from dmx._estimator import Estimator
 from dmx._input import read_rows, read_table
 from dmx._labels import all_labels, positions_in, read_classes, read_labels
 from dmx._record import Record, name_arrays
-from dmx._types import Codes, Data, Floats, Labels, RecordParts, Table
+from dmx._types import Ask, Codes, Data, Floats, Labels, RecordParts, Table
 from dmx._warn import warn
 
 NO_ROWS = Record("answer", 1, {})
@@ -26,12 +28,18 @@ class Batch(NamedTuple):
     weights: Floats | None
 
 
-class TooFewClassesError(Exception):
+class _TooFewClassesError(Exception):
     """The rows so far are kept, but make no model yet."""
 
 
 def is_empty(X: Data) -> bool:
-    return X.shape[:1] == (0,) if hasattr(X, "shape") else isinstance(X, list | tuple) and not X
+    if not hasattr(X, "shape"):
+        return isinstance(X, list | tuple) and not X
+    if hasattr(X, "npartitions") and not isinstance(X.shape[0], int):
+        raise ArgumentError(
+            "partial_fit takes a batch in memory: for Dask, use the fit of dmx.dask"
+        )
+    return bool(X.shape[:1] == (0,))
 
 
 class Stream:
@@ -39,6 +47,7 @@ class Stream:
 
     def __init__(self, estimator: Estimator, X: Data) -> None:
         name, fitted = type(estimator).__name__, estimator.__sklearn_is_fitted__()
+        self._estimator = estimator
         kept = vars(estimator).get("_seen")
         self.seen = Record(*kept) if kept else NO_ROWS
         if kept and not fitted:
@@ -66,7 +75,7 @@ class Stream:
         own, codes = read_classes(y, len(self.table))
         if allowed is not None:
             self.note(name_arrays("allowed", read_labels("classes", allowed)))
-        if (allowed := self._names("allowed")) is not None and (
+        if (allowed := self.allowed()) is not None and (
             others := set(own.tolist()) - set(allowed.tolist())
         ):
             raise ValueError(f"y has the label {min(others)!r}, which is not among classes")
@@ -77,13 +86,30 @@ class Stream:
         self.note(name_arrays("class_names", names))
         return names, positions_in(names, own)[codes]
 
+    def allowed(self) -> Labels | None:
+        return self._names("allowed")
+
     def _names(self, key: str) -> Labels | None:
         return self.seen.names(key) if {key, f"{key}_text"} & self.seen.arrays.keys() else None
 
-    def ask(self, batch: Batch, question: RecordParts, classes: int = 0) -> RecordParts:
-        """Add the batch's answer to those before it, which must then hold so many classes."""
-        answer = _core.block_answer(question, *batch, 0, context())
-        self.note(_core.merge_answers(self.seen, answer, context())[2])
-        if len(self.seen.arrays.get("labels", ())) < classes:
-            raise TooFewClassesError
-        return self.seen
+    def fit(
+        self, fit: Callable[[Ask], RecordParts], batch: Batch, classes: int
+    ) -> RecordParts | None:
+        """Add the batch to those before it. Until they hold so many classes, only keep them."""
+        estimator, allowed = self._estimator, self.allowed()
+        if allowed is not None:
+            classes = min(classes, len(allowed))
+
+        def ask(question: RecordParts) -> RecordParts:
+            answer = _core.block_answer(question, *batch, 0, context())
+            self.note(_core.merge_answers(self.seen, answer, context())[2])
+            found = len(self.seen.arrays.get("labels", ()))
+            if found < classes and not estimator.__sklearn_is_fitted__():
+                raise _TooFewClassesError
+            return self.seen
+
+        try:
+            return fit(ask)
+        except _TooFewClassesError:
+            vars(estimator)["_seen"] = tuple(self.seen)
+            return None

@@ -9,6 +9,8 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from catalogue import ESTIMATORS, answers, assert_same, over, problem, refit, run_python
 from numpy.testing import assert_allclose, assert_array_equal
@@ -104,6 +106,40 @@ def test_text_labels_in_a_filtered_frame(model):
     lazy, table = lazy[lazy["row"] >= 350], table[350:]
     model.fit(lazy[list("abcd")], lazy["label"])
     assert_same_model(model, in_memory(model).fit(table[list("abcd")], table["label"]), FRAME)
+
+
+@pytest.mark.parametrize("how", ["set_index", "shuffle", "sort_values"])
+def test_rows_stay_with_their_targets_through_a_shuffle(how):
+    table = FRAME.assign(y=X[:, 0] - 2 * X[:, 1], w=1.0 + y, key=np.arange(1500) * 7 % 50)
+    lazy = getattr(dd.from_pandas(table, 6), how)("key")
+    model = dmx.dask.LinearRegression().fit(lazy[["a", "b"]], lazy["y"], lazy["w"])
+    assert_allclose(model.coef_, [1, -2])
+    assert model.score(lazy[["a", "b"]], lazy["y"]) == pytest.approx(1)
+    both = lazy.assign(found=model.predict(lazy[["a", "b"]])).compute()
+    assert_allclose(both["found"], both["y"], atol=1e-12)
+    centres = dmx.dask.KMeans(3, init=X[::500, :2]).fit(lazy[["a", "b"]]).cluster_centers_
+    assert_allclose(centres, dmx.KMeans(3, init=X[::500, :2]).fit(X[:, :2]).cluster_centers_)
+
+
+@every_model
+def test_every_method_takes_a_frame_by_blocks(model):
+    lazy, weights = dd.from_pandas(FRAME, 4), 1.0 + y
+    expected = answers(model.fit(lazy, y), FRAME)
+    assert_same(
+        {k: v.compute().to_numpy() for k, v in answers(model, lazy).items()}, expected, 1e-9
+    )
+    assert model.score(lazy, cut(y), weights) == pytest.approx(model.score(FRAME, y, weights))
+    for name in expected:
+        with pytest.raises(ValueError, match="same order"):
+            getattr(model, name)(lazy[["b", "a", "c", "d"]])
+
+
+def test_a_parquet_file_keeps_its_partitions(tmp_path):
+    dd.from_pandas(FRAME, 8).to_parquet(tmp_path)
+    lazy = dd.read_parquet(tmp_path, calculate_divisions=True)
+    found = lazy.assign(z=dmx.dask.rolling_zscore(lazy["a"], 10)).compute()["z"]
+    assert_allclose(found, dmx.novelty.rolling_zscore(X[:, 0], 10))
+    assert dmx.dask.Ridge().fit(pa.table(FRAME), y).feature_names_in_.tolist() == list("abcd")
 
 
 def test_several_targets_and_rare_rows():
@@ -278,6 +314,8 @@ def test_a_nan_is_named_by_block_and_column_and_changes_nothing(model):
         (lambda: dmx.dask.KernelRidge(kernel="precomputed").fit(cut(X), y), "built-in"),
         (lambda: dmx.dask.KMeans(2000).fit(cut(X)), "n_clusters"),
         (lambda: dmx.dask.describe(cut(GAPPY), nan_policy="raise"), "in block ., X contains NaN"),
+        (lambda: dmx.dask.describe(pl.LazyFrame(X)), "LazyFrame"),
+        (lambda: dmx.dask.Ridge().partial_fit(dd.from_pandas(FRAME, 2), y), "batch in memory"),
         (lambda: dmx.dask.describe(cut(X)[:0]), "empty"),
         (lambda: dmx.dask.covariance(cut(X)[:0]), "empty"),
         (lambda: dmx.dask.rolling_zscore(cut(X), 0), "window is 0"),

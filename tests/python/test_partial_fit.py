@@ -150,7 +150,7 @@ def test_a_refused_batch_changes_nothing(model):
 def test_one_class_is_kept_until_another_comes(model):
     X, y = problem()
     model.partial_fit(X[y == 2], y[y == 2], classes=[0, 1, 2])
-    with pytest.raises(NotFittedError):
+    with pytest.raises(NotFittedError, match="too few classes"):
         model.predict(X)
     model = pickle.loads(pickle.dumps(model))
     with pytest.raises(ValueError, match="expecting 4 features"):
@@ -159,6 +159,27 @@ def test_one_class_is_kept_until_another_comes(model):
         model.partial_fit(X, y + 1)
     model.partial_fit(X[y < 2], y[y < 2])
     assert_same(answers(model, X), answers(refit(model, X, y), X), 1e-10)
+
+
+@every_model
+def test_a_first_batch_may_have_no_weight(model):
+    X, y = problem()
+    found = streamed(model, [10], X, y, 1.0 * (np.arange(60) >= 10))
+    assert_same(answers(found, X), answers(refit(model, X[10:], y[10:]), X), 1e-10)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("n_components", 2), ("priors", [0.2, 0.3, 0.5]), ("class_weight", {"0": 3})],
+)
+def test_settings_that_the_classes_rule_out_are_named(name, value):
+    X, y = problem(classes=2)
+    with pytest.raises(ValueError, match=name):
+        dmx.FisherDiscriminant(**{name: value}).partial_fit(X, y, classes=[0, 1])
+    model = dmx.FisherDiscriminant().partial_fit(X, y, classes=[0, 1])
+    with pytest.raises(ValueError, match=name):
+        model.set_params(**{name: value}).partial_fit(X, y)
+    assert model.coef_.shape == (1, 4)
 
 
 @every_model

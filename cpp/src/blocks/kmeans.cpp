@@ -2,6 +2,7 @@
 // some rows by their distances. The search for good centres runs on such draws, and Lloyd's steps
 // over all rows finish it.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -216,22 +217,29 @@ Record answer_assign(const Respondent& block) {
   std::vector<double> chances(sample.size());
   std::vector<double> row(centres.cols);
   double errors = 0;
-  std::uint64_t fingerprint = block.number;  // Of the labels, to tell when no row has moved.
+  // Of which rows have which labels, in any order, to tell when none has moved.
+  std::uint64_t fingerprint = 0;
   for (Index i = 0; i < sample.size(); ++i) {
     const int c = labels[sample.rows[i]];
     const double share = sample.weights[i] / total;
     read_row(block.X, sample.rows[i], row.data());
     simd::Doubles squares{};
+    simd::Doubles mark{};
     simd::for_each_vector<double>(centres.cols, [&](auto get, auto put) {
       const simd::Doubles offset = get(row.data()) - get(centres.row(c));
       put(offsets.row(c), get(offsets.row(c)) + offset * share);
       squares += offset * get(factors) * (offset * get(factors));
+      mark = mark / 3 + get(row.data());
     });
     const double error = simd::sum(squares);
     masses[c] += share;
     errors += share * error;
     chances[i] = share * (by_error * error + by_cluster[c]);
-    fingerprint = Random(fingerprint + c).bits();
+    std::uint64_t bits = 0;
+    for (int lane = 0; lane < simd::lanes<double>; ++lane) {
+      bits = Random(bits ^ std::bit_cast<std::uint64_t>(double{mark[lane]})).bits();
+    }
+    fingerprint += Random(bits + c).bits();
   }
   Record answer = empty_answer();
   answer.set("sum_offsets", Array::of(std::move(offsets)));

@@ -1,6 +1,7 @@
 """A table as a list of delayed blocks of whole rows."""
 
 import math
+import sys
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -30,12 +31,16 @@ class Blocks(NamedTuple):
             X = _by_whole_rows(name, X)
             parts = X.to_delayed(optimize_graph=False).ravel().tolist()
             return cls(parts, list(X.chunks[0]), np.empty((0, *X.shape[1:]), X.dtype))
-        if is_from("dask.dataframe", X, "DataFrame", "Series", "Index"):
-            parts = X.to_delayed()
+        if is_dask_frame(X):
+            # Optimised apart, X and y would each get a shuffle of its own, and so another order.
+            parts = X.to_delayed(optimize_graph=False)
             return cls(parts, [math.nan] * len(parts), X._meta)
-        if is_dask_collection(X) or hasattr(X, "toarray"):
+        if is_from("pyarrow", X, "Table", "RecordBatch"):
+            X = X.to_pandas()
+        if is_dask_collection(X) or hasattr(X, "toarray") or hasattr(X, "collect"):
             raise ArgumentError(
-                f"{name} is a {type(X).__name__}, but must be a dense array or a frame"
+                f"{name} is a {type(X).__name__}, but must be a dense array or a frame, of Dask "
+                "or in memory"
             )
         if not isinstance(X, np.ndarray) and not hasattr(X, "columns") and not hasattr(X, "name"):
             X = np.asarray(X)
@@ -88,6 +93,10 @@ class Blocks(NamedTuple):
         return stacked
 
 
+def is_dask_frame(X: Data) -> bool:
+    return is_from("dask.dataframe", X, "DataFrame", "Series", "Index")
+
+
 def constant(value: object) -> Any:
     """Put a value in the graph once, however many tasks take it."""
     return delayed(value, traverse=False, pure=False)
@@ -119,5 +128,7 @@ def _join(parts: list[Any], skipped: int, count: int) -> Any:
         skipped, count = 0, count - len(pieces[-1])
     if len(pieces) == 1:
         return pieces[0]
+    if is_from("pandas", pieces[0], "Series", "DataFrame"):
+        return sys.modules["pandas"].concat(pieces)
     masked = any(isinstance(piece, np.ma.MaskedArray) for piece in pieces)
     return (np.ma if masked else np).concatenate(pieces)

@@ -1,5 +1,6 @@
 """dmx's estimators, with a `fit` that takes Dask arrays and frames."""
 
+from collections.abc import Callable
 from functools import partialmethod
 from typing import Any, Self, SupportsIndex
 
@@ -15,19 +16,33 @@ from dmx._record import Record, name_arrays
 from dmx._types import Data
 from dmx.dask._predict import predict
 from dmx.dask._rows import Rows
+from dmx.dask._score import score
 from dmx.linear_model._planes import StreamingModel
 
 _RANK = 1000
 
 
+def _lazy(name: str) -> Callable[..., Any]:
+    def method(self: "_OnBlocks", X: Data) -> Any:
+        """Answer as the ordinary estimator does, and lazily for a Dask array or frame."""
+        if is_dask_collection(X):
+            return predict(self, X, method=name)
+        return getattr(super(_OnBlocks, self), name)(X)
+
+    method.__name__ = name
+    return method
+
+
 class _OnBlocks(Estimator):
     """Once fitted, it is pickled and saved as the estimator that it extends, without Dask."""
 
-    def predict(self, X: Data) -> Any:
-        """Return what the ordinary estimator does: for a Dask array or frame, as a lazy array."""
+    predict = _lazy("predict")
+
+    def score(self, X: Data, y: Data = None, sample_weight: Data = None) -> float:
+        """Score as the ordinary estimator does, and block by block for a Dask array or frame."""
         if is_dask_collection(X):
-            return predict(self, X)
-        return super().predict(X)  # type: ignore[misc]
+            return score(self, X, y, sample_weight)
+        return float(super().score(X, y, sample_weight))  # type: ignore[misc]
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         if not self.__sklearn_is_fitted__() or type(self).__module__ != "dmx.dask":
@@ -96,6 +111,9 @@ class FisherDiscriminant(_OnBlocks, discriminant.FisherDiscriminant):
     array([False,  True])
     """
 
+    decision_function, transform = _lazy("decision_function"), _lazy("transform")
+    predict_proba, predict_log_proba = _lazy("predict_proba"), _lazy("predict_log_proba")
+
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the rows of X and their classes."""
         options = self._read_options()
@@ -142,6 +160,9 @@ class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant)
 
     __init__ = partialmethod(discriminant.KernelFisherDiscriminant.__init__, rank=_RANK)
 
+    decision_function, transform = _lazy("decision_function"), _lazy("transform")
+    predict_proba, predict_log_proba = _lazy("predict_proba"), _lazy("predict_log_proba")
+
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more."""
         rows, training = _start_kernel_fit(self, X, sample_weight)
@@ -159,8 +180,8 @@ class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant)
 class KMeans(_OnBlocks, cluster.KMeans):
     """`dmx.KMeans`, with a pass over the blocks for each step.
 
-    "k-means++" stands for k-means||, its form for blocks. ``labels_`` is a lazy array, which a
-    pickle or a model file does not keep.
+    "k-means++" stands for k-means||, its form for blocks. ``labels_`` is lazy, and a
+    pickle or a model file does not keep it.
 
     Examples
     --------
@@ -170,6 +191,8 @@ class KMeans(_OnBlocks, cluster.KMeans):
     >>> model.cluster_centers_.round(9).tolist(), model.labels_.compute().tolist()
     ([[1.0], [11.0]], [0, 0, 0, 1, 1, 1])
     """
+
+    transform = _lazy("transform")
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is ignored."""

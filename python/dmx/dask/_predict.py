@@ -4,18 +4,18 @@ import copy
 from itertools import repeat
 from typing import Any
 
-import dask.array as da
 import numpy as np
 
 from dmx._arguments import refuse
 from dmx._estimator import Estimator
+from dmx._layout import Layout
 from dmx._types import Data
-from dmx.dask._blocks import Blocks, constant
-from dmx.dask._tasks import on_blocks
+from dmx.dask._blocks import Blocks, constant, is_dask_frame
+from dmx.dask._tasks import on_blocks, run_block
 
 
-def predict(model: Any, X: Data, *, method: str = "predict") -> da.Array:
-    """Return a lazy array of a fitted dmx model's answers, with a block for each of X's.
+def predict(model: Any, X: Data, *, method: str = "predict") -> Any:
+    """Return a fitted dmx model's answers, lazily: an array, or for a frame, one with its index.
 
     `method` may name another, such as "predict_proba", "decision_function" or "transform".
 
@@ -38,10 +38,21 @@ def predict(model: Any, X: Data, *, method: str = "predict") -> da.Array:
     if isinstance(like, tuple):
         refuse("method", method, "one that gives a single array")
     like = np.asarray(like)
-    shared = repeat(
-        constant((copy.copy(model), method, like[:0]))
-    )  # A later fit must not reach it.
-    return blocks.as_array(on_blocks(_predict, blocks.parts, shared), like)
+    shared = copy.copy(model), method, like[:0]  # A later fit must not reach the model.
+    if is_dask_frame(X):
+        meta = _labelled(like[:0], blocks.meta, method)
+        return X.map_partitions(_predict_frame, constant(shared), meta=meta, enforce_metadata=False)
+    return blocks.as_array(on_blocks(_predict, blocks.parts, repeat(constant(shared))), like)
+
+
+def _labelled(values: Any, block: Data, name: str) -> Any:
+    layout = Layout("pandas", values.ndim == 1, [name] if values.ndim == 1 else None)
+    return layout.by_row(values[:, None] if values.ndim == 1 else values, block.index)
+
+
+def _predict_frame(block: Data, shared: tuple[Any, str, Any], partition_info: Any = None) -> Any:
+    values = run_block(_predict, (partition_info or {}).get("number", 0), block, shared)
+    return _labelled(values, block, shared[1])
 
 
 def _predict(_: int, block: Data, shared: tuple[Any, str, Any]) -> Any:

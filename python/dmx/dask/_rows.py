@@ -94,7 +94,7 @@ def _require_aligned(name: str, values: Data, rows: int) -> None:
     if np.ndim(values) > 0 and len(values) != rows:
         raise ValueError(
             f"{name} has {len(values)} rows, but X has {rows}: take both from one frame, or let "
-            "Dask count their rows with compute_chunk_sizes() or to_dask_array(lengths=True)"
+            "Dask count the rows of arrays with compute_chunk_sizes()"
         )
 
 

@@ -15,7 +15,7 @@ _FAN_IN = 4
 
 def on_blocks(function: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
     """Delay ``function(number, block, ...)`` for each block."""
-    task = delayed(_run, name=function.__name__.strip("_"), pure=False)
+    task = delayed(run_block, name=function.__name__.strip("_"), pure=False)
     return [
         task(function, number, *each) for number, each in enumerate(zip(*arguments, strict=False))
     ]
@@ -32,7 +32,7 @@ def merged(parts: list[Any], merge: Callable[..., Any]) -> Any:
         return parts[0].compute()
 
 
-def _run(function: Callable[..., Any], number: int, block: Any, *others: Any) -> Any:
+def run_block(function: Callable[..., Any], number: int, block: Any, *others: Any) -> Any:
     """Dask runs a task on each core, so each takes one thread."""
     try:
         with config_context(threads=1, progress=False):

@@ -1,7 +1,6 @@
 """Classifiers whose borders are planes among the columns."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 from numpy.typing import NDArray
@@ -18,7 +17,7 @@ from dmx._input import read_rows, read_table, read_weights, require_target
 from dmx._labels import read_classes, weigh_classes
 from dmx._open_model import open_model
 from dmx._record import Record, name_arrays
-from dmx._stream import Batch, Stream, TooFewClassesError, is_empty
+from dmx._stream import Batch, Stream, is_empty
 from dmx._types import Ask, ClassWeight, Codes, Data, Floats, Labels, RecordParts
 from dmx.discriminant._rule import read_rule
 
@@ -32,6 +31,15 @@ def _can_stream(model: object) -> bool:
                 f"{name}={value!r} needs all rows at once, so partial_fit needs its value"
             )
     return True
+
+
+def _weigh(
+    class_weight: ClassWeight, names: Labels, codes: Codes, weights: Floats | None
+) -> Floats | None:
+    if class_weight is None:
+        return weights
+    factors = weigh_classes(class_weight, names, codes, weights)[codes]
+    return factors if weights is None else weights * factors
 
 
 class LinearClassifier(ClassifierMixin, Estimator):
@@ -67,7 +75,12 @@ class LinearClassifier(ClassifierMixin, Estimator):
         require_target(y, type(self).__name__)
         table, columns = read_table(X, type(self).__name__, accept_dates=False)
         names, codes = read_classes(y, len(table))
-        weights = self._weigh(names, codes, read_weights(sample_weight, len(table)))
+        weights = _weigh(
+            getattr(self, "class_weight", None),
+            names,
+            codes,
+            read_weights(sample_weight, len(table)),
+        )
         parts = type(self)._fit_rows(table, codes, weights, *options, context())
         return self._finish(parts, names, columns)
 
@@ -87,16 +100,10 @@ class LinearClassifier(ClassifierMixin, Estimator):
         stream = Stream(self, X)
         names, codes = stream.read_classes(y, classes)
         weights = read_weights(sample_weight, len(stream.table))
-        batch = Batch(
-            stream.table, None, codes, self._weigh(names, codes, weights, all_known=False)
-        )
-        ask = partial(stream.ask, batch, classes=self._least_classes())
-        try:
-            parts = self._ask_blocks(ask, options)
-        except TooFewClassesError:
-            self.__dict__ = self._own_state() | {"_seen": tuple(stream.seen)}
-            return self
-        return self._finish(parts, names, stream.names, stream.seen)
+        known = stream.allowed()
+        batch = Batch(stream.table, None, codes, self._weigh_batch(names, codes, weights, known))
+        parts = stream.fit(lambda ask: self._ask_blocks(ask, options), batch, self._least_classes())
+        return self._finish(parts, names, stream.names, stream.seen) if parts else self
 
     def _read_options(self) -> tuple[Any, ...]:
         raise NotImplementedError
@@ -107,16 +114,16 @@ class LinearClassifier(ClassifierMixin, Estimator):
     def _least_classes(self) -> int:
         return 2
 
-    def _weigh(
-        self, names: Labels, codes: Codes, weights: Floats | None, *, all_known: bool = True
+    def _weigh_batch(
+        self, names: Labels, codes: Codes, weights: Floats | None, known: Labels | None
     ) -> Floats | None:
-        class_weight = getattr(self, "class_weight", None)
-        if class_weight is None:
-            return weights
-        if isinstance(class_weight, Mapping) and not all_known:
-            class_weight = {label: class_weight.get(label, 1) for label in names.tolist()}
-        factors = weigh_classes(class_weight, names, codes, weights)[codes]
-        return factors if weights is None else weights * factors
+        """Unless all classes are `known`, `class_weight` may name some that are yet to come."""
+        given = getattr(self, "class_weight", None)
+        if isinstance(given, Mapping):
+            if known is not None:
+                weigh_classes(given, known, codes, None)
+            given = {label: given.get(label, 1) for label in names.tolist()}
+        return _weigh(given, names, codes, weights)
 
     def _finish(
         self, parts: RecordParts, names: Labels, columns: Labels | None, seen: Record | None = None

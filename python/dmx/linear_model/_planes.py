@@ -1,7 +1,6 @@
 """What every fitted linear regression can do."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -128,8 +127,8 @@ class StreamingModel(LinearModel):
         dimensions = int(stream.seen.arrays.get("target_dimensions", dimensions))
         stream.note({"target_dimensions": np.array(dimensions)})
         batch = Batch(stream.table, targets, None, read_weights(sample_weight, len(stream.table)))
-        parts = type(self)._fit_blocks(partial(stream.ask, batch), *options, context())
-        return self._finish(parts, dimensions, stream.names, stream.seen)
+        parts = stream.fit(lambda ask: type(self)._fit_blocks(ask, *options, context()), batch, 1)
+        return self._finish(parts, dimensions, stream.names, stream.seen) if parts else self
 
 
 def read_targets(y: Data) -> tuple[Floats, int]:
