@@ -4,9 +4,10 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
 INSTALL := "$(BIN)/pip" install --quiet --no-build-isolation -C build-dir=build
-CPP_SOURCES = $(shell find bench cpp tests -name '*.[ch]pp' -not -path 'cpp/third_party/*')
+CPP_SOURCES = $(shell find bench cpp examples tests -name '*.[ch]pp' -not -path 'cpp/third_party/*')
+OUTSIDE := examples/serve/serve.cpp tests/consumer/main.cpp
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/tools
 	@echo "Building dmx. The first time takes a few minutes."
@@ -17,7 +18,7 @@ test: .venv/tools
 	$(INSTALL) -C cmake.define.DMX_BUILD_TESTS=ON -C cmake.define.DMX_BUILD_BENCH=ON \
 	  -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON '.[test]'
 	"$(BIN)/ctest" --test-dir build --output-on-failure --no-tests=error
-	"$(BIN)/pytest" --quiet
+	"$(BIN)/pytest" --quiet --numprocesses auto
 
 # clang-tidy reads the compiler commands that `make test` leaves in build/.
 lint: .venv/tools
@@ -26,10 +27,14 @@ lint: .venv/tools
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
 	@"$(BIN)/clang-format" --dry-run --Werror $(CPP_SOURCES)
-	@echo $(filter-out tests/consumer/%,$(filter %.cpp,$(CPP_SOURCES))) | \
+	@echo $(filter-out $(OUTSIDE),$(filter %.cpp,$(CPP_SOURCES))) | \
 	  xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" "$(BIN)/clang-tidy" --quiet -p build
-	"$(BIN)/clang-tidy" --quiet tests/consumer/main.cpp -- \
+	"$(BIN)/clang-tidy" --quiet $(OUTSIDE) -- \
 	  -std=c++20 -Icpp/include -isystem /usr/include/eigen3
+
+docs: .venv/tools
+	$(INSTALL) '.[docs]'
+	"$(BIN)/sphinx-build" --quiet --fail-on-warning --fresh-env docs build/docs
 
 bench: .venv/tools
 	$(INSTALL) -C cmake.define.DMX_BUILD_BENCH=ON '.[bench]'

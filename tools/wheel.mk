@@ -6,7 +6,7 @@ PORTABLE := CXX="$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-g++" \
   LDFLAGS="-static-libstdc++ -static-libgcc"
 WHEEL = $$(echo dist/*.whl)
 OLDEST = $$(sed -n '/^dependencies/{s/.*\[//; s/[]",]//g; s/>=/==/g; p}' pyproject.toml)
-OF_THEIR_TIME := 'pyarrow<20' 'pytest<9'
+OF_THEIR_TIME := 'polars<2' 'pyarrow<20' 'pytest<9'
 # Runs a program of the environment build/clean, with no compiler on the path.
 CLEAN := PATH="$(CURDIR)/build/clean/bin"
 
@@ -35,21 +35,21 @@ test-wheel: dist
 	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m pytest --quiet tests/python/test_pickles.py \
 	  -k 'same_bits_and_attributes or earlier_release'
 	for level in $$($(CLEAN) python -c 'import dmx._isa as i; print(*i.supported_levels())'); do \
-	  DMX_ISA=$$level $(CLEAN) python -m pytest --quiet || exit 1; \
+	  DMX_ISA=$$level $(CLEAN) python -m pytest --quiet -n auto || exit 1; \
 	done
 
 test-oldest: dist
 	$(PYTHON) -m venv --clear build/oldest
 	build/oldest/bin/pip install --quiet --only-binary :all: $(OLDEST) $(OF_THEIR_TIME) \
 	  "$(WHEEL)[test]"
-	build/oldest/bin/python -m pytest --quiet
+	build/oldest/bin/python -m pytest --quiet -n auto
 
 test-newest: build/toolchain
 	rm -rf build/newest
 	$(CONDA) "$(CURDIR)/build/newest" python pip
 	$(PORTABLE) build/newest/bin/python -m pip install --quiet '.[test]'
 	build/newest/bin/python --version
-	build/newest/bin/python -m pytest --quiet
+	build/newest/bin/python -m pytest --quiet -n auto
 
 workflow: build/toolchain
 	build/toolchain/bin/actionlint

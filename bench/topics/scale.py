@@ -97,11 +97,11 @@ def kmeans_race() -> Race:
     return Race(partial(dmx.dask.KMeans(64, random_state=0).fit, blocks), {"dask-ml": peer}, check)
 
 
-def cluster_of(workers: int) -> LocalCluster:
+def cluster_of(workers: int, memory: float | str = "auto") -> LocalCluster:
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
-        memory_limit=WORKER_BYTES,
+        memory_limit=memory,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
@@ -115,8 +115,8 @@ def generated(blocks: int, rows: int, columns: int) -> tuple[Any, Any]:
 
 
 def beyond_memory() -> Result:
-    X, y = generated(200, 50_000, 50)
-    with cluster_of(2) as cluster, Client(cluster):
+    X, y = generated(500, 20_000, 50)
+    with cluster_of(2, WORKER_BYTES) as cluster, Client(cluster):
         start = time.perf_counter()
         found = dmx.dask.covariance(X), dmx.dask.Ridge().fit(X, y).coef_
         elapsed = time.perf_counter() - start

@@ -48,6 +48,12 @@ auto update(Monitor& monitor, const Table& x, const Times& times, const Context&
   return std::pair(std::move(scores.z), std::move(scores.is_novel));
 }
 
+auto band(const Table& x, const Window& window, const Times& times, double threshold,
+          const Context& context) {
+  novelty::Band sides = novelty::rolling_band(x, window, times, threshold, context);
+  return std::pair(std::move(sides.lower), std::move(sides.upper));
+}
+
 std::pair<double, bool> step(Monitor& monitor, double value, const Times& time) {
   const Monitor::Score score = monitor.step(value, time);
   return {score.z, score.is_novel};
@@ -64,6 +70,7 @@ void bind_novelty(py::module_& module) {
   define(module, "rolling_mean", &novelty::rolling_mean, "x", "window", "times", "context");
   define(module, "rolling_std", &novelty::rolling_std, "x", "window", "times", "ddof", "context");
   define(module, "rolling_zscore", &novelty::rolling_zscore, "x", "window", "times", "context");
+  define(module, "rolling_band", &band, "x", "window", "times", "threshold", "context");
   define(module, "fit_zscore_detector", &fit_detector, "X", "weights", "threshold", "robust",
          "context");
   py::class_<Monitor>(module, "Monitor", py::module_local())

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dmx import linear_model as linear_model
     from dmx import metrics as metrics
     from dmx import novelty as novelty
+    from dmx import plot as plot
     from dmx import stats as stats
     from dmx import svm as svm
     from dmx._config import config_context as config_context
@@ -85,7 +86,7 @@ _NAMES = {
     "svm": ["MaxMarginClassifier", "OneClassSVM", "SVC", "SVR"],
 }
 # These need packages that may be missing, so `from dmx import *` leaves them out.
-_EXTRAS = ("dask",)
+_EXTRAS = ("dask", "plot")
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
 __all__ = sorted(name for name in (*_NAMES, *_HOMES) if not name.startswith("_"))

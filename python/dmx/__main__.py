@@ -1,6 +1,7 @@
 """``python -m dmx demo`` and ``python -m dmx info``."""
 
 import argparse
+from pathlib import Path
 
 import dmx
 from dmx import _isa
@@ -12,18 +13,22 @@ def _info() -> None:
         print(f"{name:<14}{value}")
 
 
-def _demo() -> None:
-    from dmx._demo import run
-
-    run()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m dmx", description="dmx, for data mining.")
-    commands = parser.add_subparsers(required=True, metavar="command")
-    commands.add_parser("demo", help="compare kernels on real data").set_defaults(run=_demo)
-    commands.add_parser("info", help="show this build and its settings").set_defaults(run=_info)
-    parser.parse_args().run()
+    commands = parser.add_subparsers(dest="command", required=True, metavar="command")
+    demo = commands.add_parser("demo", help="tour every topic on real data")
+    demo.add_argument("--plots", type=Path, metavar="DIR", help="save the pictures there, as PNG")
+    commands.add_parser("info", help="show this build and its settings")
+    arguments = parser.parse_args()
+    if arguments.command == "info":
+        return _info()
+    from dmx._demo import Album, run
+
+    try:
+        album = Album(arguments.plots)
+    except (ImportError, OSError) as error:
+        demo.error(f"--plots: {error}")
+    return run(album)
 
 
 if __name__ == "__main__":

@@ -302,6 +302,9 @@ class Moments:
     def record(self) -> RecordParts: ...
 
 # Novelty
+def rolling_band(
+    x: Table, window: CoreWindow, times: CoreTimes, threshold: float, context: Context
+) -> tuple[Floats, Floats]: ...
 def rolling_mean(x: Table, window: CoreWindow, times: CoreTimes, context: Context) -> Floats: ...
 def rolling_std(
     x: Table, window: CoreWindow, times: CoreTimes, ddof: float, context: Context

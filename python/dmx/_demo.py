@@ -1,37 +1,174 @@
-"""A tour of kernel Fisher analysis, on data that scikit-learn ships."""
+"""A tour of every topic, on data that scikit-learn ships."""
 
+import tempfile
 import time
+from importlib import import_module
+from pathlib import Path
 
-from sklearn.datasets import load_breast_cancer, load_digits
+import numpy as np
+from sklearn import datasets
+from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.model_selection import train_test_split
 
+import dmx
 from dmx._types import Data
-from dmx.discriminant import KernelFisherCV
-from dmx.metrics import hit_rates
 
 _KERNELS = {"linear": "linear", "polynomial": "poly", "Gaussian": "rbf"}
 
 
-def run() -> None:
-    print("Fisher discriminants, each tuned by leave-one-out. Hit rates are on held-out rows.")
-    cancer = load_breast_cancer()
-    _compare("Breast cancer (Wisconsin)", cancer.data, cancer.target_names[cancer.target])
-    _compare("Handwritten digits", *load_digits(return_X_y=True))
-    print("\nOn your own table:  dmx.KernelFisherCV().fit(X, y).predict(X_new)")
+class Album:
+    """Saves the pictures of the tour in a folder. With none, it needs no Matplotlib."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        if folder is not None:
+            import_module("dmx.plot")
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def draw(self, picture: str, *arguments: object, axes: Data = (), **options: object) -> None:
+        if self.folder is None:
+            return
+        from matplotlib.figure import Figure
+
+        figure = Figure((7.5, 5), layout="constrained")
+        ax = getattr(dmx.plot, picture)(*arguments, ax=figure.subplots(), **options)
+        ax.set(**dict(zip(("xlabel", "ylabel"), axes, strict=False)))
+        figure.savefig(self.folder / f"{picture}.png", dpi=110)
 
 
-def _compare(title: str, X: Data, y: Data) -> None:
-    X_fit, X_held, y_fit, y_held = train_test_split(X, y, test_size=0.4, stratify=y, random_state=0)
-    print(f"\n{title}: {len(X_fit)} rows to fit, {len(X_held)} held out, {X.shape[1]} columns")
+def run(album: Album) -> None:
+    start = time.perf_counter()
+    for topic in (_statistics, _novelty, _curves, _regression, _fisher, _svm, _clusters, _flats):
+        topic(album)
+    _serving()
+    print(f"\nThat took {time.perf_counter() - start:.1f} seconds.", end=" ")
+    print(f"The pictures are in {album.folder}" if album.folder else "--plots DIR saves pictures.")
+    print("On your own table:  dmx.KernelFisherCV().fit(X, y).predict(X_new)")
+
+
+def _heading(topic: str, data: str) -> None:
+    print(f"\n{topic}\n{'-' * len(topic)}\n{data}")
+
+
+def _halves(X: Data, y: Data) -> Data:
+    return train_test_split(X, y, test_size=0.4, random_state=0)
+
+
+def _statistics(album: Album) -> None:
+    wine = datasets.load_wine()
+    names, proline = wine.feature_names, wine.data[:, -1]
+    _heading("Statistics", "The proline of 178 wines:")
+    print(dmx.stats.describe(proline))
+    strengths = np.triu(dmx.stats.correlation(wine.data), 1)
+    i, j = np.unravel_index(np.abs(strengths).argmax(), strengths.shape)
+    print(f"Of 13 columns, {names[i]} and {names[j]} correlate most: {strengths[i, j]:.2f}")
+    album.draw("correlation", wine.data, names)
+    album.draw("sample_means", proline, axes=["mean proline of 30 wines"])
+
+
+def _novelty(album: Album) -> None:
+    cancer = datasets.load_breast_cancer()
+    areas, hidden = cancer.data[:, 23], [120, 200, 310]
+    series = areas[cancer.target == 1]
+    series[hidden] = areas[cancer.target == 0][:3]
+    _heading("Novelty", f"Cell areas of benign tumours, with malignant ones put in at {hidden}.")
+    novel = dmx.NoveltyMonitor(60, threshold=4, robust=True).update(series)[1]
+    print(f"A monitor of the last 60 flags {np.flatnonzero(novel).tolist()}")
+    album.draw("novelties", series, 60, threshold=4, robust=True, axes=["tumour", "worst area"])
+
+
+def _curves(album: Album) -> None:
+    radius, area = datasets.load_breast_cancer().data[:, [0, 3]].T.copy()
+    truth, area[::60] = area[::60].copy(), np.nan
+    known = ~np.isnan(area)
+    law = dmx.PowerFit().fit(radius[known], area[known])
+    miss = np.abs(dmx.curves.fill_gaps(radius, area, law)[~known] / truth - 1).max()
+    _heading("Curves", f"The area of a cell by its radius: {law}")
+    print(f"It fills {len(truth)} hidden areas to within {miss:.1%}")
+    album.draw("curve", law, radius, area, x_range=(2, 35), axes=["radius", "area"])
+
+
+def _regression(_: Album) -> None:
+    X, X_held, y, y_held = _halves(*datasets.load_diabetes(return_X_y=True))
+    _heading("Least squares and kernel ridge", "The progress of diabetes: R^2 on held-out rows.")
+    for model in (dmx.LinearRegression(), dmx.RidgeCV(), dmx.KernelRidgeCV()):
+        print(
+            f"  {type(model).__name__:<18}{r2_score(y_held, model.fit(X, y).predict(X_held)):.3f}"
+        )
+    lower, upper = dmx.LinearRegression().fit(X, y).predict_interval(X_held)
+    print(f"The 95% intervals hold {np.mean((lower <= y_held) & (y_held <= upper)):.0%} of them")
+
+
+def _fisher(album: Album) -> None:
+    cancer = datasets.load_breast_cancer()
+    X, X_held, y, y_held = _halves(cancer.data, cancer.target_names[cancer.target])
+    _heading(
+        "Fisher discriminants", "Breast cancer: tuned by leave-one-out, judged on held-out rows."
+    )
     columns = []
     for name, kernel in _KERNELS.items():
-        start = time.perf_counter()
-        model = KernelFisherCV(kernels=kernel).fit(X_fit, y_fit)
-        seconds = time.perf_counter() - start
-        rates = hit_rates(y_held, model.predict(X_held))
-        shares = [*rates.by_class.values(), rates.mean, rates.total]
-        settings = len(model.cv_results_["alpha"])
-        columns.append([name, *(f"{share:.1%}" for share in shares), settings, f"{seconds:.2f}"])
-    labels = ["", *rates.by_class, "mean of classes", "total", "settings tried", "seconds"]
+        model = dmx.KernelFisherCV(kernels=kernel).fit(X, y)
+        rates = dmx.metrics.hit_rates(y_held, model.predict(X_held))
+        shares = [*rates.by_class.values(), rates.total]
+        columns.append([name, *(f"{s:.1%}" for s in shares), len(model.cv_results_["alpha"])])
+    labels = ["", *rates.by_class, "total", "settings tried"]
     for label, *cells in zip(labels, *columns, strict=True):
         print(f"  {label:<16}" + "".join(f"{cell:>12}" for cell in cells))
+    album.draw("discriminant_values", model, X_held, y_held)
+    album.draw("kernel_search", model)
+
+
+def _svm(album: Album) -> None:
+    X, X_held, y, y_held = _halves(*datasets.load_digits(return_X_y=True))
+    machine = dmx.SVC(C=10).fit(X, y)
+    reduced = dmx.KernelFisherDiscriminant(rank=200).fit(X, y)
+    batched = dmx.FisherDiscriminant()
+    for rows in np.array_split(np.arange(len(X)), 5):
+        batched.partial_fit(X[rows], y[rows], classes=np.arange(10))
+    _heading("SVMs, and large tables", "Handwritten digits: the hit rate on held-out rows.")
+    models: dict[str, Data] = {
+        f"SVC, {len(machine.support_)} support vectors": machine,
+        "Kernel Fisher at rank 200": reduced,
+        "Fisher, in 5 batches": batched,
+    }
+    for name, model in models.items():
+        print(f"  {name:<28}{model.score(X_held, y_held):.1%}")
+    album.draw("projection", reduced, X_held, y_held)
+    iris = datasets.load_iris()
+    petals, species = iris.data[50:, 2:], iris.target_names[iris.target[50:]]
+    pair = dmx.SVC(C=10, standardize=True).fit(petals, species)
+    album.draw("decision_regions", pair, petals, species, axes=iris.feature_names[2:])
+
+
+def _clusters(album: Album) -> None:
+    wine = datasets.load_wine()
+    choice = dmx.cluster.choose_k(wine.data, range(2, 9), standardize=True)
+    _heading("Clustering", f"The wines, without their labels: choose_k suggests {choice.best_k}.")
+    means = dmx.KMeans(choice.best_k, standardize=True, random_state=0)
+    tree = dmx.AgglomerativeClustering(choice.best_k, standardize=True)
+    for model in (means, tree):
+        agreement = adjusted_rand_score(wine.target, model.fit(wine.data).labels_)
+        print(f"  {type(model).__name__:<25}{agreement:.2f} adjusted Rand index with the cultivars")
+    album.draw("choice_of_k", choice)
+    album.draw("clusters", means, wine.data, columns=(0, 6), axes=["alcohol", "flavanoids"])
+    album.draw("dendrogram", tree)
+
+
+def _flats(album: Album) -> None:
+    iris = datasets.load_iris()
+    model = dmx.LinearManifoldClustering(3, max_dim=1, random_state=0).fit(iris.data)
+    agreement = adjusted_rand_score(iris.target, model.labels_)
+    _heading("Manifolds", f"Irises in three flats: {agreement:.2f} adjusted Rand index.")
+    print("Their dimensions are", [flat.dimension for flat in model.manifolds_])
+    album.draw("manifolds", model, iris.data, columns=(0, 2), axes=iris.feature_names[::2])
+    album.draw("manifold_histogram", model, int(model.labels_[0]))
+
+
+def _serving() -> None:
+    X, y = datasets.load_wine(return_X_y=True)
+    model = dmx.SVC(standardize=True).fit(X, y)
+    with tempfile.TemporaryDirectory() as folder:
+        dmx.save(model, path := Path(folder, "wine.npz"))
+        same = np.array_equal(dmx.load(path).decision_function(X), model.decision_function(X))
+        _heading("Saving", f"An SVC in {path.stat().st_size / 1e3:.0f} kB, which C++ also reads.")
+    print(f"The loaded model gives {'the same' if same else 'other'} bits")

@@ -21,6 +21,9 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE dmx::dmx Eigen3::Eigen)
 
+add_executable(serve "${checkout}/examples/serve/serve.cpp")
+target_link_libraries(serve PRIVATE dmx::dmx)
+
 # Each public header compiles alone, with no warning, and only the adapter needs Eigen.
 add_library(headers OBJECT)
 target_link_libraries(headers PRIVATE dmx::dmx)

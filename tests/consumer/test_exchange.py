@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -81,3 +83,12 @@ def test_cpp_reads_the_names_of_columns_and_refuses_a_short_file(consumer, tmp_p
     assert consumer("columns", path).stdout.splitlines() == names
     path.write_bytes(path.read_bytes()[:-9])
     assert "cut short" in consumer("predict", path).stderr
+
+
+def test_the_example_serves_what_the_other_saved(tmp_path):
+    script = Path(__file__).parents[2] / "examples" / "whole_process.py"
+    subprocess.run([sys.executable, script, tmp_path], check=True, capture_output=True)
+    model, rows = tmp_path / "tumours.npz", tmp_path / "held_out.csv"
+    serve = Path(os.environ["DMX_CONSUMER"]).with_name("serve")
+    labels = subprocess.check_output([serve, model], input=rows.read_text(), text=True)
+    assert labels.split() == dmx.load(model).predict(pd.read_csv(rows)).tolist()

@@ -30,3 +30,13 @@ def seeded():
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "model.npz"
+
+
+@pytest.fixture
+def figures():
+    """Draws with no window, and closes what a test leaves open."""
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    yield pyplot
+    pyplot.close("all")

@@ -6,6 +6,7 @@ import json
 from catalogue import RELEASED
 
 import dmx.dask
+import dmx.plot
 
 SNAPSHOT = RELEASED / "signatures.json"
 
@@ -48,7 +49,7 @@ def public(module):
 
 def current():
     found = {}
-    for name, value in (*public(dmx), *public(dmx.dask)):
+    for name, value in (*public(dmx), *public(dmx.dask), *public(dmx.plot)):
         is_class = inspect.isclass(value)
         found[name] = [] if is_class and issubclass(value, Exception) else arguments(value)
         if is_class and (name.count(".") == 2 or value.__module__ == "dmx"):

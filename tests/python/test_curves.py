@@ -117,7 +117,7 @@ def test_polynomial_intervals_by_the_textbook():
 def test_growth_by_the_textbook(curve, scale):
     (x, y), new = points(), np.array([0.5, 4, 12])
     A, B = (np.vander(scale(values), 2, increasing=True) for values in (x, new))
-    line = np.linalg.lstsq(A, np.log(y))[0]
+    line = np.linalg.lstsq(A, np.log(y), None)[0]
     _, reach = reference.uncertainty(A, np.log(y) - A @ line, B)
     model = curve().fit(x, y)
     assert_allclose(model.coef_, [np.exp(line[0]), line[1]])

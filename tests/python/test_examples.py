@@ -1,17 +1,33 @@
-"""The examples in docstrings and in the manual run, and print what they show."""
+"""The examples in docstrings, in the manual and in examples/ run, and print what they show."""
 
 import doctest
 import pkgutil
+import runpy
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-import dmx
+import dmx.dask
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MODULES = [module.name for module in pkgutil.iter_modules(dmx.__path__, "dmx.")]
+ESTIMATORS = [
+    value
+    for module in (dmx, dmx.dask)
+    for name in module.__all__
+    if hasattr(value := getattr(module, name), "fit") or hasattr(value, "update")
+    if value is not dmx.FittedModel  # Only a C++ program can make one.
+]
+SCRIPTS = {
+    "compare_kernels": ("Cubic", "kernels.png"),
+    "monitor_stream": ("2026-03-01 11:40:00  67.0 degrees", "novelties.png"),
+    "whole_process": ("held-out rows", "tumours.npz"),
+}
+
+pytestmark = pytest.mark.usefixtures("figures")
 
 
 @pytest.mark.parametrize("name", [name for name in MODULES if name != "dmx._core"])
@@ -19,8 +35,24 @@ def test_docstrings(name):
     assert doctest.testmod(import_module(name)).failed == 0
 
 
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_every_estimator_has_an_example_that_is_run(estimator):
+    found = doctest.DocTestFinder().find(import_module(estimator.__module__))
+    assert any(test.examples for test in found if test.name.endswith(f".{estimator.__name__}"))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_pages(page):
+def test_pages(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = page.read_text("utf-8").replace("```", "")
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+def test_scripts(script, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [script.name, str(tmp_path)])
+    runpy.run_path(str(script), run_name="__main__")
+    text, file = SCRIPTS[script.stem]
+    assert text in capsys.readouterr().out
+    assert (tmp_path / file).stat().st_size > 1000

@@ -47,6 +47,15 @@ def test_thresholds(threshold, power, error):
 
 
 @pytest.mark.parametrize("threshold", ["std_ratio", "variance_ratio"])
+@pytest.mark.parametrize("copies", range(1, 8))
+def test_copies_of_one_row_have_no_spread(threshold, copies):
+    rows = np.random.default_rng(copies).random((2, 30))
+    y = np.repeat([0, 1], [copies, 3])
+    model = MeanClassifier(threshold).fit(rows[y], y)
+    assert_allclose(model.decision_function([rows.mean(axis=0)]), 0, atol=1e-12)
+
+
+@pytest.mark.parametrize("threshold", ["std_ratio", "variance_ratio"])
 def test_ratios_with_no_spread_or_many_classes(threshold):
     for y in ([0, 0, 1, 1], [1, 1, 0, 0]):
         X = [[0], [0], [9], [11]]
@@ -63,7 +72,8 @@ def test_fisher_is_scikit_learns_lda(classes, uneven):
     ours = FisherDiscriminant(priors=priors).fit(X, y)
     theirs = LinearDiscriminantAnalysis(priors=priors).fit(X, y)
     for name in ("coef_", "intercept_", "means_", "xbar_", "priors_", "explained_variance_ratio_"):
-        assert_allclose(getattr(ours, name), getattr(theirs, name), rtol=1e-9, strict=True)
+        assert np.shape(getattr(ours, name)) == np.shape(getattr(theirs, name))
+        assert_allclose(getattr(ours, name), getattr(theirs, name), rtol=1e-9)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-12)
     assert_same_up_to_sign(ours.transform(X), theirs.transform(X), atol=1e-10)
     assert_allclose(ours.transform(X), (X - ours.xbar_) @ ours.scalings_, atol=1e-12)

@@ -15,7 +15,7 @@ from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dmx
-from dmx.novelty import rolling_mean, rolling_std, rolling_zscore
+from dmx.novelty import rolling_band, rolling_mean, rolling_std, rolling_zscore
 from reference import novelty as reference
 from reference import stats as exact
 
@@ -48,6 +48,18 @@ def test_spans_with_irregular_and_repeated_times(statistic, robust, span, min_pe
     x = noise(900, 0.1)
     wanted = reference.rolling(statistic, x, **options)
     assert_allclose(ROLLING[statistic](x, **options), wanted, rtol=1e-9, atol=1e-12)
+
+
+@plain_and_robust
+@pytest.mark.parametrize("rule", [{"window": 9}, {"span": 5, "times": np.arange(3000) // 2}])
+def test_the_band_is_where_the_score_meets_the_threshold(robust, rule):
+    x = noise(3000, 0.1)
+    lower, upper = rolling_band(x, **rule, robust=robust, threshold=2)
+    wanted = reference.rolling("zscore", x, **rule, robust=robust)
+    assert_allclose(4 * (x - lower) / (upper - lower) - 2, wanted, rtol=1e-9, atol=1e-9)
+    assert np.isfinite(lower[50:]).all()
+    with pytest.raises(ValueError, match="threshold is -1"):
+        rolling_band(x, **rule, threshold=-1)
 
 
 @settings(max_examples=150)

@@ -66,7 +66,8 @@ def test_the_commands(tmp_path):
     assert all(fact in info for fact in dmx.build_info().values())
     demo = run_python("-W", "error", "-m", "dmx", "demo", cwd=tmp_path)
     assert demo.returncode == 0, demo.stderr
-    assert all(word in demo.stdout for word in ("polynomial", "Gaussian", "malignant", "%"))
+    assert all(word in demo.stdout for word in ("polynomial", "Gaussian", "malignant", "same bits"))
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(("progress", "shown"), [(True, True), (False, False), ("auto", False)])

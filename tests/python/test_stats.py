@@ -144,6 +144,8 @@ def test_nist_univariate_sets(name):
 @pytest.mark.parametrize("method", get_args(Method))
 @pytest.mark.parametrize("rows", [1, 2, 3, 8, 16, 33, 20_001])
 def test_percentile_methods(method, rows):
+    if method == "closest_observation" and np.lib.NumpyVersion(np.__version__) < "2.0.1":
+        pytest.skip("this NumPy rounds a tie to the odd observation")
     X, q = table(rows, 2), np.r_[np.arange(0, 101, 6.25), 99.901, 33.333, 0.0707]
     wanted = np.percentile(X, q, axis=0, method=method)
     assert_allclose(stats.percentile(X, q, method), wanted, rtol=1e-11)

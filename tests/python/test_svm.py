@@ -62,7 +62,8 @@ def test_scores_and_attributes_are_libsvms(model, kernel, classes, form):
         assert_allclose(reference.dense(model.coef_), reference.dense(theirs.coef_), 1e-4, 1e-3)
     if kernel in ("rbf", "precomputed"):
         assert_array_equal(model.support_, theirs.support_)
-        assert_array_equal(model.n_support_, theirs.n_support_)
+        counts = theirs.n_support_ if isinstance(model, dmx.SVC) else [len(theirs.support_)]
+        assert_array_equal(model.n_support_, counts)
         for name in ("dual_coef_", "support_vectors_"):
             found, expected = getattr(model, name), getattr(theirs, name)
             assert type(found) is type(expected)

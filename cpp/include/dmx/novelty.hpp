@@ -44,6 +44,15 @@ Matrix<double> rolling_std(const Table& x, const Window& window, const Times& ti
 Matrix<double> rolling_zscore(const Table& x, const Window& window, const Times& times = {},
                               const Context& context = {});
 
+struct Band {
+  Matrix<double> lower;
+  Matrix<double> upper;
+};
+
+/// For each row, the values that `rolling_zscore` would put at minus and plus `threshold`.
+Band rolling_band(const Table& x, const Window& window, const Times& times = {},
+                  double threshold = 3, const Context& context = {});
+
 struct MonitorOptions {
   Window window;
   double threshold = 3;  ///< A value is novel if its absolute score is above this.

@@ -38,7 +38,8 @@ double share_of_way(const ClassMeans& means, const Matrix<double>& line, MeanThr
   for (Index i = 0; i < along.rows(); ++i)
     spreads[means.classes.of_row[i]] += std::pow(along(i, 0) / length, 2);
   for (int c = 0; c < 2; ++c) {
-    spreads[c] /= means.moments.weights[c];
+    // Copies of one row show a spread of rounding alone.
+    spreads[c] = std::max(spreads[c] / means.moments.weights[c], std::pow(1e-12 * length, 2));
     if (threshold == MeanThreshold::std_ratio) spreads[c] = std::sqrt(spreads[c]);
   }
   // A class with no spread must not lie on the threshold itself.

@@ -32,6 +32,7 @@ void mix_rows(T* to, ConstView<T> factors, ConstView<T> rows) {
 
 template <class T>
 Matrix<double> FeaturePasses<T>::run(const Matrix<double>& vectors, Index more,
+                                     std::span<const double> centre,
                                      const std::function<void(Index, double*)>& change) const {
   const Index m = basis_.size();
   const Index given = vectors.rows();
@@ -44,6 +45,10 @@ Matrix<double> FeaturePasses<T>::run(const Matrix<double>& vectors, Index more,
       BasisTiles::segments(training_.size(), 64.0 * static_cast<double>(count * m));
   Matrix<double> sums(parts.count() * count, m, 0.0);
   Matrix<T> strip_sums(parts.count() * count, m);
+  Matrix<double> totals(parts.count(), count + 8, 0.0);  // Padded, to share no cache line.
+  std::vector<double> levels(count);
+  for (Index t = 0; t < given; ++t)
+    levels[t] = dot(centre.data(), vectors.row(t), std::ssize(centre));
 
   tiles_.for_each_strip(training_.rows(), parts, job_, [&](const StripOf<T>& strip) {
     const simd::FlushSubnormals flush;
@@ -54,10 +59,13 @@ Matrix<double> FeaturePasses<T>::run(const Matrix<double>& vectors, Index more,
       for (Index t = 0; t < given && given <= few; ++t) {
         factors(i, t) = dot(strip.values.row(i), coefficients.row(t), m);
       }
-      std::copy_n(factors.row(i), count, values.begin());
-      change(strip.rows.first + i, values.data());
+      for (Index t = 0; t < count; ++t) values[t] = factors(i, t) - levels[t];
+      if (change) change(strip.rows.first + i, values.data());
       const double share = weights[strip.rows.first + i] / heaviest;
-      for (Index t = 0; t < count; ++t) factors(i, t) = static_cast<T>(share * values[t]);
+      for (Index t = 0; t < count; ++t) {
+        factors(i, t) = static_cast<T>(share * values[t]);
+        totals(strip.segment, t) += factors(i, t);
+      }
     }
     const MatrixView<T> own = strip_sums.view().middle_rows(strip.segment * count, count);
     if (count > 2 * few) multiply<T>(factors.view().transposed(), strip.values, own);
@@ -69,9 +77,16 @@ Matrix<double> FeaturePasses<T>::run(const Matrix<double>& vectors, Index more,
   });
   for (Index segment = 1; segment < parts.count(); ++segment) {
     add_scaled(sums.data(), 1.0, sums.row(segment * count), count * m);
+    add_scaled(totals.data(), 1.0, totals.row(segment), count);
   }
   scale(sums.data(), heaviest, count * m);
-  return product(sums.view().middle_rows(0, count), basis_.root.view().transposed(), job_);
+  Matrix<double> result =
+      product(sums.view().middle_rows(0, count), basis_.root.view().transposed(), job_);
+  // About the centre a total is zero but for rounding, which a ridge system would amplify.
+  for (Index t = 0; t < count; ++t) {
+    add_scaled(result.row(t), -heaviest * totals(0, t), centre.data(), std::ssize(centre));
+  }
+  return result;
 }
 
 template class FeaturePasses<float>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "kernels/basis_tiles.hpp"
 
@@ -16,9 +17,9 @@ class FeaturePasses {
 
   /// `change(i, values)` gets row i's features times each of `vectors`, and `more` zeros. The
   /// result has a row for each of those values: the weighted sum of the features times what it
-  /// became.
-  Matrix<double> run(const Matrix<double>& vectors, Index more,
-                     const std::function<void(Index, double*)>& change) const;
+  /// became. The features are taken about `centre`, unless it is empty.
+  Matrix<double> run(const Matrix<double>& vectors, Index more, std::span<const double> centre,
+                     const std::function<void(Index, double*)>& change = {}) const;
 
  private:
   const Training& training_;

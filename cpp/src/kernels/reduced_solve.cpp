@@ -67,7 +67,7 @@ class Gradients {
     }
   }
 
-  // Steps in single precision gain a few digits at a time, which a pass in double then confirms.
+  // Steps in single precision gain up to five digits, which a pass in double then confirms.
   std::optional<RidgeSolution> run(double steps, bool rough) {
     Stage stage(job_, "solving by conjugate gradients", 1);
     const Matrix<double> right = sample();
@@ -79,7 +79,7 @@ class Gradients {
     for (double error = ease(residual).error; rough && error > tolerance && steps_left_ > 0;) {
       Matrix<double> next = u;
       try {
-        descend(FeaturePasses<float>(training_, basis_, job_), next, residual, 4e-3 * error, stage);
+        descend(FeaturePasses<float>(training_, basis_, job_), next, residual, 1e-5 * error, stage);
       } catch (const std::invalid_argument&) {  // A kernel value is beyond single precision.
         break;
       }
@@ -157,21 +157,20 @@ class Gradients {
     aim = std::max(aim, rough ? 0.7 * tolerance : 0);
     Matrix<double> direction(u.rows(), m, 0.0);
     std::vector<double> before(u.rows());
+    std::vector<double> errors;
     while (true) {
       const auto [eased, sizes, error] = ease(residual);
-      if (error <= aim || std::isinf(error) || steps_left_ <= 0) return error;
+      const bool stalled = rough && errors.size() >= 6 && error > errors[errors.size() - 6] / 2;
+      if (error <= aim || std::isinf(error) || stalled || steps_left_ <= 0) return error;
+      errors.push_back(error);
       steps_left_ -= rough ? rough_step : 1;
       stage.reach(std::log(error) / std::log(tolerance));
-      std::vector<double> levels(u.rows());
       for (Index t = 0; t < u.rows(); ++t) {
         scale(direction.row(t), before[t] > 0 ? sizes[t] / before[t] : 0, m);
         add_scaled(direction.row(t), 1.0, eased.row(t), m);
-        levels[t] = dot(centre_.data(), direction.row(t), m);
       }
       before = sizes;
-      Matrix<double> image = passes.run(direction, 0, [&](Index, double* values) {
-        for (Index t = 0; t < std::ssize(levels); ++t) values[t] -= levels[t];
-      });
+      Matrix<double> image = passes.run(direction, 0, centre_);
       add_scaled(image.data(), alpha_, direction.data(), image.size());
       for (Index t = 0; t < u.rows(); ++t) {
         if (!(sizes[t] > 0)) continue;
@@ -186,7 +185,7 @@ class Gradients {
   Matrix<double> residual_at(const FeaturePasses<double>& passes, const Matrix<double>& u) {
     const Index m = basis_.size();
     const Index count = u.rows();
-    const Matrix<double> sums = passes.run(u, 1, [&](Index i, double* values) {
+    const Matrix<double> sums = passes.run(u, 1, {}, [&](Index i, double* values) {
       Matrix<double> wanted(1, count);
       read(i, wanted.data());
       for (Index t = 0; t < count; ++t) values[t] = wanted(0, t) - values[t];

@@ -1,4 +1,6 @@
 // The rolling statistics of a whole table.
+#include <utility>
+
 #include "base/checks.hpp"
 #include "dmx/novelty.hpp"
 #include "novelty/stream.hpp"
@@ -33,6 +35,22 @@ Matrix<double> rolling_std(const Table& x, const Window& window, const Times& ti
 Matrix<double> rolling_zscore(const Table& x, const Window& window, const Times& times,
                               const Context& context) {
   return roll(Rule::of(Statistic::score, window), x, times, context);
+}
+
+Band rolling_band(const Table& x, const Window& window, const Times& times, double threshold,
+                  const Context& context) {
+  require_positive("threshold", threshold);
+  Rule rule = Rule::of(Statistic::score, window);
+  rule.statistic = Statistic::mean;
+  Matrix<double> lower = roll(rule, x, times, context);
+  rule.statistic = Statistic::deviation;
+  Matrix<double> upper = roll(rule, x, times, context);
+  for (Index i = 0; i < lower.size(); ++i) {
+    const double reach = threshold * upper.data()[i];
+    upper.data()[i] = lower.data()[i] + reach;
+    lower.data()[i] -= reach;
+  }
+  return {std::move(lower), std::move(upper)};
 }
 
 }  // namespace dmx::novelty

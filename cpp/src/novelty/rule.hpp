@@ -26,6 +26,7 @@ struct Rule {
   Index fewest;  ///< Fewer values give NaN.
   bool robust;
   double ddof;
+  bool looks_back;  ///< The window is the one before a row, not the one that ends with it.
 
   /// Checks the options.
   static Rule of(Statistic statistic, const Window& window, double ddof = 1);

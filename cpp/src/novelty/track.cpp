@@ -23,12 +23,13 @@ class QueueTrack : public Track {
   }
 
   Step step(double value, Time time) final {
-    const bool scores = rule_.statistic == Statistic::score;
-    if (rule_.count == 0) forget(time - Time{rule_.span}, scores);
-    if (std::isnan(value)) return scores ? Step{not_a_number, size()} : answer(value);
-    if (!scores) take(value, time);
+    if (rule_.count == 0) forget(time - Time{rule_.span}, rule_.looks_back);
+    if (std::isnan(value)) {
+      return rule_.statistic == Statistic::score ? Step{not_a_number, size()} : answer(value);
+    }
+    if (!rule_.looks_back) take(value, time);
     const Step result = answer(value);
-    if (scores) take(value, time);
+    if (rule_.looks_back) take(value, time);
     return result;
   }
 
@@ -147,7 +148,8 @@ class LaneTrack final : public QueueTrack<SumWindow<S>> {
 
 template <Statistic S>
 std::unique_ptr<Track> make_summing(const Rule& rule, const Held& held) {
-  if (rule.count > 0) return std::make_unique<LaneTrack<S>>(rule, SumWindow<S>(), held);
+  const bool suits_lanes = rule.count > 0 && rule.looks_back == (S == Statistic::score);
+  if (suits_lanes) return std::make_unique<LaneTrack<S>>(rule, SumWindow<S>(), held);
   return std::make_unique<QueueTrack<SumWindow<S>>>(rule, SumWindow<S>(), held);
 }
 

@@ -5,9 +5,16 @@ Input is read as in `dmx.stats`. Each column has its own window, which a missing
 
 from dmx.novelty._detector import ZScoreDetector
 from dmx.novelty._monitor import NoveltyMonitor
-from dmx.novelty._rolling import rolling_mean, rolling_std, rolling_zscore
+from dmx.novelty._rolling import rolling_band, rolling_mean, rolling_std, rolling_zscore
 
-__all__ = ["NoveltyMonitor", "ZScoreDetector", "rolling_mean", "rolling_std", "rolling_zscore"]
+__all__ = [
+    "NoveltyMonitor",
+    "ZScoreDetector",
+    "rolling_band",
+    "rolling_mean",
+    "rolling_std",
+    "rolling_zscore",
+]
 
 # Pickles then hold the public names, whichever file defines them.
 for _name in __all__:

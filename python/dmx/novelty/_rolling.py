@@ -6,6 +6,7 @@ from dmx import _core
 from dmx._arguments import number
 from dmx._columns import read_columns
 from dmx._config import context
+from dmx._regression import Interval
 from dmx._types import Data
 from dmx.novelty._times import Span
 from dmx.novelty._window import clock_of, read_window
@@ -50,6 +51,31 @@ def rolling_zscore(
     columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
     clock = clock_of(columns, times, span).times
     return columns.like(_core.rolling_zscore(columns.table, rule, clock, context()))
+
+
+def rolling_band(
+    x: Data,
+    window: int | None = None,
+    *,
+    span: Span | None = None,
+    times: Data = None,
+    min_periods: int | None = None,
+    robust: bool = False,
+    threshold: float = 3.0,
+) -> Interval:
+    """Return the `lower` and `upper` values beyond which each row's score passes `threshold`.
+
+    The other arguments are those of `rolling_zscore`.
+
+    Examples
+    --------
+    >>> rolling_band([1, 2, 3, 10], 3)
+    Interval(lower=array([nan, nan, nan, -1.]), upper=array([nan, nan, nan,  5.]))
+    """
+    columns, rule = read_columns("x", x), read_window(window, span, min_periods, robust)
+    clock, limit = clock_of(columns, times, span).times, number("threshold", threshold)
+    sides = _core.rolling_band(columns.table, rule, clock, limit, context())
+    return Interval(*map(columns.like, sides))
 
 
 def rolling_mean(

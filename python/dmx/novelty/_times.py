@@ -62,7 +62,7 @@ def read_moment(time: datetime) -> Clock:
 
 
 def read_times(times: Data, rows: int, span: Span | None) -> Clock:
-    values, zoned = _as_array(times)
+    values, zoned = as_array(times)
     if values.ndim != 1 or len(values) != rows:
         raise ValueError(
             f"times has shape {values.shape}, but must have one for each of {rows} rows"
@@ -101,7 +101,7 @@ def _tick_length(name: str, dtype: np.dtype[Any]) -> float:
     return _NANOSECONDS[unit] * steps
 
 
-def _as_array(times: Data) -> tuple[NDArray[Any], bool]:
+def as_array(times: Data) -> tuple[NDArray[Any], bool]:
     """Return the times, in UTC if they have a zone, and whether they have."""
     zone = None
     if is_from("pandas", times, "Series", "Index"):

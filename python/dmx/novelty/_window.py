@@ -21,9 +21,15 @@ def read_window(
     )
 
 
+def index_times(columns: Columns) -> Data:
+    """Return a pandas index if it holds times, or else None."""
+    index = columns.index
+    timed = index is not None and (index.dtype.kind in "mM" or index.inferred_type in _TIMES)
+    return index if timed else None
+
+
 def clock_of(columns: Columns, times: Data, span: Span | None) -> Clock:
     """Read the times of some rows. For a span, a pandas index of times stands in for them."""
-    index = columns.index
-    if times is None and span is not None and index is not None:
-        times = index if index.dtype.kind in "mM" or index.inferred_type in _TIMES else None
+    if times is None and span is not None:
+        times = index_times(columns)
     return Clock() if times is None else read_times(times, len(columns.table), span)

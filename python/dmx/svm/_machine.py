@@ -12,7 +12,7 @@ from dmx._callable_kernel import holds_items, read_items
 from dmx._input import read_weights
 from dmx._kernel_model import KernelModel, Training, expansion_attributes, is_function
 from dmx._record import Record
-from dmx._types import Data, Floats, RecordParts, SvmSolver
+from dmx._types import Codes, Data, Floats, RecordParts, SvmSolver
 from dmx._warn import warn
 from dmx.kernels import Kernel, Linear
 
@@ -35,7 +35,10 @@ class SupportVectorModel(KernelModel):
     verbose: bool | int
     warm_start: bool
     kernel_: Kernel | str
+    support_: Codes
     support_vectors_: Any
+    n_support_: Codes
+    kkt_violation_: float
 
     @property
     def coef_(self) -> Any:

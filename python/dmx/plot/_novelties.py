@@ -1,0 +1,72 @@
+"""A series against the band of its recent past."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from numpy.typing import NDArray
+
+from dmx._columns import read_columns
+from dmx._types import Data
+from dmx.novelty import rolling_band, rolling_zscore
+from dmx.novelty._times import Span, as_array
+from dmx.novelty._window import index_times
+from dmx.plot._canvas import BLUE, RED, add_key, labelled_axes
+from dmx.plot._table import read_vector
+
+_STRETCHES = 1500
+
+
+def novelties(
+    x: Data,
+    window: int | None = None,
+    *,
+    span: Span | None = None,
+    times: Data = None,
+    threshold: float = 3.0,
+    min_periods: int | None = None,
+    robust: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a series, the band that the window before each value allows, and the values outside it.
+
+    The arguments are those of `dmx.novelty.rolling_band`. A long series is drawn in 1,500
+    stretches, each with its extremes, its widest band and its most novel value. Times with a zone
+    are shown in UTC.
+    """
+    values, name = read_vector("x", x)
+    times = index_times(read_columns("x", x)) if times is None else times
+    rule: dict[str, Any] = {"span": span, "times": times, "min_periods": min_periods}
+    band = rolling_band(values, window, threshold=threshold, robust=robust, **rule)
+    sizes = np.abs(rolling_zscore(values, window, robust=robust, **rule))
+    places: NDArray[Any] = np.arange(len(values)) if times is None else as_array(times)[0]
+    across = "row" if times is None else getattr(times, "name", None) or "time"
+    if places.dtype.kind == "m":
+        places, across = places / np.timedelta64(1, "s"), f"{across}, in seconds"
+
+    length = -(-len(values) // _STRETCHES)
+    trace = np.union1d(_largest(values, length), _largest(-values, length))
+    novel = _largest(sizes, length)
+    novel = novel[sizes[novel] > threshold]
+    starts = np.arange(0, len(values), length)
+    lower, upper = np.fmin.reduceat(band.lower, starts), np.fmax.reduceat(band.upper, starts)
+
+    ax = labelled_axes(ax, across, name)
+    label = f"± {threshold:g} deviations"
+    found = f"novelties: {np.count_nonzero(sizes > threshold):,}"
+    entries = [
+        *ax.plot(places[trace], values[trace], color=BLUE, lw=0.8, label="series"),
+        ax.fill_between(places[starts], lower, upper, color=(BLUE, 0.2), lw=0, label=label),
+        ax.scatter(places[novel], values[novel], 30, "none", ec=RED, zorder=3, label=found),
+    ]
+    if places.dtype.kind == "M":
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))  # type: ignore[no-untyped-call]
+    add_key(ax, entries)
+    return ax
+
+
+def _largest(values: NDArray[Any], length: int) -> NDArray[np.intp]:
+    """Return the row of the largest value in each stretch, or of a gap if it is all missing."""
+    filled = np.pad(np.fmax(values, -np.inf), (0, -len(values) % length), constant_values=-np.inf)
+    return np.asarray(filled.reshape(-1, length).argmax(axis=1) + np.arange(0, len(values), length))
