@@ -13,6 +13,7 @@ from sklearn.datasets import load_svmlight_file
 
 Array = NDArray[Any]
 FASHION = Path("/usr/share/datasets/fashion-mnist")
+BUILD = Path(os.environ.get("DMX_BUILD", Path(__file__).parents[1] / "build"))
 
 
 class MissingError(Exception):
@@ -84,3 +85,9 @@ def raetsch_splits(name: str, count: int = 10) -> Iterator[tuple[Array, Array, A
     splits = np.loadtxt(path(f"raetsch/{name}_splits.csv"), delimiter=",", skiprows=1)
     for training in splits.T[:count] == 1:
         yield X[training], y[training], X[~training], y[~training]
+
+
+def program(name: str) -> Path:
+    if not (path := BUILD / name).exists():
+        raise MissingError(f"needs {path}, which `make bench` builds")
+    return path

@@ -61,9 +61,8 @@ def ridge_race() -> Race:
     )
 
 
-def memory(model: Any, classes: int = 0) -> Result:
+def memory(model: Any) -> Result:
     X, y = friedman(1_000_000)
-    y = np.argsort(np.argsort(y)) * classes // len(y) if classes else y
     start = time.perf_counter()
     peak = peak_bytes(partial(model.fit, X, y))[1] / 1e6
     return Result(peak, f"{peak:.0f} MB", f"in {duration(time.perf_counter() - start)}")

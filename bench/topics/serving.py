@@ -17,18 +17,15 @@ import dmx
 from bench import data
 from bench.measure import Race, Result, Workload, duration, seconds
 
-BUILD = Path(os.environ.get("DMX_BUILD", Path(__file__).parents[2] / "build"))
-
 
 @cache
 def folder() -> tempfile.TemporaryDirectory[str]:
     """It is beside the build, since the usual place for temporary files may be in memory."""
-    return tempfile.TemporaryDirectory(dir=BUILD)
+    return tempfile.TemporaryDirectory(dir=data.BUILD)
 
 
 def one_row(ours: Any, theirs: Any, table: Callable[[], tuple[Any, Any]]) -> Result:
-    if not (program := BUILD / "dmx-one-row").exists():
-        raise data.MissingError(f"needs {program}, which `make bench` builds")
+    program = data.program("dmx-one-row")
     X, y = table()
     row, path = X[:1], Path(folder().name, "model.npz")
     dmx.save(ours.fit(X, y), path)

@@ -47,16 +47,14 @@ Record fisher(py::handle ask, std::optional<double> shrinkage, bool auto_shrinka
 Record kernel_ridge(py::handle ask, const Kernel& kernel, bool standardize,
                     const std::vector<double>& alphas, bool fit_intercept, const RankParts& rank,
                     const Context& context) {
-  const KernelRidgeOptions options{kernel,      alphas.at(0), by_target(alphas), fit_intercept,
-                                   standardize, {},           rank.first,        rank.second};
+  const auto options = kernel_ridge_options({}, kernel, standardize, alphas, fit_intercept, rank);
   return record_of(blocks::fit_kernel_ridge(asking(ask), options, context));
 }
 
 Record kernel_fisher(py::handle ask, const Kernel& kernel, bool standardize, double alpha,
                      std::uint8_t penalty, const FisherRule& rule, const RankParts& rank,
                      const Context& context) {
-  const KernelFisherOptions options{kernel,      alpha, Penalty{penalty}, rule,
-                                    standardize, {},    rank.first,       rank.second};
+  const auto options = kernel_fisher_options({}, kernel, standardize, alpha, penalty, rule, rank);
   return record_of(blocks::fit_kernel_fisher(asking(ask), options, context));
 }
 

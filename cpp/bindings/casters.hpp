@@ -6,7 +6,6 @@
 #include <pybind11/stl.h>
 
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "convert.hpp"

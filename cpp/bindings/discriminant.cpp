@@ -20,9 +20,9 @@ Record least_squares(const Table& X, Labels y, Weights weights, const Kernel& ke
 Record fisher(const Table& X, Labels y, Weights weights, const Kernel& kernel, bool standardize,
               double alpha, std::uint8_t penalty, const FisherRule& rule, const RankParts& rank,
               const Context& context) {
-  return record_of(fit_kernel_fisher(
-      X, y, {kernel, alpha, Penalty{penalty}, rule, standardize, weights, rank.first, rank.second},
-      context));
+  const auto options =
+      kernel_fisher_options(weights, kernel, standardize, alpha, penalty, rule, rank);
+  return record_of(fit_kernel_fisher(X, y, options, context));
 }
 
 Record sparse_fisher(const Table& X, Labels y, Weights weights, const Kernel& kernel,

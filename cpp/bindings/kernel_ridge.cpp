@@ -12,8 +12,8 @@ namespace {
 Record ridge(const Table& X, ConstView<double> y, Weights weights, const Kernel& kernel,
              bool standardize, const std::vector<double>& alphas, bool fit_intercept,
              const RankParts& rank, const Context& context) {
-  const KernelRidgeOptions options{kernel,      alphas.at(0), by_target(alphas), fit_intercept,
-                                   standardize, weights,      rank.first,        rank.second};
+  const auto options =
+      kernel_ridge_options(weights, kernel, standardize, alphas, fit_intercept, rank);
   return record_of(fit_kernel_ridge(X, y, options, context));
 }
 

@@ -10,6 +10,7 @@
 #include "casters.hpp"
 #include "dmx/cluster.hpp"
 #include "dmx/discriminant.hpp"
+#include "dmx/kernel_ridge.hpp"
 #include "dmx/search.hpp"
 #include "dmx/stats.hpp"
 #include "dmx/svm.hpp"
@@ -22,6 +23,20 @@ using RankParts = std::pair<std::optional<Index>, std::uint64_t>;
 /// One alpha is for all targets.
 inline std::vector<double> by_target(const std::vector<double>& alphas) {
   return alphas.size() == 1 ? std::vector<double>() : alphas;
+}
+
+inline KernelRidgeOptions kernel_ridge_options(Weights weights, const Kernel& kernel,
+                                               bool standardize, const std::vector<double>& alphas,
+                                               bool fit_intercept, const RankParts& rank) {
+  return {kernel,      alphas.at(0), by_target(alphas), fit_intercept,
+          standardize, weights,      rank.first,        rank.second};
+}
+
+inline KernelFisherOptions kernel_fisher_options(Weights weights, const Kernel& kernel,
+                                                 bool standardize, double alpha,
+                                                 std::uint8_t penalty, const FisherRule& rule,
+                                                 const RankParts& rank) {
+  return {kernel, alpha, Penalty{penalty}, rule, standardize, weights, rank.first, rank.second};
 }
 
 /// n_clusters, seeding, n_init, max_iter, refine and seed.

@@ -1,8 +1,5 @@
 #include "dmx/stats.hpp"
 
-#include <tuple>
-#include <vector>
-
 #include "options.hpp"
 #include "summaries.hpp"
 #include "topics.hpp"

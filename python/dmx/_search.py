@@ -108,7 +108,9 @@ def _family_name(record: Record, family: int) -> str:
     if len(terms) > 1 or not math.isnan(terms[0, 1]):
         return repr(kernel)
     name = _KINDS[int(terms[0, 0])]
-    return f"{name} {kernel.degree}" if isinstance(kernel, Polynomial) else name
+    if not isinstance(kernel, Polynomial):
+        return name
+    return f"{name} {kernel.degree}" + ("" if kernel.coef0 == 1 else f", coef0={kernel.coef0:g}")
 
 
 def _parameters(kernel: Kernel | str, terms: Data) -> dict[str, Any]:

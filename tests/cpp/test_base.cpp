@@ -62,6 +62,13 @@ TEST(an_exception_of_the_hook_reaches_the_caller) {
   CHECK_THROWS(std::logic_error, "mine", parallel_for(Job(context), 100000, Work(heavy), nap));
 }
 
+TEST(a_nested_call_gets_only_the_time_that_is_left) {
+  const Context context{.time_limit = 0.01};
+  const Job job(context);
+  while (!job.out_of_time()) std::this_thread::yield();
+  CHECK(job.nested().time_limit <= 1e-9);
+}
+
 TEST(the_memory_limit_names_the_size) {
   const Context context{.memory_limit = 1000};
   CHECK_THROWS(std::bad_alloc, "this needs 2.5 GB, but memory_limit is 1 kB",

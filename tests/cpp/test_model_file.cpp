@@ -119,6 +119,16 @@ TEST(a_failed_save_leaves_the_old_file_and_no_other) {
   CHECK_THROWS(std::ios_base::failure, "writing", save(small_record(), closed));
 }
 
+TEST(records_that_could_not_be_evaluated_are_refused) {
+  const Matrix<double> K{{2, 1}, {1, 2}};
+  Record record = fit_kernel_ridge(K, K, {.kernel = Kernel::precomputed()}).model.record();
+  record.set("weights", Array::of(Matrix<double>(2, 2, 0.0)));
+  CHECK_THROWS(std::invalid_argument, "no meaning", KernelRegressor{record});
+  std::vector<Kernel::Term> terms = (2.0 * Kernel::linear()).terms();
+  terms.resize(100'000, Kernel::Term{terms.back()});
+  CHECK_THROWS(std::invalid_argument, "nests more than", Kernel{terms});
+}
+
 TEST(names_come_as_utf8) {
   const std::u32string letters(U"\u00F6l\0\U0001F41Dab", 6);
   Record record = small_record();

@@ -178,6 +178,15 @@ def test_both_kinds_of_function_are_metrics():
         assert_array_equal(copy.predict(X + 0.3), expected)
 
 
+def test_a_function_of_a_table_gets_bounded_blocks():
+    def metric(rows):
+        assert len(rows) < 3000
+        return cdist(rows, rows)
+
+    model = AgglomerativeClustering(linkage="single", metric=metric).fit([[0], [1], [9]])
+    assert_array_equal(model.predict(np.zeros((5000, 1))), model.labels_[0])
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine"])
 @pytest.mark.parametrize("shape", [(3, 2), (260, 3), (200, 25), (130, 70)])
 def test_diana_is_its_definition(metric, shape):

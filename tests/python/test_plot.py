@@ -1,7 +1,6 @@
 """Each picture holds what the model says, whatever the names and the size of the table."""
 
 import io
-import subprocess
 import sys
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from catalogue import run_python
 from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
@@ -199,6 +199,27 @@ def test_a_rare_class_outlasts_thinning(ax):
     assert (len(dots(ax, "0")), len(dots(ax, "1"))) == (3999, 3)
 
 
+def test_a_rare_cluster_outlasts_thinning(ax):
+    rows, _ = make_blobs([100_000, 3], centers=[[0, 0], [900, 0]], random_state=0)
+    plot.clusters(dmx.KMeans(2, init=[[0, 0], [900, 0]]).fit(rows), rows, ax=ax)
+    assert len(dots(ax, "cluster 1")) == 3
+
+
+def test_probabilities_move_the_threshold_but_not_the_margins(ax):
+    rows, classes = make_blobs([300, 30], centers=[[0, 0], [2, 0]], random_state=0)
+    model = dmx.SVC(probability=True, random_state=0).fit(rows, classes)
+    cut = drawn(plot.discriminant_values(model, rows, classes, ax=ax), "threshold").get_xdata()[0]
+    assert_array_equal(model.decision_function(rows) > cut, model.predict(rows))
+    assert abs(cut) > 0.05
+    key = plot.decision_regions(model, rows, classes, ax=Figure().subplots()).get_legend()
+    assert "margins" in [text.get_text() for text in key.get_texts()]
+
+
+def test_a_count_window_takes_times_in_any_order(ax):
+    newest_first = pd.Series(X[:, 0], pd.date_range("2020", periods=len(X))[::-1])
+    assert plot.novelties(newest_first, 10, ax=ax).get_xlabel() == "row"
+
+
 def test_correlation_and_sample_means(ax):
     assert_allclose(plot.correlation(WIDE, ax=ax).images[0].get_array(), np.corrcoef(WIDE.T))
     ax = plot.sample_means([0, 1, None], 25, ax=Figure().subplots())
@@ -257,5 +278,5 @@ def test_the_demo_saves_every_picture(tmp_path, monkeypatch):
 
 def test_without_matplotlib_it_names_the_extra():
     code = "import sys; sys.modules['matplotlib'] = None; import dmx; dmx.plot"
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    result = run_python("-c", code)
     assert "pip install 'dmx-mining[plot]'" in result.stderr

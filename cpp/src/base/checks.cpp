@@ -18,7 +18,7 @@ void check_entry(std::string_view name, double value, Index row, Index col) {
 
 // Without an early exit, so that it vectorises.
 template <class T>
-bool all_finite(const T* values, Index count, Index stride) {
+bool are_finite(const T* values, Index count, Index stride) {
   int bad = 0;
   for (Index i = 0; i < count; ++i) {
     bad |= static_cast<int>(!(std::abs(values[i * stride]) <= std::numeric_limits<T>::max()));
@@ -27,13 +27,13 @@ bool all_finite(const T* values, Index count, Index stride) {
 }
 
 template <class T>
-bool all_finite(ConstView<T> values) {
+bool are_finite(ConstView<T> values) {
   if (std::abs(values.row_stride) < std::abs(values.col_stride)) values = values.transposed();
   if (values.col_stride == 1 && values.row_stride == values.cols) {
-    return all_finite(values.data, values.rows * values.cols, 1);
+    return are_finite(values.data, values.rows * values.cols, 1);
   }
   for (Index i = 0; i < values.rows; ++i) {
-    if (!all_finite(values.row(i), values.cols, values.col_stride)) return false;
+    if (!are_finite(values.row(i), values.cols, values.col_stride)) return false;
   }
   return true;
 }
@@ -42,7 +42,7 @@ template <class T>
 void check_entries(std::string_view name, ConstView<T> table, const Job& job) {
   const Blocks blocks{table.rows, ceil_div(1 << 18, table.cols)};
   parallel_for(job, blocks, Work(table.rows, table.cols, 8), [&](Range rows) {
-    if (all_finite(table.middle_rows(rows.first, rows.count))) return;
+    if (are_finite(table.middle_rows(rows.first, rows.count))) return;
     for (Index i = rows.first; i < rows.end(); ++i) {
       for (Index j = 0; j < table.cols; ++j) check_entry(name, table(i, j), i, j);
     }
@@ -111,6 +111,15 @@ void require_non_negative(std::string_view name, double value) {
 
 void require_length(std::string_view name, Index length, Index rows) {
   require(length == rows, name, " has ", length, " rows, but X has ", rows);
+}
+
+bool all_finite(const double* values, Index count) {
+  return are_finite(values, count, 1);
+}
+
+void check_inertia(double inertia) {
+  require(std::isfinite(inertia),
+          "the inertia overflows double precision: rescale X or the weights");
 }
 
 std::vector<double> checked_alphas(double alpha, std::vector<double> by_target, Index targets) {

@@ -46,6 +46,9 @@ inline void require_dense(std::string_view name, const Table& table) {
   require(!table.is_sparse(), name, " is sparse, but must be dense");
 }
 
+bool all_finite(const double* values, Index count);
+void check_inertia(double inertia);
+
 /// Requires rows and columns, finite values and, if sparse, a sound structure.
 void check_table(std::string_view name, const Table& table, const Job& job);
 

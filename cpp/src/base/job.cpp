@@ -35,6 +35,9 @@ struct Job::State {
   const Stage* stage = nullptr;
 
   bool on_caller() const { return std::this_thread::get_id() == caller; }
+  double time_left() const {
+    return context.time_limit - std::chrono::duration<double>(Clock::now() - start).count();
+  }
 };
 
 Job::Job(const Context& context) : state_(std::make_shared<State>(context)) {
@@ -70,8 +73,14 @@ void Job::checkpoint() const {
 }
 
 bool Job::out_of_time() const {
-  return std::chrono::duration<double>(Clock::now() - state_->start).count() >
-         state_->context.time_limit;
+  return state_->time_left() < 0;
+}
+
+Context Job::nested() const {
+  Context inner = state_->context;
+  inner.time_limit = std::max(state_->time_left(), 1e-9);
+  inner.progress = [job = *this](const Progress&) { return job.checkpoint(), true; };
+  return inner;
 }
 
 double Job::memory_limit() const {

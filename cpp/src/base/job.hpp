@@ -31,6 +31,10 @@ class Job {
 
   bool out_of_time() const;
 
+  /// For a public function that this job calls: its settings, with the time that is left. Short
+  /// calls never reach a report of their own, so this job makes the reports for all.
+  Context nested() const;
+
   /// Throws `MemoryLimitError` unless `bytes` are within the limit. `work` names what needs them,
   /// and `remedy` how to need less.
   void require_memory(double bytes, std::string_view work, std::string_view remedy) const;

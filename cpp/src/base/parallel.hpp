@@ -16,6 +16,11 @@ constexpr Index round_up(Index value, Index multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
+/// An odd number of cache lines of `line` values, so that rows fall in different cache sets.
+constexpr Index odd_stride(Index count, Index line = 8) {
+  return (ceil_div(count, line) | 1) * line;
+}
+
 /// Positions `first` up to `first + count`.
 struct Range {
   Index first = 0;

@@ -130,13 +130,13 @@ Index checked_rank(std::optional<Index> rank, const Kernel& kernel) {
   return *rank;
 }
 
-FeatureSums ask_sums(const Ask& ask, const Basis& basis, Record question) {
+FeatureSums ask_sums(const Ask& ask, const Basis& basis, Record question, const Job& job) {
   add_basis(basis, question);
   add_root(basis, question);
   const Record answer = ask(question);
   const Index m = basis.size();
   answer.require_shape<double>("sum_products", m * (m + 1) / 2, 1);
-  FeatureSums sums{Symmetric<double>::upper_of(Matrix<double>(m, m, 0.0)),
+  FeatureSums sums{Symmetric<double>::zeros(m, job),
                    Matrix<double>(answer.matrix<double>("sum_cross")),
                    values_in(answer, "sum_totals")};
   const double* next = answer.vector<double>("sum_products").data();
@@ -235,7 +235,7 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Ask& ask,
   Record question{.kind = "features"};
   question.set("shift", Array::of(shift));
   RidgeSolution solution =
-      ReducedSystem(basis, ask_sums(ask, basis, question), shift, {options.fit_intercept}, job)
+      ReducedSystem(basis, ask_sums(ask, basis, question, job), shift, {options.fit_intercept}, job)
           .solve(alphas, job);
   const std::vector<Index> terms = chooser.sorted(basis, solution.coefficients);
   const Record record =
@@ -261,7 +261,7 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Ask& ask,
                      options.seed, classes);
   Record question{.kind = "features"};
   add_classes(survey, question);
-  ReducedFit fit = ReducedSystem(basis, ask_sums(ask, basis, question),
+  ReducedFit fit = ReducedSystem(basis, ask_sums(ask, basis, question, job),
                                  std::vector<double>(classes), form_of(options.penalty), job)
                        .solve_for_left_out(options.alpha, job);
 

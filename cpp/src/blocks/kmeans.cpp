@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "base/checks.hpp"
 #include "base/random.hpp"
@@ -42,13 +41,11 @@ struct Run {
 
 class Search {
  public:
-  Search(const Ask& ask, const Survey& survey, const KMeansOptions& options, const Job& job,
-         const Context& context)
+  Search(const Ask& ask, const Survey& survey, const KMeansOptions& options, const Job& job)
       : ask_(ask),
         survey_(survey),
         options_(options),
         job_(job),
-        context_(context),
         random_(options.seed),
         factors_(survey.cols()) {
     if (options.standardize) {
@@ -65,10 +62,7 @@ class Search {
   }
 
   Record model_of(const Matrix<double>& centres) const {
-    std::vector<int> names(centres.rows());
-    std::iota(names.begin(), names.end(), 0);
-    return cluster::prototypes_record(survey_.cols(), Metric::euclidean, centres, std::move(names),
-                                      scaling_);
+    return cluster::centres_record(centres, scaling_);
   }
 
   Matrix<double> drawn_start() {
@@ -178,7 +172,7 @@ class Search {
                           .seed = random_.bits(),
                           .sample_weight = weights};
     if (start.size() > 0) options.starts = {start};
-    Matrix<double> centres(dmx::fit_kmeans(rows, options, context_).model.points());
+    Matrix<double> centres(dmx::fit_kmeans(rows, options, job_.nested()).model.points());
     for (Index k = 0; k < centres.size(); ++k) {
       centres.data()[k] = centres.data()[k] / factors_[k % d] + mean[k % d];
     }
@@ -189,7 +183,6 @@ class Search {
   const Survey& survey_;
   const KMeansOptions& options_;
   const Job& job_;
-  const Context& context_;
   Random random_;
   cluster::Scaling scaling_;
   double unit_ = 1;
@@ -265,7 +258,7 @@ Fit<Prototypes, PartitionSummary> fit_kmeans(const Ask& ask, const KMeansOptions
   job.require_memory(1000.0 * static_cast<double>(options.n_clusters * (survey.cols() + 4)),
                      message("k-means with ", options.n_clusters, " centres"), "take fewer");
 
-  Search search(ask, survey, options, job, context);
+  Search search(ask, survey, options, job);
   const Index starts = options.starts.empty() ? options.n_init : std::ssize(options.starts);
   const bool refines = options.refine.value_or(options.starts.empty());
   Run best;
@@ -274,14 +267,14 @@ Fit<Prototypes, PartitionSummary> fit_kmeans(const Ask& ask, const KMeansOptions
   for (Index number = 0; number < starts && (number == 0 || !job.out_of_time()); ++number) {
     Matrix<double> centres =
         options.starts.empty() ? search.drawn_start() : Matrix<double>(options.starts[number]);
-    Run run = search.lloyd(refines ? search.refined(std::move(centres)) : std::move(centres));
+    if (refines && !job.out_of_time()) centres = search.refined(std::move(centres));
+    Run run = search.lloyd(std::move(centres));
     longest = std::max(longest, run.summary.iterations);
     if (number > 0 && search.error() >= least) continue;
     least = search.error();
     best = std::move(run);
   }
-  require(std::isfinite(best.summary.inertia),
-          "the inertia overflows double precision: rescale X or the weights");
+  check_inertia(best.summary.inertia);
   best.summary.iterations = longest;
   if (job.out_of_time()) best.summary.termination = Termination::time_limit;
   return {Prototypes(search.model_of(best.centres)), std::move(best.summary)};

@@ -1,5 +1,4 @@
 // Condensing the rows of blocks, which is all that a linear fit asks and the first that others do.
-#include <algorithm>
 #include <map>
 
 #include "base/checks.hpp"

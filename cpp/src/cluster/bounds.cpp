@@ -138,11 +138,11 @@ void Bounds::loosen(std::span<const double> distances) {
     }
     add(group_travel_[group], most);
   }
-  // Reading a long row costs more than measuring it, so it also meets the centres that will
-  // soon overlap.
-  if (width_ > 1) return;
+  // Coming back to a row costs more than measuring it, and most so if it is long, so it also meets
+  // the groups that will overlap in a step or two.
+  const double steps = width_ == 1 ? 2 : 1;
   const double total = std::accumulate(distances.begin(), distances.end(), 0.0);
-  foresight_ = static_cast<float>(2 * total / static_cast<double>(centres_.size()));
+  foresight_ = static_cast<float>(steps * total / static_cast<double>(centres_.size()));
 }
 
 void Bounds::forget(Index i) {

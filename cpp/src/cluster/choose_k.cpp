@@ -82,7 +82,7 @@ std::vector<Index> checked_candidates(std::vector<Index> candidates, Index rows)
 ChoiceOfK choose_k(const Table& X, const ChooseKOptions& options, const Context& context) {
   using namespace cluster;
   const Job job(context);
-  require(!X.is_sparse(), "choose_k does not take sparse input: pass a dense X");
+  require_dense("X", X);
   check_table("X", X, job);
   require(options.max_silhouette_rows >= 2, "max_silhouette_rows is ", options.max_silhouette_rows,
           ", but must be at least 2");
@@ -94,10 +94,7 @@ ChoiceOfK choose_k(const Table& X, const ChooseKOptions& options, const Context&
   std::vector<Labelling> labellings;
   const std::vector<Index> candidates = checked_candidates(options.candidates, X.rows());
   {
-    // Short fits never reach a report of their own, so this job makes the reports for all.
     Stage stage(job, "trying numbers of clusters", static_cast<double>(candidates.size()));
-    Context each = context;
-    each.progress = [&](const Progress&) { return job.checkpoint(), true; };
     for (const Index k : candidates) {
       if (!labellings.empty() && job.out_of_time()) {
         choice.termination = Termination::time_limit;
@@ -105,7 +102,7 @@ ChoiceOfK choose_k(const Table& X, const ChooseKOptions& options, const Context&
       }
       const PartitionSummary fit =
           fit_kmeans(X, {.n_clusters = k, .seed = options.seed, .standardize = options.standardize},
-                     each)
+                     job.nested())
               .summary;
       if (fit.termination == Termination::time_limit) choice.termination = fit.termination;
       require(k == 1 || fit.occupied > 1, "X has too few distinct rows to choose k: all are equal");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -31,9 +32,21 @@ Record prototypes_record(Index features, Metric metric, Matrix<double> points,
   return record;
 }
 
-void check_counts(Index n_clusters, Index n_init, Index max_iter, Index rows, Index weighted_rows) {
+Record centres_record(Matrix<double> centres, const Scaling& scaling) {
+  std::vector<int> names(centres.rows());
+  std::iota(names.begin(), names.end(), 0);
+  const Index features = centres.cols();
+  return prototypes_record(features, Metric::euclidean, std::move(centres), std::move(names),
+                           scaling);
+}
+
+void check_row_count(Index rows) {
   require(rows <= std::numeric_limits<std::int32_t>::max(), "X has ", rows,
           " rows, but must have fewer than 2^31");
+}
+
+void check_counts(Index n_clusters, Index n_init, Index max_iter, Index rows, Index weighted_rows) {
+  check_row_count(rows);
   check_cluster_count(n_clusters, rows);
   require(n_clusters <= weighted_rows, "n_clusters is ", n_clusters, ", but only ", weighted_rows,
           " rows have a positive weight");

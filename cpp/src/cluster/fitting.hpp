@@ -21,6 +21,12 @@ struct Scaling {
 Record prototypes_record(Index features, Metric metric, Matrix<double> points,
                          std::vector<int> labels, const Scaling& scaling);
 
+/// Each centre is its own cluster.
+Record centres_record(Matrix<double> centres, const Scaling& scaling);
+
+/// Labels and merges hold rows in 32 bits.
+void check_row_count(Index rows);
+
 /// Requires that the rows of positive weight are enough for the clusters, and the counts positive.
 void check_counts(Index n_clusters, Index n_init, Index max_iter, Index rows, Index weighted_rows);
 

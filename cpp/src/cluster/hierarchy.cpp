@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -32,9 +31,8 @@ class Input {
  public:
   Input(const Table& X, Metric metric, bool standardize, const Job& job)
       : X_(X), metric_(metric), job_(job) {
-    require(!X.is_sparse(), "hierarchies do not take sparse input: pass a dense X");
-    require(X.rows() <= std::numeric_limits<std::int32_t>::max(), "X has ", X.rows(),
-            " rows, but must have fewer than 2^31");
+    require_dense("X", X);
+    check_row_count(X.rows());
     require(!is_precomputed() || X.rows() == X.cols(),
             "a distance matrix must be square, but X has ", X.rows(), " rows and ", X.cols(),
             " columns");

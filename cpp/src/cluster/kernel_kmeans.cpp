@@ -192,8 +192,7 @@ Fit<KernelClusterer, PartitionSummary> fit_kernel_kmeans(const Table& X,
       X, sample, choose_space(X, sample, options.kernel, {options.standardize, true}, job)};
   Clustering found = options.rank ? cluster_in_span(training, *options.rank, options, job)
                                   : cluster_exactly(training, options, job);
-  require(std::isfinite(found.inertia),
-          "the inertia overflows double precision: rescale X or the weights");
+  check_inertia(found.inertia);
 
   KernelClusterer model(std::move(found.record));
   std::vector<int> labels = model.predict(X, context);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/checks.hpp"
@@ -127,13 +126,9 @@ Fit<Prototypes, PartitionSummary> fit_kmeans(const Table& X, const KMeansOptions
                            std::move(sample.weights), bounds},
                           options, limits, job);
   const double inertia = best.inertia * frame.unit * frame.unit;
-  require(std::isfinite(inertia),
-          "the inertia overflows double precision: rescale X or the weights");
+  check_inertia(inertia);
 
-  std::vector<int> names(options.n_clusters);
-  std::iota(names.begin(), names.end(), 0);
-  Prototypes model(prototypes_record(X.cols(), Metric::euclidean, std::move(best.centres),
-                                     std::move(names), scaling));
+  Prototypes model(centres_record(std::move(best.centres), scaling));
   std::vector<int> labels = whole ? std::move(best.labels) : model.predict(X, context);
   const Index occupied = count_occupied(labels, weights, options.n_clusters);
   return {std::move(model),

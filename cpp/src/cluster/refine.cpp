@@ -1,7 +1,6 @@
 #include "cluster/refine.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>

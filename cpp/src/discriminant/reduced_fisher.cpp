@@ -56,10 +56,8 @@ Fit<KernelClassifier, FisherSummary> fit_reduced_fisher(const Training& training
                                                         std::uint64_t seed, const Job& job) {
   const Targets targets = analysis.targets();
   const Basis basis = choose_basis(training, rank, targets.count(), seed, job);
-  ReducedFit fit =
-      ReducedSystem(basis, FeatureSums::of(basis, training.X, training.sample, targets, job),
-                    targets.shift, form_of(penalty), job)
-          .solve_for_left_out(alpha, job);
+  ReducedFit fit = ReducedSystem(basis, training.X, training.sample, targets, form_of(penalty), job)
+                       .solve_for_left_out(alpha, job);
   auto projection = analysis.find_projection(misfit_of(fit));
   const LeftOutProjections left_out(analysis, training.X, basis, fit.readout, projection, job);
   auto scoring = analysis.normal_scoring(projection, left_out.spread(projection, job), job);

@@ -4,19 +4,13 @@
 #include <cmath>
 
 #include "base/checks.hpp"
+#include "linalg/column_tile.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
 namespace {
 
 using simd::Doubles;
-
-MatrixView<double> room_in(Matrix<double>& scratch, Index rows, Index cols) {
-  // An odd number of cache lines, so that a column does not fall in one cache set.
-  const Index stride = (ceil_div(cols, 8) | 1) * 8;
-  if (scratch.size() < rows * stride) scratch = Matrix<double>(rows, stride);
-  return {scratch.data(), rows, cols, stride};
-}
 
 // The weighted sums of the offsets from the centres, and of their squares.
 struct Sums {

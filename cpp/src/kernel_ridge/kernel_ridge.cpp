@@ -172,8 +172,7 @@ Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(const Table& X, C
   if (options.rank) {
     SearchResult found = search_reduced(problem, grid, *options.rank, job);
     const Basis basis = choose_basis(found.best, *options.rank, y.cols, grid.seed, job);
-    ReducedFit best = ReducedSystem(basis, FeatureSums::of(basis, X, sample, problem.targets, job),
-                                    problem.targets.shift, form, job)
+    ReducedFit best = ReducedSystem(basis, X, sample, problem.targets, form, job)
                           .solve_for_left_out(found.alpha, job);
     const Matrix<double> left_out =
         left_out_residuals(best.readout, BasisTiles(basis, best.readout.map, job), X, sample,

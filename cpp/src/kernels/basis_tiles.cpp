@@ -19,11 +19,6 @@ bool is_zero_row(ConstView<T> block, Index row) {
   return true;
 }
 
-// So that a column does not fall in one cache set.
-Index padded(Index cols) {
-  return (ceil_div(cols, 16) | 1) * 16;
-}
-
 }  // namespace
 
 template <class T>
@@ -61,7 +56,7 @@ void TilesOf<T>::for_each_strip(const Selection& rows, Blocks parts, const Job& 
   const int members =
       team_size(job, parts.count(), Work(rows.size(), size, features + outputs_ + 32));
   std::vector<KernelRows<T>> prepared(members, KernelRows<T>(basis_.space));
-  Matrix<T> scratch(members * height, padded(size + outputs_));
+  Matrix<T> scratch(members * height, odd_stride(size + outputs_, 16));
   run_team(job, members, parts.count(), [&](Index segment, int member) {
     const Blocks strips{parts[segment].count, height};
     for (Index s = 0; s < strips.count(); ++s) {

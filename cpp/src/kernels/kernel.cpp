@@ -34,13 +34,18 @@ Kernel join(const Kernel& left, const Kernel& right, Kind how) {
 }  // namespace
 
 Kernel::Kernel(std::vector<Term> terms) : terms_(std::move(terms)) {
-  int values = 0;
+  std::vector<int> depths;  // Of the kernels so far. Evaluating one recurses that deep.
   for (const Term& term : terms_) {
     check(term);
-    require(values >= operands(term.kind), "a sum, product or scaling lacks its kernels");
-    values += 1 - operands(term.kind);
+    require(std::ssize(depths) >= operands(term.kind),
+            "a sum, product or scaling lacks its kernels");
+    int depth = 0;
+    for (int k = 0; k < operands(term.kind); ++k, depths.pop_back())
+      depth = std::max(depth, depths.back() + 1);
+    require(depth <= 2000, "the kernel nests more than 2000 sums, products and scalings");
+    depths.push_back(depth);
   }
-  require(values == 1, "the terms make ", values, " kernels, but must make one");
+  require(depths.size() == 1, "the terms make ", depths.size(), " kernels, but must make one");
   require(is(Kind::precomputed) || !contains(Kind::precomputed),
           "a precomputed kernel cannot be part of another: combine the matrices instead");
 }

@@ -44,8 +44,7 @@ void of_products(const Kernel::Term& term, const double* x, ConstView<double> ba
   } else {
     apply_power(out, basis.rows, term.degree);
   }
-  require(std::all_of(out, out + basis.rows, [](double value) { return std::isfinite(value); }),
-          kernel_overflows);
+  require(all_finite(out, basis.rows), kernel_overflows);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "base/checks.hpp"
 #include "kernels/kernel_rows.hpp"

@@ -93,9 +93,7 @@ SearchResult search_reduced(const SearchProblem& problem, const SearchGrid& grid
   const Trials trials = try_widths(candidates, 1, job, [&](Index c, const Job&) {
     training.space = candidates[c].space;
     const Basis basis = choose_basis(training, rank, targets.count(), grid.seed, job);
-    const ReducedSystem system(basis,
-                               FeatureSums::of(basis, problem.X, problem.sample, targets, job),
-                               targets.shift, problem.form, job);
+    const ReducedSystem system(basis, problem.X, problem.sample, targets, problem.form, job);
     const std::vector<double> alphas =
         list_alphas(grid, system.trace() / static_cast<double>(training.size()));
     const Index count = std::ssize(alphas);

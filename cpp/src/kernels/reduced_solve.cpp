@@ -117,11 +117,8 @@ class Gradients {
     drawn.weights.insert(drawn.weights.end(), rest.weights.begin(), rest.weights.end());
     const Targets own{std::vector<double>(targets_.count()),
                       [&](Index i, double* out) { read(drawn.rows[i], out); }};
-    const ReducedSystem system(
-        basis_,
-        FeatureSums::of(basis_, training_.X, {pick(all.rows, drawn.rows), drawn.weights}, own,
-                        job_),
-        own.shift, {intercept_}, job_);
+    const ReducedSystem system(basis_, training_.X, {pick(all.rows, drawn.rows), drawn.weights},
+                               own, {intercept_}, job_);
     if (alpha_ >= least_alpha(system.trace())) {
       sampled_ = Ldlt<double>::factor(shifted(system.matrix(), alpha_), job_);
     }
@@ -135,7 +132,7 @@ class Gradients {
 
   Eased ease(const Matrix<double>& residual) {
     Matrix<double> turned(residual.view().transposed());
-    if (sampled_) sampled_->solve(turned, job_);
+    sampled_->solve(turned, job_);
     Eased eased{Matrix<double>(turned.view().transposed()), {}};
     for (Index t = 0; t < residual.rows(); ++t) {
       eased.sizes.push_back(dot(residual.row(t), eased.vectors.row(t), residual.cols()));
@@ -237,8 +234,7 @@ RidgeSolution solve_reduced(const Training& training, const Basis& basis, const 
     Gradients gradients(training, basis, targets, alphas[0], intercept, job);
     if (auto solution = gradients.run(2 * steps, rough)) return std::move(*solution);
   }
-  return ReducedSystem(basis, FeatureSums::of(basis, training.X, training.sample, targets, job),
-                       targets.shift, {intercept}, job)
+  return ReducedSystem(basis, training.X, training.sample, targets, {intercept}, job)
       .solve(alphas, job);
 }
 

@@ -15,14 +15,6 @@
 namespace dmx {
 namespace {
 
-double checked_trace(const Symmetric<double>& matrix) {
-  double trace = 0;
-  for (Index j = 0; j < matrix.size(); ++j) trace += std::abs(matrix(j, j));
-  require(std::isfinite(4 * trace),
-          "the kernel matrix overflows double precision: rescale the columns or the weights");
-  return trace;
-}
-
 NormalFactor factor_of(const Symmetric<double>& matrix, double alpha, const Job& job) {
   auto factor =
       NormalFactor::by_ldlt(shifted(matrix, alpha), std::numeric_limits<double>::infinity(), job);

@@ -46,6 +46,10 @@ class ReducedSystem {
  public:
   ReducedSystem(const Basis& basis, FeatureSums sums, std::vector<double> shift, KernelForm form,
                 const Job& job);
+  ReducedSystem(const Basis& basis, const Table& X, const Sample& sample, const Targets& targets,
+                KernelForm form, const Job& job)
+      : ReducedSystem(basis, FeatureSums::of(basis, X, sample, targets, job), targets.shift, form,
+                      job) {}
 
   const Symmetric<double>& matrix() const { return matrix_; }
   const Matrix<double>& right_side() const { return right_; }

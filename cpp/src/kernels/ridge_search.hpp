@@ -1,8 +1,6 @@
 // Exact leave-one-out over a grid. One tridiagonal reduction of a width serves all ridge terms.
 #pragma once
 
-#include <vector>
-
 #include "dmx/search.hpp"
 #include "kernels/feature_sums.hpp"
 #include "kernels/ridge_system.hpp"

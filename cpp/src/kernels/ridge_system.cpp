@@ -29,13 +29,17 @@ RidgeSystem::RidgeSystem(const Training& training, ConstView<double> targets, Ke
   target_means_ = weighted_means(targets, weights);
 }
 
+double checked_trace(const Symmetric<double>& matrix) {
+  double trace = 0;
+  for (Index j = 0; j < matrix.size(); ++j) trace += std::abs(matrix(j, j));
+  require(std::isfinite(4 * trace),
+          "the kernel matrix overflows double precision: rescale the columns or the weights");
+  return trace;
+}
+
 Symmetric<double> RidgeSystem::build(const Job& job) {
   Symmetric<double> matrix = form_.penalise_coefficients ? squared_gram(job) : weighted_gram(job);
-  magnitude_ = 0;
-  for (Index i = 0; i < matrix.size(); ++i) magnitude_ += std::abs(matrix(i, i));
-  require(std::isfinite(4 * magnitude_),
-          "the kernel matrix overflows double precision: rescale the columns or the weights");
-  magnitude_ /= static_cast<double>(matrix.size());
+  magnitude_ = checked_trace(matrix) / static_cast<double>(matrix.size());
   if (form_.intercept) project(matrix, job);
   return matrix;
 }

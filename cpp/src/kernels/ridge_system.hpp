@@ -38,13 +38,13 @@ class RidgeSystem {
   /// `targets` has a row for each row of the sample. Both must outlive this object.
   RidgeSystem(const Training& training, ConstView<double> targets, KernelForm form);
 
+  Matrix<double> right_side() const;
+
   /// M without its alpha. The methods below need a call of this first.
   Symmetric<double> build(const Job& job);
 
   /// The mean of G's diagonal.
   double magnitude() const { return magnitude_; }
-
-  Matrix<double> right_side() const;
 
   /// From a solution b, and the diagonal of the inverse of M.
   Matrix<double> loo_residuals(ConstView<double> b, std::span<const double> inverse_diagonal,
@@ -82,6 +82,9 @@ RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> t
 /// another that does.
 void require_ridge_memory(const Training& training, Index targets, const Job& job,
                           std::string_view other_fit = "");
+
+/// The sum of the diagonal's sizes. Refuses a kernel matrix that overflows.
+double checked_trace(const Symmetric<double>& matrix);
 
 /// The least alpha that rounding leaves alone, beside a kernel matrix of this trace.
 inline double least_alpha(double trace) {

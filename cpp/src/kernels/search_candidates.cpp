@@ -1,6 +1,5 @@
 #include "kernels/search_candidates.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>

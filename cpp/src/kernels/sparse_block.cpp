@@ -5,8 +5,6 @@
 #include <bit>
 #include <cmath>
 
-#include "linalg/vector.hpp"
-
 namespace dmx {
 
 template <class T>

@@ -5,7 +5,7 @@
 namespace dmx {
 
 Sample dense_sample(const Table& X, Weights weights, const Job& job) {
-  require(!X.is_sparse(), "this method does not take sparse input: pass a dense X");
+  require_dense("X", X);
   check_table("X", X, job);
   return Sample::of(X.rows(), weights);
 }

@@ -98,6 +98,12 @@ void read_block(const Table& table, Range rows, Range cols, MatrixView<double> t
   });
 }
 
+MatrixView<double> room_in(Matrix<double>& scratch, Index rows, Index cols) {
+  const Index stride = odd_stride(cols);
+  if (scratch.size() < rows * stride) scratch = Matrix<double>(rows, stride);
+  return {scratch.data(), rows, cols, stride};
+}
+
 bool ColumnTile::reads_in_place(const Table& table) {
   return in_place(table).has_value();
 }
@@ -107,10 +113,7 @@ void ColumnTile::read(const Table& table, Range rows, Range cols) {
     columns_ = view->block(rows.first, cols.first, rows.count, cols.count).transposed();
     return;
   }
-  // An odd number of cache lines, so that the columns fall in different cache sets.
-  const Index stride = (ceil_div(rows.count, 8) | 1) * 8;
-  if (buffer_.size() < cols.count * stride) buffer_ = Matrix<double>(cols.count, stride);
-  const MatrixView<double> columns{buffer_.data(), cols.count, rows.count, stride};
+  const MatrixView<double> columns = room_in(buffer_, cols.count, rows.count);
   read_block(table, rows, cols, columns.transposed());
   columns_ = columns;
 }

@@ -34,6 +34,9 @@ class ColumnTile {
   ConstView<double> columns_;
 };
 
+/// A matrix of this shape within `scratch`, which grows if it must.
+MatrixView<double> room_in(Matrix<double>& scratch, Index rows, Index cols);
+
 /// Groups of columns for threads: as wide as a tile, unless that would leave a thread idle.
 Blocks column_groups(Index cols, const Job& job);
 

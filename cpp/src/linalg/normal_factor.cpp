@@ -12,14 +12,6 @@
 namespace dmx {
 namespace {
 
-std::vector<double> column_squares(const Matrix<double>& matrix) {
-  std::vector<double> squares(matrix.cols());
-  for (Index i = 0; i < matrix.rows(); ++i) {
-    for (Index j = 0; j < matrix.cols(); ++j) squares[j] += matrix(i, j) * matrix(i, j);
-  }
-  return squares;
-}
-
 void measure(NormalFactor& factor) {
   factor.inverse_diagonal = column_squares(factor.root);
   const std::vector<double> diagonal = column_squares(factor.triangle);

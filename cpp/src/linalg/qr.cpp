@@ -68,8 +68,7 @@ Matrix<double> triangle_of(const RowStream& rows, const Job& job) {
   return std::move(triangles[0]);
 }
 
-Matrix<double> solve_near(ConstView<double> c, ConstView<double> b, ConstView<double> prior,
-                          const Job& job) {
+Matrix<double> solve_damped(ConstView<double> c, ConstView<double> b, const Job& job) {
   const Index k = c.cols;
   const Index t = b.cols;
   Matrix<double> rows(c.rows, k + t);
@@ -77,7 +76,6 @@ Matrix<double> solve_near(ConstView<double> c, ConstView<double> b, ConstView<do
   copy(b, rows.view().middle_cols(k, t));
   Matrix<double> r(k + t, k + t, 0.0);
   for (Index j = 0; j < k; ++j) r(j, j) = 1;
-  copy(prior, r.view().block(0, k, k, t));
   absorb_rows(r, rows, job);
   Matrix<double> x(r.view().block(0, k, k, t).transposed());
   for (Index target = 0; target < t; ++target) {

@@ -16,8 +16,7 @@ Matrix<double> triangle_of(const RowStream& rows, const Job& job);
 Matrix<double> triangle_of(std::span<const double> diagonal, ConstView<double> rows,
                            const Job& job);
 
-/// The X that minimises |C X - B|^2 + |X - prior|^2.
-Matrix<double> solve_near(ConstView<double> c, ConstView<double> b, ConstView<double> prior,
-                          const Job& job);
+/// The X that minimises |C X - B|^2 + |X|^2.
+Matrix<double> solve_damped(ConstView<double> c, ConstView<double> b, const Job& job);
 
 }  // namespace dmx

@@ -51,11 +51,9 @@ Symmetric<T>::Symmetric(Index size) : size_(size), row_starts_(size) {
   values_ = Matrix<T>(1, total);
 }
 
-// An odd number of cache lines, so that the rows of a band fall in different cache sets.
 template <class T>
 Index Symmetric<T>::stride(Index row) const {
-  constexpr Index line = 64 / sizeof(T);
-  return (ceil_div(size_ - row / band_rows * band_rows, line) | 1) * line;
+  return odd_stride(size_ - row / band_rows * band_rows, 64 / sizeof(T));
 }
 
 template <class T>
@@ -190,14 +188,6 @@ T Symmetric<T>::largest_diagonal() const {
   T largest = 0;
   for (Index i = 0; i < size_; ++i) largest = std::max(largest, std::abs((*this)(i, i)));
   return largest;
-}
-
-template <class T>
-Matrix<T> Symmetric<T>::square() const {
-  Matrix<T> full(size_, size_);
-  for (Index i = 0; i < size_; ++i) std::copy_n(&(*this)(i, i), size_ - i, &full(i, i));
-  mirror_upper(full.view());
-  return full;
 }
 
 template class Symmetric<float>;

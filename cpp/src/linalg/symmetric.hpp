@@ -56,8 +56,6 @@ class Symmetric {
 
   T largest_diagonal() const;
 
-  Matrix<T> square() const;
-
  private:
   Index stride(Index row) const;
 

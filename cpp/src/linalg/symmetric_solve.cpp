@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -21,10 +20,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double acceptable = 1e-8;
 
 std::vector<double> column_norms(const Matrix<double>& values) {
-  std::vector<double> norms(values.cols());
-  for (Index i = 0; i < values.rows(); ++i) {
-    for (Index j = 0; j < values.cols(); ++j) norms[j] += values(i, j) * values(i, j);
-  }
+  std::vector<double> norms = column_squares(values);
   for (double& norm : norms) norm = std::sqrt(norm);
   return norms;
 }

@@ -1,6 +1,8 @@
 // Loops over contiguous vectors, and copies of views.
 #pragma once
 
+#include <vector>
+
 #include <algorithm>
 #include <array>
 
@@ -63,6 +65,14 @@ void mirror_upper(MatrixView<T> square) {
   for (Index i = 1; i < square.rows; ++i) {
     for (Index j = 0; j < i; ++j) square(i, j) = square(j, i);
   }
+}
+
+inline std::vector<double> column_squares(const Matrix<double>& matrix) {
+  std::vector<double> squares(matrix.cols());
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    for (Index j = 0; j < matrix.cols(); ++j) squares[j] += matrix(i, j) * matrix(i, j);
+  }
+  return squares;
 }
 
 }  // namespace dmx

@@ -43,10 +43,6 @@ Matrix<double> hyperplanes(const KernelSpace& space, const Selection& basis,
   return weights;
 }
 
-bool all_finite(const double* values, Index count) {
-  return std::all_of(values, values + count, [](double value) { return std::isfinite(value); });
-}
-
 // How many classes each class meets, in a model with an output for each pair of them.
 Index checked_opponents(const Record& record, Index terms, Index outputs) {
   const auto starts = record.vector<Index>("class_starts");
@@ -109,6 +105,7 @@ void check_expansion(const Record& record, const Kernel& kernel) {
   if (record.has("weights")) record.require_shape<double>("weights", features, outputs);
 
   if (kernel.is(Kernel::Kind::precomputed)) {
+    if (record.has("weights")) record.reject("weights", "has no meaning for a precomputed kernel");
     if (std::ranges::any_of(support, [=](Index row) { return row < 0 || row >= features; })) {
       record.reject("support", "points outside the kernel matrix");
     }

@@ -1,4 +1,4 @@
-// The arrays of a kernel expansion's record, written and read. docs/architecture.md lists them.
+// The arrays of a kernel expansion's record, written and read. docs/model-file.md lists them.
 #pragma once
 
 #include <string_view>

@@ -1,6 +1,8 @@
 // What every model requires of the rows that it predicts.
 #pragma once
 
+#include <cmath>
+
 #include "base/checks.hpp"
 
 namespace dmx {
@@ -8,6 +10,11 @@ namespace dmx {
 inline void require_features(const Table& X, Index features, bool precomputed) {
   require(X.cols() == features, "X has ", X.cols(), " features, but the model is expecting ",
           features, precomputed ? ", one for each training row" : "");
+}
+
+inline void require_near(double distance, Index row) {
+  require(std::isfinite(distance), "the distances of row ", row,
+          " of X overflow double precision: it lies too far from the training rows");
 }
 
 /// Requires memory for `outputs` values a row.

@@ -34,7 +34,7 @@ std::vector<Flat> flats_of(const Manifolds& model) {
 
 void check_rows(const Manifolds& model, const Table& X, Index outputs, const Job& job) {
   require_features(X, model.features(), false);
-  require(!X.is_sparse(), "manifolds take no sparse input: pass a dense X");
+  require_dense("X", X);
   check_prediction(X, outputs, job);
 }
 
@@ -145,8 +145,7 @@ Matrix<double> Manifolds::transform(const Table& X, const Context& context) cons
       const std::vector<double> distances = flats[c].distances(cloud);
       for (Index i = 0; i < cloud.cols; ++i) {
         result(first + i, c) = unit * distances[i];
-        require(std::isfinite(result(first + i, c)), "the distances of row ", first + i,
-                " of X overflow double precision: it lies too far from the training rows");
+        require_near(result(first + i, c), first + i);
       }
     }
   });

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "dmx/prototypes.hpp"
 #include "linalg/product.hpp"
@@ -20,7 +19,6 @@ class MetricSpace {
 
   Matrix<double> prepare(const Table& X, Range rows, const Job& job) const;
 
-  Metric metric() const { return metric_; }
   /// What a distance of 1 between prepared rows is in the user's terms.
   double unit() const { return metric_ == Metric::cosine ? 1 : frame_.unit; }
 

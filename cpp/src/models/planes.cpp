@@ -45,15 +45,13 @@ Matrix<double> affine(const Record& record, const Table& X, ConstView<double> pl
   if (X.rows() == 0) check_table("X", X, job);
   check_room(X, planes.rows, job);
   Matrix<double> values(X.rows(), planes.rows);
-  for_each_product(
-      X, record.vector<double>("centre"), planes, job, [&](Range rows, Matrix<double>& products) {
-        // NaN or infinity in a row shows in its products.
-        const auto is_finite = [](double value) { return std::isfinite(value); };
-        if (!std::all_of(products.data(), products.data() + products.size(), is_finite))
-          check_table("X", X, job);
-        add_offsets(products, offsets, rows.first);
-        std::copy_n(products.data(), products.size(), values.row(rows.first));
-      });
+  for_each_product(X, record.vector<double>("centre"), planes, job,
+                   [&](Range rows, Matrix<double>& products) {
+                     // NaN or infinity in a row shows in its products.
+                     if (!all_finite(products.data(), products.size())) check_table("X", X, job);
+                     add_offsets(products, offsets, rows.first);
+                     std::copy_n(products.data(), products.size(), values.row(rows.first));
+                   });
   return values;
 }
 

@@ -22,11 +22,6 @@ void check_rows(const Prototypes& model, const Table& X, Index outputs, const Jo
   check_prediction(X, outputs, job);
 }
 
-void require_near(double distance, Index row) {
-  require(std::isfinite(distance), "the distances of row ", row,
-          " of X overflow double precision: it lies too far from the training rows");
-}
-
 // Each block of rows takes a few milliseconds, and little memory.
 Blocks blocks_for(const Table& X, Index points) {
   const Index cost = row_cost(X) + 8;
@@ -207,7 +202,7 @@ double Prototypes::inertia(const Table& X, Weights weights, const Context& conte
     });
   });
   const double total = std::accumulate(errors.begin(), errors.end(), 0.0);
-  require(std::isfinite(total), "the inertia overflows double precision: rescale X or the weights");
+  check_inertia(total);
   return total;
 }
 

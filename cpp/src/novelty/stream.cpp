@@ -14,9 +14,7 @@ namespace {
 class ResultTile {
  public:
   ResultTile(MatrixView<double> all, Range cols, Index most_rows)
-      : all_(all),
-        cols_(cols),
-        buffer_(all.cols > 1 ? cols.count : 0, (ceil_div(most_rows, 8) | 1) * 8) {}
+      : all_(all), cols_(cols), buffer_(all.cols > 1 ? cols.count : 0, odd_stride(most_rows)) {}
 
   double* column(Range rows, Index j) {
     if (all_.data == nullptr) return nullptr;

@@ -27,7 +27,6 @@ class Stream {
   void roll(const Table& x, const Times& times, const Results& results, const Job& job);
   Track::Step step(double value, const Times& time);
 
-  const Rule& rule() const { return rule_; }
   Index cols() const { return std::ssize(tracks_); }
   Time last_time() const { return last_; }
   Index values_held() const;

@@ -1,8 +1,6 @@
 // The times of a stream, exact whether they came as doubles or as 64-bit ticks.
 #pragma once
 
-#include <span>
-
 #include "base/job.hpp"
 #include "dmx/novelty.hpp"
 #include "exact/double_double.hpp"

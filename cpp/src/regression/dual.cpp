@@ -153,8 +153,7 @@ class DualSystem final : public System {
 
   // The limit is on the largest row against the least spread, since rounding is that row's.
   std::optional<NormalFactor> by_ldlt(double shift, double limit, const Job& job) const {
-    Symmetric<double> matrix = gram_;
-    for (Index i = 0; i < n_; ++i) matrix(i, i) += shift;
+    Symmetric<double> matrix = shifted(gram_, shift);
     const double largest = matrix.largest_diagonal();
     std::optional<NormalFactor> factor = NormalFactor::by_ldlt(std::move(matrix), limit, job);
     const double most = std::min(limit, 0.25 / (problem_.tol * problem_.tol));

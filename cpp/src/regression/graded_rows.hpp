@@ -5,7 +5,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "exact/centred_rows.hpp"
 #include "linalg/normal_factor.hpp"

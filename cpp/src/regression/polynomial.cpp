@@ -1,7 +1,7 @@
 // Chebyshev's polynomials are nearly orthogonal over the range of x, which powers are not. They are
 // made in double-double, and so are the powers' coefficients from theirs.
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "base/checks.hpp"
 #include "dmx/curves.hpp"

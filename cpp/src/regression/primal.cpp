@@ -186,8 +186,7 @@ void PrimalSystem::shorten(const Factored& system, Solved& solved, const Job& jo
       relations(i, m) *= unit(j) / unit(factor.dependent[m]);
     for (Index k = 0; k < count; ++k) basic(i, k) = solved.planes(k, j).high * unit(j);
   }
-  Matrix<double> shares =
-      solve_near(relations, basic, Matrix<double>(relations.cols(), count, 0.0), job);
+  Matrix<double> shares = solve_damped(relations, basic, job);
   const auto move = [&](Index j, const double* amounts, double sign) {
     for (Index k = 0; k < count; ++k) {
       solved.planes(k, j) = solved.planes(k, j) + DoubleDouble{sign * amounts[k]};

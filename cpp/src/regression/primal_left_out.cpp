@@ -3,7 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "linalg/column_tile.hpp"
 #include "linalg/vector.hpp"
 #include "regression/primal.hpp"
 #include "regression/shared_shifts.hpp"

@@ -1,4 +1,4 @@
-// The two forms of a least-squares problem. Each reads the table once, and then serves any alpha.
+// The two forms of a least-squares problem. Each sums its products once, for any alpha.
 #pragma once
 
 #include <memory>

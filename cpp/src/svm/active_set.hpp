@@ -1,7 +1,6 @@
 // The multipliers that have not been set aside, and the choice of a working set among them.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "svm/problem.hpp"

@@ -54,7 +54,7 @@ void ExactKernel::move(Point& point, std::span<const double> beta) {
   add_scaled(steps.data(), -1.0, point.beta.data(), problem_.size());
   add_scaled(point.residuals.data(), -1.0, product(steps).data(), problem_.size());
   std::ranges::copy(beta, point.beta.begin());
-  require(std::ranges::all_of(point.residuals, [](double value) { return std::isfinite(value); }),
+  require(all_finite(point.residuals.data(), std::ssize(point.residuals)),
           "the scores overflow double precision: rescale X, y, C or the weights");
 }
 

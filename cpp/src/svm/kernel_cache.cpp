@@ -4,8 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "linalg/vector.hpp"
-
 namespace dmx::svm {
 namespace {
 

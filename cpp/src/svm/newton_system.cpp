@@ -1,7 +1,6 @@
 #include "svm/newton_system.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "linalg/ldlt.hpp"

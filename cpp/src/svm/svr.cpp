@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <utility>
 
 #include "base/checks.hpp"
 #include "base/columns.hpp"

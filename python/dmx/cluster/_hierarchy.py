@@ -14,7 +14,7 @@ from dmx._docs import documented
 from dmx._estimator import Estimator
 from dmx._input import read_floats, read_rows, read_table
 from dmx._open_model import open_model
-from dmx._record import Record, name_arrays
+from dmx._record import Record
 from dmx._types import Data, Floats, Labels, RecordParts
 from dmx.cluster._metric import EUCLIDEAN, PRECOMPUTED, MetricLike, OtherMetric, core_metric
 from dmx.cluster._partition import warn_of_duplicates
@@ -103,7 +103,7 @@ class HierarchyModel(ClusterMixin, Estimator):
 
     def _fit(self, X: Data, fit: Callable[..., RecordParts], method: str, kind: int) -> Self:
         table, names = read_table(X, type(self).__name__)
-        notes = {} if names is None else name_arrays("feature_names", names)
+        notes: dict[str, Any] = {}
         count, level = _read_cut(self.n_clusters, self.distance_threshold, "distance_threshold")
         standardize = flag("standardize", self.standardize)
         if (code := _read_metric(self.metric, method)) is None:
@@ -114,7 +114,8 @@ class HierarchyModel(ClusterMixin, Estimator):
         record = Record(*fit(table, count, level, kind, code, standardize, context())).adding(notes)
         if level is None:
             warn_of_duplicates(int(record.arrays["distinct"]), count)
-        self._adopt(record, _function=self.metric if callable(self.metric) else None)
+        function = self.metric if callable(self.metric) else None
+        self._adopt(record.with_features(names), _function=function)
         return self
 
     def _attributes(self, record: Record) -> dict[str, Any]:

@@ -64,6 +64,8 @@ class OtherMetric(NamedTuple):
         """Yield the distances from X to the rows, a bounded block at a time."""
         _core.check_table(X, context())
         size, options = _BLOCK_VALUES // len(self.rows) + 1, self._options()
+        if _takes_a_table(self.metric):  # Its matrix holds the square of a block.
+            size = min(size, 2048)
         for first in range(0, len(X), size):
             new = (X[first : first + size] - self.centre) / self.scale
             if _takes_a_table(self.metric):

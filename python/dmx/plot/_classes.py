@@ -20,12 +20,14 @@ from dmx.plot._canvas import (
 )
 from dmx.plot._table import (
     MOST_DOTS,
+    labelled_rows,
     read_groups,
     read_shown,
     require_model,
     some_of_each,
     some_rows,
 )
+from dmx.svm import SVC
 
 _GRID = 300
 _MOST_SCORED = 20_000
@@ -59,8 +61,7 @@ def decision_regions(model: Any, X: Data, y: Data = None, *, ax: Axes | None = N
     grid = shown.as_given(np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2))
     found = np.asarray(model.predict(grid))
     if y is None:
-        points = shown.values[some_rows(len(shown.values))]
-        labels = np.asarray(model.predict(shown.as_given(points)))
+        points, labels = labelled_rows(model, shown)
     else:
         classes, codes = read_groups(y, len(shown.values), model)
         rows = some_of_each(codes)
@@ -78,7 +79,9 @@ def decision_regions(model: Any, X: Data, y: Data = None, *, ax: Axes | None = N
     entries.append(Line2D([], [], color="black", linewidth=1, label="boundary"))
     vectors = getattr(model, "support_vectors_", np.empty((0, 0)))
     if vectors.shape[1] == 2:
-        if scores is not None and hasattr(model, "classes_"):
+        if len(getattr(model, "classes_", ())) == 2:
+            if scores is None:  # Probabilities decide, but the margins are the score's.
+                scores = model.decision_function(grid).reshape(regions.shape)
             for level in (-1, 1):
                 _trace(ax, (across, up), scores, level, "--")
             entries.append(Line2D([], [], color="black", linewidth=1, ls="--", label="margins"))
@@ -151,7 +154,9 @@ def discriminant_values(model: Any, X: Data, y: Data, *, ax: Axes | None = None)
         steps.set(edgecolor=colour, facecolor=(colour, 0.2), label=as_typed(model.classes_[group]))
         entries.append(steps)
     if is_pair:
-        entries.append(ax.axvline(0, color="black", linewidth=1, label="threshold"))
+        slopes = getattr(model, "probA_", ()) if isinstance(model, SVC) else ()
+        cut = model.probB_[0] / slopes[0] if np.any(slopes) else 0  # Probabilities move it.
+        entries.append(ax.axvline(cut, color="black", linewidth=1, label="threshold"))
     add_key(ax, entries)
     return ax
 

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dmx._arguments import integer, refuse
-from dmx._types import Data, Floats, Labels, Table
+from dmx._types import Data, Floats, Table
 from dmx.cluster import ChoiceOfK, LinearManifoldClustering, Manifold
 from dmx.plot._canvas import BLUE, GREY, RED, add_key, labelled_axes, look, scatter_groups
-from dmx.plot._table import Shown, read_shown, require_model, some_rows
+from dmx.plot._table import labelled_rows, read_shown, require_model
 
 _MANIFOLDS = "a LinearManifoldClustering"
 _KINDS = ("point", "line", "plane")
@@ -36,7 +36,7 @@ def clusters(
         refuse("model", model, "a clusterer: for classes, see decision_regions")
     shown = read_shown(X, model)
     plane = shown.plane(columns)
-    rows, labels = _labelled_rows(model, shown)
+    rows, labels = labelled_rows(model, shown)
     centres = getattr(model, "cluster_centers_", None)
     if hasattr(model, "linkage_"):
         centres = np.array([rows[labels == label].mean(axis=0) for label in np.unique(labels)])
@@ -48,11 +48,6 @@ def clusters(
         entries.append(ax.scatter(x, y, 110, "white", marker="X", ec="black", label="centres"))
     add_key(ax, entries)
     return ax
-
-
-def _labelled_rows(model: Any, shown: Shown) -> tuple[Table, Labels]:
-    rows = shown.values[some_rows(len(shown.values))]
-    return rows, np.asarray(model.predict(shown.as_given(rows)))
 
 
 def choice_of_k(choice: ChoiceOfK, *, ax: Axes | None = None) -> Axes:
@@ -98,7 +93,7 @@ def manifolds(
     require_model(model, "manifolds_", _MANIFOLDS)
     shown = read_shown(X, model)
     plane = shown.plane(columns)
-    rows, labels = _labelled_rows(model, shown)
+    rows, labels = labelled_rows(model, shown)
     ax = labelled_axes(ax, *(shown.names[j] for j in plane))
     names = [_title(number, flat) for number, flat in enumerate(model.manifolds_)]
     entries = scatter_groups(ax, rows[:, plane], labels, names)

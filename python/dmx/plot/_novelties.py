@@ -36,7 +36,9 @@ def novelties(
     are shown in UTC.
     """
     values, name = read_vector("x", x)
-    times = index_times(read_columns("x", x)) if times is None else times
+    if times is None and (index := index_times(read_columns("x", x))) is not None:
+        # A count needs no order, so rows that have none are drawn by position.
+        times = index if span is not None or index.is_monotonic_increasing else None
     rule: dict[str, Any] = {"span": span, "times": times, "min_periods": min_periods}
     band = rolling_band(values, window, threshold=threshold, robust=robust, **rule)
     sizes = np.abs(rolling_zscore(values, window, robust=robust, **rule))

@@ -33,8 +33,6 @@ def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
     scored = errors[np.isfinite(errors)]
     scale = LogNorm(scored.min(), max(float(np.median(scored)), 1.01 * scored.min()))
     alphas = results["alpha"]
-    # A logarithmic axis has no place for 0.
-    alphas = np.where(alphas > 0, alphas, np.min(alphas[alphas > 0], initial=1) / 10)
 
     ax = labelled_axes(ax, "alpha", "kernel, gamma")
     ax.set_xscale("log")

@@ -120,3 +120,13 @@ def some_of_each(groups: Codes, most: int = MOST_DOTS) -> NDArray[np.intp]:
     for rows in np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]):
         chosen.append(rows[some_rows(len(rows), max(len(rows) * most // len(groups), 50))])
     return np.concatenate(chosen)
+
+
+def labelled_rows(model: Any, shown: Shown) -> tuple[Table, Labels]:
+    """Return some rows and their labels. Among the training rows, a rare cluster keeps its own."""
+    own, count = getattr(model, "labels_", None), len(shown.values)
+    if isinstance(own, np.ndarray) and len(own) == count:
+        rows = shown.values[some_of_each(own + 1)]  # Noise is -1.
+    else:
+        rows = shown.values[some_rows(count)]
+    return rows, np.asarray(model.predict(shown.as_given(rows)))

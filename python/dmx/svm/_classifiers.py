@@ -233,7 +233,7 @@ class MaxMarginClassifier(PairClassifier):
     Attributes
     ----------
     margin_ : float
-        The distance from the boundary to the nearest row, ``1 / |w|``: half the width of the band. It
+        The distance from the boundary to the nearest row, ``1 / |w|``: half the band's width. It
         is measured in the kernel's space, after any standardising.
     margins_ : ndarray
         That of each pair of classes. `margin_` is the least.

@@ -24,7 +24,7 @@ constexpr double leeway = 0.25;
 
 void check_options(const Table& X, const ManifoldOptions& options) {
   const double fraction = options.min_cluster_fraction;
-  require(!X.is_sparse(), "manifolds take no sparse input: pass a dense X");
+  require_dense("X", X);
   require(options.max_dim >= 0, "max_dim is ", options.max_dim, ", but must be at least 0");
   require(fraction > 0 && fraction <= 1, "min_cluster_fraction is ", fraction,
           ", but must be above 0 and at most 1");
@@ -122,9 +122,10 @@ Assignment without_count(Cloud cloud, const DistinctSample& sample, double fract
 }
 
 // Balls about the centres of k-means all have points, if there are enough distinct ones.
-Assignment nearest_centres(Cloud cloud, Index count, const Context& context, FlatSearch& search) {
-  const auto fit =
-      fit_kmeans(cloud.transposed(), {.n_clusters = count, .seed = search.random.bits()}, context);
+Assignment nearest_centres(Cloud cloud, Index count, FlatSearch& search) {
+  const auto fit = fit_kmeans(
+      cloud.transposed(), {.n_clusters = count, .seed = search.random.bits()}, search.job.nested());
+  search.out_of_time();  // It notes that the fit was cut short.
   const ConstView<double> centres = fit.model.points();
   std::vector<Flat> flats(count);
   for (Index c = 0; c < count; ++c) {
@@ -135,7 +136,7 @@ Assignment nearest_centres(Cloud cloud, Index count, const Context& context, Fla
 }
 
 Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index count,
-                      const Context& context, FlatSearch& search) {
+                      FlatSearch& search) {
   const Job& job = search.job;
   const Sharing sharing =
       sample.cols > count ? share_among(sample, count, groups, search) : Sharing{};
@@ -152,7 +153,7 @@ Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& group
     found = reassign(calibrate(spreads, static_cast<double>(shared.cols), Noise::own), cloud, {},
                      rounds, job);
   }
-  if (found.occupied() < count) found = nearest_centres(cloud, count, context, search);
+  if (found.occupied() < count) found = nearest_centres(cloud, count, search);
   enclose(found, cloud, sample, search);
   return found;
 }
@@ -219,7 +220,7 @@ Fit<Manifolds, ManifoldSummary> fit_manifolds(const Table& X, const ManifoldOpti
   Assignment found =
       options.n_clusters
           ? with_count(cloud, sample.points, find_groups(sample, (1 - leeway) * fraction, search),
-                       *options.n_clusters, context, search)
+                       *options.n_clusters, search)
           : without_count(cloud, sample, fraction, search);
 
   std::vector<Index> sizes = order_by_size(found);

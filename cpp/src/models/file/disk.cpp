@@ -2,9 +2,9 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <memory>
 #include <random>
 #include <system_error>
+#include <utility>
 
 #include "base/checks.hpp"
 

@@ -1,4 +1,5 @@
-// Files on the disk. Each failure is a `std::filesystem::filesystem_error` that names the path.
+// Files on the disk. A device, pipe or socket is an invalid argument. Any other failure is a
+// `std::filesystem::filesystem_error` that names the path.
 #pragma once
 
 #include <filesystem>

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 #include <istream>
 
 #include "base/checks.hpp"
