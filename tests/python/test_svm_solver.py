@@ -222,7 +222,8 @@ def test_a_fit_that_runs_out_of_time_reports_its_true_objective():
 @over([dmx.SVC(), dmx.SVR(), dmx.SVR(kernel="linear")])
 def test_a_tolerance_below_rounding_ends_with_a_warning(model):
     with pytest.warns(ConvergenceWarning, match=r"\(rounding\).*so small a tol"):
-        model.set_params(tol=1e-300).fit(*problem(300))
+        # A plane in few columns rests on so few rows that they may agree to the last bit.
+        model.set_params(tol=1e-300).fit(*problem(300, 20))
     assert model.kkt_violation_ < 1e-9
 
 
