@@ -154,8 +154,8 @@ def discriminant_values(model: Any, X: Data, y: Data, *, ax: Axes | None = None)
         steps.set(edgecolor=colour, facecolor=(colour, 0.2), label=as_typed(model.classes_[group]))
         entries.append(steps)
     if is_pair:
-        slopes = getattr(model, "probA_", ()) if isinstance(model, SVC) else ()
-        cut = model.probB_[0] / slopes[0] if np.any(slopes) else 0  # Probabilities move it.
+        has_probabilities = isinstance(model, SVC) and np.any(getattr(model, "probA_", 0))
+        cut = model.probB_[0] / model.probA_[0] if has_probabilities else 0
         entries.append(ax.axvline(cut, color="black", linewidth=1, label="threshold"))
     add_key(ax, entries)
     return ax
