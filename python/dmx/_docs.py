@@ -182,7 +182,8 @@ loo_hit_rates_ : HitRates
     Of each training row, classified by its leave-one-out projection.""",
     "search_attributes": """\
 best_params_ : dict
-    The winner, as arguments of the plain estimator.
+    The winning kernel and ridge term, as arguments of the plain estimator. Give that this search's
+    `standardize`, and its `fit_intercept` if it has one: their defaults differ.
 alpha_, gamma_, loo_error_ : float
     Its ridge term, its width (None if it has none) and its mean squared leave-one-out residual.
 cv_results_ : dict of ndarray

@@ -44,11 +44,19 @@ class KernelSearch(KernelModel):
             line = f"{name:<{width}}{gamma:>10}{results['alpha'][trial]:>10.3g}"
             line += f"{results['loo_error'][trial]:>10.4g}"
             lines.append(line + (f"{results['loo_hit_rate'][trial]:>10.1%}" if hits else ""))
+        if edge := self._edge():
+            lines.append(f"The best gamma is the {edge} of its kernel: try more, with gammas=.")
         lines.append(
             f"Leave-one-out on {self.n_search_rows_} rows. These scores chose the winner, "
             "so its own are a little optimistic."
         )
         return "\n".join(lines)
+
+    def _edge(self) -> str | None:
+        kernels, gammas = self.cv_results_["kernel"], self.cv_results_["gamma"]
+        tried = np.unique(gammas[kernels == kernels[self.best_index_]])
+        ends = {tried[0]: "smallest", tried[-1]: "largest"} if len(tried) > 1 else {}
+        return ends.get(gammas[self.best_index_])
 
     def _read_grid(self, training: Training, kernels: Sequence[object]) -> SearchGrid:
         if len(kernels) > 1 and any(map(is_function, kernels)):

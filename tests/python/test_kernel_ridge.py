@@ -156,3 +156,13 @@ def test_an_interpolant_that_misses_says_by_how_much():
 def test_bad_settings_name_the_cause(model, message):
     with pytest.raises(ValueError, match=message):
         model.fit(*regression(10))
+
+
+@pytest.mark.parametrize(
+    ("gammas", "edge"),
+    [([0.001, 0.01], "largest"), ([1e3, 1e4], "smallest"), ([1e-3, 1, 1e4], ""), ([1], "")],
+)
+def test_the_summary_says_when_the_best_width_is_at_an_end(gammas, edge):
+    x = np.linspace(0, 6, 50)[:, None]
+    summary = KernelRidgeCV(gammas=gammas).fit(x, np.sin(x[:, 0])).summary()
+    assert f"gamma is the {edge}" in summary if edge else "gamma is" not in summary

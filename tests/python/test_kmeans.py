@@ -252,3 +252,9 @@ def test_choose_k_at_its_limits():
             choose_k(G, k)
     with pytest.raises(ValueError, match="too few distinct rows"):
         choose_k(np.ones((5, 2)))
+
+
+def test_a_choice_says_when_the_best_count_is_the_last():
+    rows = [[0], [1], [10], [11], [20], [21]]
+    assert "try more" in str(choose_k(rows, [2, 3]))
+    assert "try more" not in str(choose_k(rows, [2, 3, 4]))

@@ -220,6 +220,27 @@ def test_a_count_window_takes_times_in_any_order(ax):
     assert plot.novelties(newest_first, 10, ax=ax).get_xlabel() == "row"
 
 
+def test_the_search_cuts_off_no_setting(ax):
+    model = dmx.KernelFisherCV().fit(*make_blobs(90, 10, centers=2, random_state=0))
+    low, high = plot.kernel_search(model, ax=ax).get_xlim()
+    assert low < model.cv_results_["alpha"].min() < model.cv_results_["alpha"].max() < high
+
+
+def test_many_groups_bear_their_names(ax):
+    rows, classes = make_blobs(300, 4, centers=7, random_state=0)
+    model = dmx.FisherDiscriminant().fit(rows, classes)
+    plot.projection(model, rows, classes, ax=ax)
+    assert [text.get_text() for text in ax.texts] == list("0123456")
+    assert_allclose(ax.texts[3].xy, np.median(model.transform(rows[classes == 3]), axis=0)[:2])
+
+
+def test_a_wide_band_does_not_flatten_a_series_in_its_zone(ax):
+    times = pd.date_range("2024-01-01", periods=120, freq="h", tz="Asia/Tokyo")
+    plot.novelties(X[:, 0], 10, times=times, threshold=100, ax=ax)
+    assert np.ptp(ax.get_ylim()) == pytest.approx(2 * np.ptp(X[:, 0]))
+    assert ax.get_xlabel() == "time, UTC"
+
+
 def test_correlation_and_sample_means(ax):
     assert_allclose(plot.correlation(WIDE, ax=ax).images[0].get_array(), np.corrcoef(WIDE.T))
     ax = plot.sample_means([0, 1, None], 25, ax=Figure().subplots())

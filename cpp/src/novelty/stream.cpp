@@ -113,7 +113,8 @@ Stream::Stream(const Rule& rule, const std::vector<Held>& columns, Time last)
 void Stream::check(Index rows, Index cols, const Times& times) const {
   require(cols > 0, "the values have no columns");
   require(tracks_.empty() || cols == this->cols(), "the values have ", cols,
-          " columns, but those before them had ", this->cols());
+          " columns, but those before them had ", this->cols(),
+          cols == 1 ? ": a vector is one series, so pass a single row as a table" : "");
   require(rule_.count > 0 || rows == 0 || count_of(times) > 0,
           "a span needs times, one for each row");
   check_times(times, rows, last_);

@@ -31,6 +31,8 @@ class ChoiceOfK(NamedTuple):
         for k, inertia, silhouette in zip(self.k, self.inertia, self.silhouette, strict=True):
             mark = "  <- best" if k == self.best_k else ""
             lines.append(f"{k:>4}{inertia:>14.6g}{silhouette:>12.3f}{mark}")
+        if self.best_k == self.k[-1]:
+            lines.append("The best is the largest that was tried: try more, with k=.")
         return "\n".join(lines)
 
 

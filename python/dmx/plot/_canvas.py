@@ -17,7 +17,9 @@ BLUE, ORANGE, RED, GREY = "#0b4f8a", "#e8901a", "#b5241b", "#8c8c8c"
 _COLOURS = (BLUE, ORANGE, "#1b8a5a", "#7cc4ef", RED, "#d9a3cf", "#3b3b3b", "#b8b83c")
 _MARKERS = ("o", "^", "s", "X", "D", "v", "P", "*", "<")
 _DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
+_MOST_LOOKS = 5
 _MOST_KEYS = 30
+_MOST_NAMES = 50
 
 
 class Look(NamedTuple):
@@ -85,3 +87,16 @@ def scatter_groups(
             dots = ax.scatter(x, y, size, colour, marker=marker, linewidths=0, label=label)
         entries.append(dots)
     return entries
+
+
+def name_groups(
+    ax: Axes, points: NDArray[Any], groups: NDArray[Any], names: Sequence[object]
+) -> None:
+    """Write each group's name on it, if there are too many to tell apart by their looks."""
+    present = np.unique(groups[groups >= 0]).tolist()
+    backing = {"boxstyle": "round,pad=0.15", "fc": "white", "lw": 0, "alpha": 0.8}
+    for group in present if _MOST_LOOKS < len(present) <= _MOST_NAMES else ():
+        x, y = np.median(points[groups == group], axis=0)
+        ax.annotate(
+            as_typed(names[group]), (x, y), (7, 7), textcoords="offset points", bbox=backing
+        )

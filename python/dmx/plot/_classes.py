@@ -16,6 +16,7 @@ from dmx.plot._canvas import (
     dot_size,
     labelled_axes,
     look,
+    name_groups,
     scatter_groups,
 )
 from dmx.plot._table import (
@@ -117,7 +118,7 @@ def _trace(ax: Axes, ticks: tuple[Floats, Floats], field: Floats, level: int, da
 
 def _ring(ax: Axes, vectors: Any, size: float) -> Artist:
     count = vectors.shape[0]
-    some = vectors[some_rows(count, MOST_DOTS // 8)]
+    some = vectors[some_rows(count, MOST_DOTS // 20)]
     x, y = (some.toarray() if hasattr(some, "toarray") else some).T
     label = "support vectors" + (f"\n({len(x)} of {count:,})" if len(x) < count else "")
     return ax.scatter(x, y, 4 * size, "none", edgecolors="black", linewidths=0.5, label=label)
@@ -182,7 +183,9 @@ def projection(model: Any, X: Data, y: Data, *, ax: Axes | None = None) -> Axes:
         values = np.column_stack([values, heights])
         ax.set_yticks(range(len(model.classes_)), map(as_typed, model.classes_))
     entries = scatter_groups(ax, values[:, :2], groups, model.classes_)
-    add_key(ax, [] if in_strips else entries)
+    if not in_strips:
+        name_groups(ax, values[:, :2], groups, model.classes_)
+        add_key(ax, entries)
     return ax
 
 

@@ -11,7 +11,16 @@ from matplotlib.ticker import MaxNLocator
 from dmx._arguments import integer, refuse
 from dmx._types import Data, Floats, Table
 from dmx.cluster import ChoiceOfK, LinearManifoldClustering, Manifold
-from dmx.plot._canvas import BLUE, GREY, RED, add_key, labelled_axes, look, scatter_groups
+from dmx.plot._canvas import (
+    BLUE,
+    GREY,
+    RED,
+    add_key,
+    labelled_axes,
+    look,
+    name_groups,
+    scatter_groups,
+)
 from dmx.plot._table import labelled_rows, read_shown, require_model
 
 _MANIFOLDS = "a LinearManifoldClustering"
@@ -46,6 +55,7 @@ def clusters(
     if centres is not None:
         x, y = centres[:, plane].T
         entries.append(ax.scatter(x, y, 110, "white", marker="X", ec="black", label="centres"))
+    name_groups(ax, rows[:, plane], labels, range(len(names)))
     add_key(ax, entries)
     return ax
 
@@ -63,10 +73,11 @@ def choice_of_k(choice: ChoiceOfK, *, ax: Axes | None = None) -> Axes:
     ax = labelled_axes(ax, "clusters", "inertia")
     right = ax.twinx()
     right.set_ylabel("silhouette")
+    best = f"best: {choice.best_k}" + ", the last tried" * int(choice.best_k == choice.k[-1])
     entries = [
         *ax.plot(choice.k, choice.inertia, "o-", color=BLUE, label="inertia"),
         *right.plot(choice.k, choice.silhouette, "^--", color=RED, mfc="white", label="silhouette"),
-        ax.axvline(choice.best_k, color="black", lw=1, ls=":", label=f"best: {choice.best_k}"),
+        ax.axvline(choice.best_k, color="black", lw=1, ls=":", label=best),
     ]
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(handles=entries, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
@@ -102,7 +113,8 @@ def manifolds(
         if (labels == number).any():
             outline = _outline(flat, rows[labels == number], factors)[:, plane]
             marker = "X" if flat.dimension == 0 else ""
-            ax.plot(*outline.T, color="black", lw=1, ls=look(number).dashes, marker=marker)
+            style: Any = {"color": "black", "lw": 1, "ls": look(number).dashes, "marker": marker}
+            entries += ax.plot(*outline.T, **style, label=f"flat {number}")
     add_key(ax, entries)
     return ax
 
@@ -125,7 +137,7 @@ def _outline(flat: Manifold, rows: Table, factors: Floats) -> Floats:
 def manifold_histogram(
     model: LinearManifoldClustering, index: int = 0, *, ax: Axes | None = None
 ) -> Axes:
-    """Draw the training rows by their distance from one manifold, with its cut and its threshold.
+    """Draw the training rows by their distance from one manifold, with its threshold and any cut.
 
     Parameters
     ----------

@@ -11,6 +11,8 @@ from dmx._types import Data, Floats
 from dmx.plot._canvas import BLUE, GREY, RED, add_key, dot_size, labelled_axes
 from dmx.plot._table import read_shown, read_vector, require_model, some_rows
 
+_DOTS = "#9a9a9a"  # Much lighter than the line, which must show on them in greyscale.
+
 
 def curve(
     model: Any,
@@ -62,7 +64,7 @@ def curve(
     size = dot_size(len(known))
     inside = np.where((low <= grid) & (grid <= high), line, np.nan)
     entries: list[Artist] = [
-        ax.scatter(places[known], targets[known], size, "#555555", lw=0, zorder=2, label="data"),
+        ax.scatter(places[known], targets[known], size, _DOTS, lw=0, zorder=2, label="data"),
         *ax.plot(grid, inside, color=BLUE, zorder=3, label="fit"),
     ]
     if sides and level:

@@ -42,8 +42,10 @@ def novelties(
     rule: dict[str, Any] = {"span": span, "times": times, "min_periods": min_periods}
     band = rolling_band(values, window, threshold=threshold, robust=robust, **rule)
     sizes = np.abs(rolling_zscore(values, window, robust=robust, **rule))
-    places: NDArray[Any] = np.arange(len(values)) if times is None else as_array(times)[0]
+    places, zoned = as_array(np.arange(len(values)) if times is None else times)
     across = "row" if times is None else getattr(times, "name", None) or "time"
+    if zoned:
+        across = f"{across}, UTC"
     if places.dtype.kind == "m":
         places, across = places / np.timedelta64(1, "s"), f"{across}, in seconds"
 
@@ -63,9 +65,20 @@ def novelties(
         ax.scatter(places[novel], values[novel], 30, "none", ec=RED, zorder=3, label=found),
     ]
     if places.dtype.kind == "M":
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))  # type: ignore[no-untyped-call]
+        ticks = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+        ax.xaxis.set_major_locator(ticks)
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]
+    _fit_series(ax, values[trace])
     add_key(ax, entries)
     return ax
+
+
+def _fit_series(ax: Axes, values: NDArray[Any]) -> None:
+    """Cut off a band that is so wide that it would flatten the series."""
+    finite = values[np.isfinite(values)]
+    if len(finite) and (room := np.ptp(finite) / 2) > 0:
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(max(bottom, finite.min() - room), min(top, finite.max() + room))
 
 
 def _largest(values: NDArray[Any], length: int) -> NDArray[np.intp]:

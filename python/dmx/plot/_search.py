@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm
 
 from dmx._search import KernelSearch
 from dmx._types import Floats
-from dmx.plot._canvas import add_key, as_typed, labelled_axes
+from dmx.plot._canvas import GREY, add_key, as_typed, labelled_axes
 from dmx.plot._table import require_model
 
 _WANTED = "a KernelFisherCV or a KernelRidgeCV"
@@ -18,6 +18,7 @@ def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
     """Draw the leave-one-out error of each kernel, width and ridge term, and mark the winner.
 
     Lighter is better. The scale ends at the median error, so that it tells the good settings apart.
+    What was not tried is hatched.
 
     Parameters
     ----------
@@ -36,11 +37,15 @@ def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
 
     ax = labelled_axes(ax, "alpha", "kernel, gamma")
     ax.set_xscale("log")
+    ax.patch.set(hatch="//", edgecolor=GREY)  # White would pass for the best, not for untried.
+    ends: list[float] = []
     for place, strip in enumerate(strips):
         trials = np.flatnonzero([title == strip for title in titles])
         trials = trials[np.unique(alphas[trials], return_index=True)[1]]
         edges = _edges(alphas[trials]), [place - 0.5, place + 0.5]
         cells = ax.pcolormesh(*edges, errors[None, trials], cmap="viridis_r", norm=scale)
+        ends.extend(edges[0])
+    ax.set_xlim(min(ends), max(ends))
     ax.set_yticks(range(len(strips)), map(as_typed, strips), fontsize="small")
     ax.set_ylim(len(strips) - 0.5, -0.5)
     figure: Any = ax.figure
