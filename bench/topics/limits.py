@@ -58,7 +58,7 @@ ITERATIVE = [
     (dmx.MaxMarginClassifier(kernel="laplacian"), 100_000),
     (dmx.KMeans(200, n_init=10), 300_000),
     (dmx.KernelKMeans(n_init=1000), 5000),
-    (dmx.LinearManifoldClustering(24), 300_000),
+    (dmx.LinearManifoldClustering(48), 300_000),
 ]
 
 

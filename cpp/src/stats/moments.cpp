@@ -38,37 +38,39 @@ struct Products {
 
   // Scales of opposite ends cancel first, and two of one end would overflow as a product.
   double covariance(Index i, Index j, double ddof) const {
-    const int exponent = std::ilogb(scatter.scale(i)) + std::ilogb(scatter.scale(j));
     const double scaled = scaled_covariance(i, j, ddof);
-    return exponent == 0 ? scaled : std::ldexp(scaled, -exponent);
+    if (scatter.scale(i) == 1 && scatter.scale(j) == 1) return scaled;
+    return std::ldexp(scaled, -std::ilogb(scatter.scale(i)) - std::ilogb(scatter.scale(j)));
   }
 
   template <class Entry>
-  Matrix<double> mirrored(Entry entry) const {
+  Matrix<double> mirrored(const Job& job, Entry entry) const {
     const Index d = scatter.cols();
     Matrix<double> result(d, d);
-    for (Index i = 0; i < d; ++i) {
-      for (Index j = i; j < d; ++j) result(i, j) = entry(i, j);
-    }
     const Blocks bands{d, 64};
-    for (Index band = 0; band < bands.count(); ++band) {
-      const auto [top, count] = bands[band];
+    parallel_for(job, bands, Work(d, d, 32), [&](Range band) {
+      for (Index i = band.first; i < band.end(); ++i) {
+        for (Index j = i; j < d; ++j) result(i, j) = entry(i, j);
+      }
+    });
+    parallel_for(job, bands, Work(d, d, 16), [&](Range band) {
+      const auto [top, count] = band;
       transfer(result.view().block(0, top, top, count).transposed(),
                result.view().block(top, 0, count, top));
       mirror_upper(result.view().block(top, top, count, count));
-    }
+    });
     return result;
   }
 
-  Matrix<double> covariances(double ddof) const {
+  Matrix<double> covariances(double ddof, const Job& job) const {
     require_non_negative("ddof", ddof);
-    return mirrored([&](Index i, Index j) { return covariance(i, j, ddof); });
+    return mirrored(job, [&](Index i, Index j) { return covariance(i, j, ddof); });
   }
 
-  Matrix<double> correlations() const {
+  Matrix<double> correlations(const Job& job) const {
     std::vector<double> norms(scatter.cols());
     for (Index j = 0; j < scatter.cols(); ++j) norms[j] = std::sqrt((*this)(j, j));
-    return mirrored([&](Index i, Index j) {
+    return mirrored(job, [&](Index i, Index j) {
       const double bound = norms[i] * norms[j];
       if (!(bound > 0)) return not_a_number;
       const double ratio = (*this)(i, j) / bound;
@@ -86,6 +88,11 @@ Line line_of(const Scatter& both, Index column) {
           (both.means[1] - slope * both.means[0]).high / both.scale(1)};
 }
 
+// For the calls that take no context.
+Job one_thread() {
+  return Job({.threads = 1});
+}
+
 template <class Statistic>
 ByColumn each(Index cols, Statistic statistic) {
   ByColumn results(cols);
@@ -98,13 +105,13 @@ ByColumn each(Index cols, Statistic statistic) {
 Matrix<double> covariance(const Table& x, const Options& options, const Context& context) {
   const Job job(context);
   check_input(x, options, job);
-  return Products{scatter_of({x}, options.nan_policy, job)}.covariances(options.ddof);
+  return Products{scatter_of({x}, options.nan_policy, job)}.covariances(options.ddof, job);
 }
 
 Matrix<double> correlation(const Table& x, const Options& options, const Context& context) {
   const Job job(context);
   check_input(x, options, job);
-  return Products{scatter_of({x}, options.nan_policy, job)}.correlations();
+  return Products{scatter_of({x}, options.nan_policy, job)}.correlations(job);
 }
 
 std::vector<Line> fit_line(const Table& x, const Table& y, const Options& options,
@@ -169,7 +176,8 @@ Moments::Moments(const Record& record) : Moments() {
 Record Moments::record() const {
   const Scatter& scatter = state_->scatter;
   const auto full = [&](const Symmetric<double>& half) {
-    return Array::of(state_->products().mirrored([&](Index i, Index j) { return half(i, j); }));
+    return Array::of(
+        state_->products().mirrored(one_thread(), [&](Index i, Index j) { return half(i, j); }));
   };
   Record record{.kind = std::string(kind)};
   record.set("nan_policy", Array::scalar(static_cast<Index>(nan_policy())));
@@ -238,11 +246,11 @@ ByColumn Moments::standard_deviation(double ddof) const {
 }
 
 Matrix<double> Moments::covariance(double ddof) const {
-  return state_->products().covariances(ddof);
+  return state_->products().covariances(ddof, one_thread());
 }
 
 Matrix<double> Moments::correlation() const {
-  return state_->products().correlations();
+  return state_->products().correlations(one_thread());
 }
 
 }  // namespace dmx::stats
