@@ -9,6 +9,8 @@ OLDEST = $$(sed -n '/^dependencies/{s/.*\[//; s/[]",]//g; s/>=/==/g; p}' pyproje
 OF_THEIR_TIME := 'polars<2' 'pyarrow<20' 'pytest<9'
 # Runs a program of the environment build/clean, with no compiler on the path.
 CLEAN := PATH="$(CURDIR)/build/clean/bin"
+# A core type that is forced on NumPy's OpenBLAS would be beyond the emulated CPU.
+NEHALEM := env -u OPENBLAS_CORETYPE qemu-x86_64 -cpu Nehalem build/clean/bin/python
 
 .PHONY: wheel test-wheel test-oldest test-newest workflow
 
@@ -31,8 +33,8 @@ test-wheel: dist
 	ln -s "$$(command -v cat)" build/clean/bin  # scikit-learn counts the cores with it.
 	$(CLEAN) python -m pip install --quiet --only-binary :all: "$(WHEEL)[test]"
 	$(CLEAN) python -m dmx demo
-	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m dmx info | grep x86-64-v2
-	qemu-x86_64 -cpu Nehalem build/clean/bin/python -m pytest --quiet tests/python/test_pickles.py \
+	$(NEHALEM) -m dmx info | grep x86-64-v2
+	$(NEHALEM) -m pytest --quiet tests/python/test_pickles.py \
 	  -k 'same_bits_and_attributes or earlier_release'
 	for level in $$($(CLEAN) python -c 'import dmx._isa as i; print(*i.supported_levels())'); do \
 	  DMX_ISA=$$level $(CLEAN) python -m pytest --quiet -n auto || exit 1; \
