@@ -6,7 +6,7 @@ PORTABLE := CXX="$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-g++" \
   LDFLAGS="-static-libstdc++ -static-libgcc"
 WHEEL = $$(echo dist/*.whl)
 OLDEST = $$(sed -n '/^dependencies/{s/.*\[//; s/[]",]//g; s/>=/==/g; p}' pyproject.toml)
-OF_THEIR_TIME := 'polars<2' 'pyarrow<20' 'pytest<9'
+OF_THEIR_TIME := 'polars<1.40' 'pyarrow<20' 'pytest<9'
 # Runs a program of the environment build/clean, with no compiler on the path.
 CLEAN := PATH="$(CURDIR)/build/clean/bin"
 # A core type that is forced on NumPy's OpenBLAS would be beyond the emulated CPU.
