@@ -1,6 +1,7 @@
 """scikit-learn's own checks, over every estimator."""
 
 import pytest
+import sklearn
 from catalogue import CURVES, ESTIMATORS, every_estimator, problem
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -47,6 +48,10 @@ EXPECTED_FAILURES = {
     "KernelFisherCV(kernels=['linear', 'rbf'], rank=40)": LEAVE_ONE_OUT,
     "KernelKMeans(n_clusters=2, random_state=0, rank=40)": NUMBERED_BY_ROW,
 }
+if sklearn.__version__ == "1.6.0":
+    EXPECTED_FAILURES["MeanClassifier(threshold='std_ratio')"] = {
+        "check_sample_weight_equivalence_on_dense_data": "the check joins other classes in each fit"
+    }
 
 
 @pytest.mark.filterwarnings("ignore::dmx.linear_model.CollinearityWarning")

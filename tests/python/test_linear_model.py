@@ -1,5 +1,6 @@
 """Least squares and ridge regression."""
 
+import math
 import warnings
 
 import nist
@@ -198,7 +199,8 @@ def test_nist_sets_as_columns_of_powers(name):
     x, y, certified, _ = nist.read(f"linear/{name}")
     intercept = not name.startswith("NoInt")
     model = LinearRegression(fit_intercept=intercept)
-    model.fit(x ** np.arange(1, len(certified) + 1 - intercept), y)
+    # An old NumPy's own power misses whole numbers by an ulp, with AVX-512.
+    model.fit(np.vectorize(math.pow)(x, np.arange(1, len(certified) + 1 - intercept)), y)
     assert nist.digits(np.r_[[model.intercept_] * intercept, model.coef_], certified) >= 13
 
 
@@ -271,7 +273,8 @@ def test_changing_the_import_changes_nothing(name, shape, targets, intercept):
     if name == "RidgeCV":
         for model in (ours, theirs):
             model.set_params(store_cv_results=True, alpha_per_target=shape[0] == 40)
-    assert ours.get_params().items() >= theirs.get_params().items()
+    current = {key: value for key, value in theirs.get_params().items() if value != "deprecated"}
+    assert ours.get_params().items() >= current.items()
     ours.fit(X, y, weights)
     theirs.fit(X, y, weights)
     assert ours.predict(X).shape == theirs.predict(X).shape
