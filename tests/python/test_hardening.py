@@ -119,7 +119,7 @@ LONG_FITS = [
     (dmx.SVC(gamma=1), 100_000, 10),
     (dmx.SVR(gamma=1), 100_000, 10),
     (dmx.OneClassSVM(gamma=1), 100_000, 10),
-    (dmx.MaxMarginClassifier(kernel="laplacian"), 30_000, 10),
+    (dmx.MaxMarginClassifier(kernel="laplacian"), 300_000, 10),
     (dmx.KMeans(50, n_init=100), 100_000, 10),
     (dmx.KernelKMeans(n_init=1000), 3000, 10),
     (dmx.AgglomerativeClustering(), 200_000, 10),

@@ -18,7 +18,7 @@ class Job {
  public:
   static constexpr std::chrono::milliseconds report_interval{50};
 
-  explicit Job(const Context& context);
+  explicit Job(const Context& context);  ///< The context must outlive it.
 
   int threads() const;
 

@@ -90,7 +90,8 @@ Line line_of(const Scatter& both, Index column) {
 
 // For the calls that take no context.
 Job one_thread() {
-  return Job({.threads = 1});
+  static const Context context{.threads = 1};  // A job only views it.
+  return Job(context);
 }
 
 template <class Statistic>
