@@ -51,7 +51,10 @@ void print_answers(std::ostream& out, Model model, const Eigen::MatrixXd& rows) 
   } else if (const auto names = dmx::class_names(model.record()); names.empty()) {
     print(out, model.predict(X));
   } else if constexpr (requires { model.classes(); }) {
-    for (const int label : model.predict(X)) out << names[label] << '\n';
+    // One row at a time, as a server would, takes a path of its own.
+    for (dmx::Index i = 0; i < X.rows; ++i) {
+      out << names[model.predict(X.middle_rows(i, 1))[0]] << '\n';
+    }
   }
 }
 

@@ -20,13 +20,14 @@ template <class Measure>
 void decay(const KernelSpace& space, const double* x, ConstView<double> basis, double* out,
            Measure measure) {
   const double* scale = space.scale.data();
-  const auto least = simd::broadcast(std::numeric_limits<double>::denorm_min());
+  // Lanes beyond the row hold zeros, which must not be divided by. Nor must a subnormal stand in,
+  // since a program that is linked with fast math reads it as zero.
+  const auto divisor = [](auto scales) { return scales == 0 ? simd::broadcast(1.0) : scales; };
   for (Index j = 0; j < basis.rows; ++j) {
     simd::Vector<double> sum{};
     simd::for_each_vector<double>(basis.cols, [&](auto get, auto) {
       const auto difference = get(x) - get(basis.row(j));
-      // Lanes beyond the row hold zeros, which must not be divided by.
-      sum += measure(space.scale.empty() ? difference : difference / simd::max(get(scale), least));
+      sum += measure(space.scale.empty() ? difference : difference / divisor(get(scale)));
     });
     out[j] = std::min(simd::sum(sum), std::numeric_limits<double>::max());
   }

@@ -29,7 +29,7 @@ void TrialScore::write(SearchTrial& trial, Index targets, double unit, bool has_
 bool BestTrial::offer(double error, std::pair<Index, Index> place) {
   if (!std::isfinite(error) || std::tie(error, place) >= std::tie(error_, place_)) return false;
   error_ = error;
-  place_ = place;
+  place_ = std::move(place);
   return true;
 }
 

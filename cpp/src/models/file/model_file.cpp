@@ -129,7 +129,7 @@ void save(const Record& record, const std::filesystem::path& path, const Context
 
 void save(const Record& record, std::ostream& stream, const Context& context) {
   const auto write = [&](file::Bytes bytes) {
-    stream.write(file::text_of(bytes).data(), std::ssize(bytes));
+    stream.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
   };
   file::write_zip(members_of(record), write, Job(context));
   if (!stream.flush()) throw std::ios_base::failure("writing the model failed");
