@@ -31,7 +31,7 @@ Record load_record(const fs::path& path, const Context& context) {
 
 void to_os_error(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param)
   try {
-    std::rethrow_exception(failure);
+    std::rethrow_exception(std::move(failure));
   } catch (const fs::filesystem_error& error) {
     const std::error_condition cause = error.code().default_error_condition();
     const py::str path(py::cast(error.path1()));
