@@ -29,7 +29,7 @@ Record load_record(const fs::path& path, const Context& context) {
   return load(path, context);
 }
 
-void to_os_error(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param)
+void to_os_error(std::exception_ptr failure) {
   try {
     std::rethrow_exception(std::move(failure));
   } catch (const fs::filesystem_error& error) {

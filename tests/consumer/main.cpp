@@ -39,13 +39,14 @@ void print(std::ostream& out, const std::vector<T>& values) {
 
 // A stream takes the rows in, and a curve reads the first column.
 template <class Model>
-void print_answers(std::ostream& out, Model model, const Eigen::MatrixXd& rows) {
+void print_answers(std::ostream& out, const Model& model, const Eigen::MatrixXd& rows) {
   const dmx::ConstView<double> X = dmx::from_eigen(rows);
   if constexpr (std::is_same_v<Model, dmx::stats::Moments>) {
-    model.update(X);
-    print(out, model.covariance());
+    Model stream = model;
+    stream.update(X);
+    print(out, stream.covariance());
   } else if constexpr (std::is_same_v<Model, dmx::novelty::Monitor>) {
-    print(out, model.update(X).z);
+    print(out, Model(model).update(X).z);
   } else if constexpr (std::is_same_v<Model, dmx::Curve>) {
     print(out, model.predict(as_vector(rows.col(0))));
   } else if (const auto names = dmx::class_names(model.record()); names.empty()) {
