@@ -6,7 +6,7 @@
 #include <future>
 #include <iostream>
 
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 
 namespace {
 

@@ -34,9 +34,9 @@ test-wheel: dist
 	$(CLEAN) python -m pip install --quiet --only-binary :all: "$(WHEEL)[test]"
 	$(CLEAN) python -m dmx demo
 	$(NEHALEM) -m dmx info | grep x86-64-v2
-	$(NEHALEM) -m pytest --quiet tests/python/test_pickles.py \
+	$(NEHALEM) -m pytest --quiet tests/python/io/test_pickles.py \
 	  -k 'same_bits_and_attributes or earlier_release'
-	for level in $$($(CLEAN) python -c 'import dmx._isa as i; print(*i.supported_levels())'); do \
+	for level in $$($(CLEAN) python -c 'import dmx._runtime.isa as i; print(*i.supported_levels())'); do \
 	  DMX_ISA=$$level $(CLEAN) python -m pytest --quiet -n auto || exit 1; \
 	done
 

@@ -5,7 +5,6 @@
 #include "dmx/curves.hpp"
 #include "dmx/manifolds.hpp"
 #include "dmx/novelty.hpp"
-#include "dmx/planes.hpp"
 #include "dmx/prototypes.hpp"
 #include "topics.hpp"
 

@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from dmx import plot as plot
     from dmx import stats as stats
     from dmx import svm as svm
-    from dmx._config import config_context as config_context
-    from dmx._config import get_config as get_config
-    from dmx._config import set_config as set_config
-    from dmx._fitted_model import FittedModel as FittedModel
-    from dmx._info import build_info as build_info
-    from dmx._model_file import load as load
-    from dmx._model_file import save as save
+    from dmx._base.fitted_model import FittedModel as FittedModel
+    from dmx._io.model_file import load as load
+    from dmx._io.model_file import save as save
+    from dmx._runtime.config import config_context as config_context
+    from dmx._runtime.config import get_config as get_config
+    from dmx._runtime.config import set_config as set_config
+    from dmx._runtime.info import build_info as build_info
     from dmx.cluster import AgglomerativeClustering as AgglomerativeClustering
     from dmx.cluster import DivisiveClustering as DivisiveClustering
     from dmx.cluster import KernelKMeans as KernelKMeans
@@ -57,10 +57,10 @@ if TYPE_CHECKING:
     __version__: str
 
 _NAMES = {
-    "_config": ["config_context", "get_config", "set_config"],
-    "_fitted_model": ["FittedModel"],
-    "_info": ["__version__", "build_info"],
-    "_model_file": ["load", "save"],
+    "_runtime.config": ["config_context", "get_config", "set_config"],
+    "_base.fitted_model": ["FittedModel"],
+    "_runtime.info": ["__version__", "build_info"],
+    "_io.model_file": ["load", "save"],
     "cluster": [
         "AgglomerativeClustering",
         "DivisiveClustering",

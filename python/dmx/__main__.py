@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 import dmx
-from dmx import _isa
+from dmx._runtime import isa
 
 
 def _info() -> None:
-    facts = {**dmx.build_info(), "built levels": ", ".join(_isa.built_levels()), **dmx.get_config()}
+    facts = {**dmx.build_info(), "built levels": ", ".join(isa.built_levels()), **dmx.get_config()}
     for name, value in facts.items():
         print(f"{name:<14}{value}")
 

@@ -2,6 +2,6 @@
 
 import sys
 
-from dmx._isa import load_core
+from dmx._runtime.isa import load_core
 
 sys.modules[__name__] = load_core()

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.linalg import LinAlgWarning
 
 from dmx import _core
-from dmx._arguments import flag, numbers, refuse, seed
-from dmx._config import context
-from dmx._docs import documented
-from dmx._kernel_model import KernelRegressor, Training, is_function
-from dmx._record import Record
-from dmx._search import KernelSearch
-from dmx._solve import review_solve
+from dmx._base.docs import documented
+from dmx._base.kernel_model import KernelRegressor, Training, is_function
+from dmx._base.record import Record
+from dmx._base.search import KernelSearch
+from dmx._base.solve import review_solve
+from dmx._runtime.config import context
+from dmx._runtime.warn import warn
 from dmx._types import Data, Floats, RandomState, Rank
-from dmx._warn import warn
+from dmx._validation.arguments import flag, numbers, refuse, seed
 from dmx.kernels import KernelLike
 
 __all__ = ["KernelInterpolator", "KernelRidge", "KernelRidgeCV"]

@@ -22,10 +22,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from dmx import _core
-from dmx._arguments import number, refuse
-from dmx._config import context
-from dmx._input import core_table, read_table
+from dmx._runtime.config import context
 from dmx._types import Data, Floats, Table
+from dmx._validation.arguments import number, refuse
+from dmx._validation.input import core_table, read_table
 
 __all__ = [
     "Cosine",

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dmx import _core
-from dmx._arguments import refuse
-from dmx._input import read_weights
-from dmx._labels import encode, read_labels, weigh_classes
 from dmx._types import Data
+from dmx._validation.arguments import refuse
+from dmx._validation.input import read_weights
+from dmx._validation.labels import encode, read_labels, weigh_classes
 
 __all__ = ["HitRates", "hit_rates"]
 

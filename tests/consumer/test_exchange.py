@@ -12,7 +12,7 @@ from catalogue import CURVES, ESTIMATORS, RELEASED_FILES, STREAMS, problem
 from sklearn.base import clone, is_classifier
 
 import dmx
-from dmx._record import VERSIONS
+from dmx._base.record import VERSIONS
 
 X, y = problem()
 X[:, 0] += 9

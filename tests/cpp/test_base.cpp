@@ -4,7 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "base/random.hpp"
-#include "base/sample.hpp"
+#include "base/weighted_subset.hpp"
 #include "harness.hpp"
 
 namespace dmx::test {

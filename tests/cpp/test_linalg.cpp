@@ -1,11 +1,11 @@
 #include "harness.hpp"
 #include "linalg/ldlt.hpp"
 #include "linalg/pivoted_ldlt.hpp"
-#include "linalg/simd_exp.hpp"
 #include "linalg/symmetric_solve.hpp"
 #include "linalg/tridiagonal.hpp"
 #include "linalg/vector.hpp"
 #include "matrices.hpp"
+#include "simd/exp.hpp"
 
 namespace dmx::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "harness.hpp"
+#include "io/crc32.hpp"
 #include "matrices.hpp"
-#include "models/file/crc32.hpp"
 #include "trials.hpp"
 
 namespace dmx::test {
@@ -38,15 +38,15 @@ Record small_record() {
 }
 
 TEST(the_checksum_is_that_of_zip_at_any_length_and_split) {
-  CHECK(file::crc32(file::bytes_of("123456789")) == 0xCBF43926);
+  CHECK(io::crc32(io::bytes_of("123456789")) == 0xCBF43926);
   Random random(0);
   std::string text(60'000, ' ');
   for (char& letter : text) letter = static_cast<char>(random.bits());
   for (const std::size_t size : {0, 1, 4799, 4800, 4801, 18'783, 18'784, 18'792, 35'168, 59'999}) {
     const std::string_view part = std::string_view(text).substr(1, size);
-    const file::Bytes bytes = file::bytes_of(part);
-    CHECK(file::crc32(bytes) == crc_by_bits(part));
-    CHECK(file::crc32(bytes.subspan(size / 3), file::crc32(bytes.first(size / 3))) ==
+    const io::Bytes bytes = io::bytes_of(part);
+    CHECK(io::crc32(bytes) == crc_by_bits(part));
+    CHECK(io::crc32(bytes.subspan(size / 3), io::crc32(bytes.first(size / 3))) ==
           crc_by_bits(part));
   }
 }

@@ -2,7 +2,7 @@
 #include <limits>
 #include <sstream>
 
-#include "models/file/zip.hpp"
+#include "io/zip.hpp"
 #include "trials.hpp"
 
 namespace dmx::test {
@@ -35,14 +35,14 @@ std::string damaged_bytes(std::string bytes, Index reach, Random& random) {
 std::string with_damaged_member(const std::string& bytes, Random& random) {
   const Context context;
   std::istringstream stream(bytes);
-  std::vector<file::Member> members = file::read_zip(stream, "dmx_format.npy", Job(context));
-  file::Member& member = any_of(members, random);
+  std::vector<io::Member> members = io::read_zip(stream, "dmx_format.npy", Job(context));
+  io::Member& member = any_of(members, random);
   const Index reach = random.below(2) == 0 ? 100 : std::ssize(bytes);
-  member.prefix = damaged_bytes(std::string(file::text_of(member.bytes)), reach, random);
+  member.prefix = damaged_bytes(std::string(io::text_of(member.bytes)), reach, random);
   member.bytes = {};
   if (random.below(8) == 0) member.name = damaged_bytes(member.name, 30, random);
   std::string result;
-  file::write_zip(members, [&](file::Bytes part) { result += file::text_of(part); }, Job(context));
+  io::write_zip(members, [&](io::Bytes part) { result += io::text_of(part); }, Job(context));
   return result;
 }
 

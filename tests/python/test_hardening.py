@@ -17,7 +17,8 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 import dmx
-from dmx import _open_model, _progress
+from dmx._base import open_model
+from dmx._runtime import progress
 
 MODELS = ESTIMATORS + CURVES
 every_model = over(MODELS)
@@ -146,7 +147,7 @@ def test_an_interrupt_ends_a_fit_and_leaves_the_last_model(
     large, targets = data_for(model, rows, columns if columns <= 2000 else 1)
     if columns > 2000:  # One pass over a table must be long, so this one takes no memory.
         large = np.broadcast_to(large, (rows, columns))
-    monkeypatch.setattr(_progress.Bar, "__call__", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(progress.Bar, "__call__", lambda *_: signal.raise_signal(signal.SIGINT))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with dmx.config_context(progress=True, threads=1), pytest.raises(KeyboardInterrupt):
@@ -177,7 +178,7 @@ def test_at_the_time_limit_a_fit_warns_and_is_usable_or_else_runs_to_its_end(mod
 @every_model
 def test_nothing_outlives_a_model_or_its_last_fit(model):
     X, y = data_for(model, 60)
-    own, kept, references = clone(model), len(_open_model._kept), sys.getrefcount(X)
+    own, kept, references = clone(model), len(open_model._kept), sys.getrefcount(X)
     answers(own.fit(X, y), X)
     first = [weakref.ref(array) for array in own._record.arrays.values()]
     answers(own.fit(X, y), X)
@@ -186,7 +187,7 @@ def test_nothing_outlives_a_model_or_its_last_fit(model):
     del own
     gc.collect(0)
     assert not any(array() is not None for array in last)
-    assert len(_open_model._kept) <= kept
+    assert len(open_model._kept) <= kept
     assert sys.getrefcount(X) == references
 
 

@@ -7,7 +7,7 @@ import pytest
 from catalogue import problem, run_python
 
 import dmx
-from dmx import _isa, _progress
+from dmx._runtime import isa
 
 LEVELS = ["x86-64-v2", "x86-64-v3", "x86-64-v4"]
 
@@ -52,12 +52,12 @@ def test_importing_dmx_does_not_load_scikit_learn():
 
 
 def test_the_highest_level_that_is_built_and_runs_is_chosen():
-    assert _isa.choose_level(LEVELS, LEVELS[:2], None) == "x86-64-v3"
-    assert _isa.choose_level(LEVELS, LEVELS, "x86-64-v2") == "x86-64-v2"
+    assert isa.choose_level(LEVELS, LEVELS[:2], None) == "x86-64-v3"
+    assert isa.choose_level(LEVELS, LEVELS, "x86-64-v2") == "x86-64-v2"
     with pytest.raises(ImportError, match="DMX_ISA=all"):
-        _isa.choose_level(LEVELS[2:], LEVELS[:2], None)
+        isa.choose_level(LEVELS[2:], LEVELS[:2], None)
     with pytest.raises(ImportError, match="this CPU runs x86-64-v2"):
-        _isa.choose_level(LEVELS, LEVELS[:1], "x86-64-v4")
+        isa.choose_level(LEVELS, LEVELS[:1], "x86-64-v4")
     assert "DMX_ISA is 'z80'" in python_says("import dmx; dmx.build_info()", DMX_ISA="z80")
 
 
@@ -72,7 +72,7 @@ def test_the_commands(tmp_path):
 
 @pytest.mark.parametrize(("progress", "shown"), [(True, True), (False, False), ("auto", False)])
 def test_a_bar_shows_when_asked_for_and_stays_out_of_logs(progress, shown, monkeypatch, capsys):
-    monkeypatch.setattr(_progress, "DELAY_SECONDS", 0)
+    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
     with dmx.config_context(progress=progress, threads=1):
         dmx.KernelFisherCV().fit(*problem(900))
     assert ("dmx: searching kernels" in capsys.readouterr().err) == shown

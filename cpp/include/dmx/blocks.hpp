@@ -60,7 +60,7 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Ask& ask,
                                                        const KernelFisherOptions& options,
                                                        const Context& context = {});
 
-/// `Seeding::spread` is k-means|| (Bahmani et al., 2012). The summary has no labels.
+/// `Seeding::kmeans_plus_plus` is k-means|| (Bahmani et al., 2012). The summary has no labels.
 Fit<Prototypes, PartitionSummary> fit_kmeans(const Ask& ask, const KMeansOptions& options = {},
                                              const Context& context = {});
 

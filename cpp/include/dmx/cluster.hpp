@@ -16,13 +16,14 @@
 namespace dmx {
 
 enum class Seeding : std::uint8_t {
-  spread = 0,  ///< Greedy k-means++.
-  random = 1,  ///< Rows drawn by weight.
+  kmeans_plus_plus = 0,       ///< Greedy k-means++ (Arthur and Vassilvitskii, 2007).
+  random = 1,                 ///< Rows drawn by weight.
+  spread = kmeans_plus_plus,  ///< Its earlier name.
 };
 
 struct KMeansOptions {
   Index n_clusters = 8;
-  Seeding seeding = Seeding::spread;
+  Seeding seeding = Seeding::kmeans_plus_plus;
   /// How many starts to draw. The one with the least inertia is kept.
   Index n_init = 1;
   /// Centres to start from, each with a row a cluster. If there are any, none is drawn.
@@ -60,7 +61,7 @@ Fit<Prototypes, PartitionSummary> fit_kmeans(const Table& X, const KMeansOptions
 struct KernelKMeansOptions {
   Index n_clusters = 8;
   Kernel kernel = Kernel::gaussian();
-  Seeding seeding = Seeding::spread;
+  Seeding seeding = Seeding::kmeans_plus_plus;
   Index n_init = 10;
   /// One start in place of those: a point for each cluster, or a cluster for each row.
   std::optional<ConstView<double>> start_points = {};

@@ -12,7 +12,12 @@
 namespace dmx {
 
 /// The primal system has a row for each column of X, and the dual one for each row.
-enum class RidgeForm : std::uint8_t { by_shape, primal, dual };
+enum class RidgeForm : std::uint8_t {
+  automatic,  ///< Whichever is smaller.
+  primal,
+  dual,
+  by_shape = automatic,  ///< Its earlier name.
+};
 
 struct LinearSummary {
   RidgeForm form = RidgeForm::primal;
@@ -41,7 +46,7 @@ Fit<LinearRegressor, LinearSummary> fit_linear_regression(
 struct RidgeOptions {
   double alpha = 1;  ///< The weight of the squared coefficients. The intercept is free.
   bool fit_intercept = true;
-  RidgeForm form = RidgeForm::by_shape;
+  RidgeForm form = RidgeForm::automatic;
   std::vector<double> alpha_by_target = {};  ///< If given, it replaces `alpha`.
   Weights sample_weight = {};
 };

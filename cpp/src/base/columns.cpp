@@ -13,18 +13,18 @@ namespace {
 
 // The weighted mean of `term(column, value)` down each column, with a sparse table's zeros.
 template <class Term>
-std::vector<double> column_means(const Table& table, const Sample& sample, const Job& job,
+std::vector<double> column_means(const Table& table, const WeightedSubset& subset, const Job& job,
                                  Term term) {
-  const double total = sample.total_weight();
+  const double total = subset.total_weight();
   std::vector<double> means(table.cols());
   std::vector<double> stored(table.is_sparse() ? table.cols() : 0);
-  for (Index i = 0; i < sample.size(); ++i) {
+  for (Index i = 0; i < subset.size(); ++i) {
     if (i % 256 == 0) job.checkpoint();
-    const double share = sample.weights[i] / total;
-    for_each_entry(table, sample.rows[i],
+    const double share = subset.weights[i] / total;
+    for_each_entry(table, subset.rows[i],
                    [&](Index j, double value) { means[j] += share * term(j, value); });
     if (stored.empty()) continue;
-    for_each_entry(table, sample.rows[i], [&](Index j, double) { stored[j] += sample.weights[i]; });
+    for_each_entry(table, subset.rows[i], [&](Index j, double) { stored[j] += subset.weights[i]; });
   }
   for (Index j = 0; j < std::ssize(stored); ++j) {
     if (stored[j] < total) means[j] += (total - stored[j]) / total * term(j, 0.0);
@@ -34,23 +34,23 @@ std::vector<double> column_means(const Table& table, const Sample& sample, const
 
 // The weighted mean of `term(value)` over all entries, with a sparse table's zeros.
 template <class Term>
-double pooled_mean(const Table& table, const Sample& sample, const Job& job, Term term) {
+double pooled_mean(const Table& table, const WeightedSubset& subset, const Job& job, Term term) {
   const Index cost = row_cost(table);
-  const Blocks blocks{sample.size(), ceil_div(1 << 16, cost)};
+  const Blocks blocks{subset.size(), ceil_div(1 << 16, cost)};
   const auto width = static_cast<double>(table.cols());
-  const double total = sample.total_weight();
+  const double total = subset.total_weight();
   std::vector<double> means(blocks.count());
-  parallel_for(job, blocks.count(), Work(sample.size(), cost + 8, 16), [&](Index block) {
+  parallel_for(job, blocks.count(), Work(subset.size(), cost + 8, 16), [&](Index block) {
     double mean = 0;
     for (Index i = blocks[block].first; i < blocks[block].end(); ++i) {
       double sum = 0;
       Index zeros = table.cols();
-      for_each_entry(table, sample.rows[i], [&](Index, double value) {
+      for_each_entry(table, subset.rows[i], [&](Index, double value) {
         sum += term(value);
         --zeros;
       });
       if (zeros > 0) sum += static_cast<double>(zeros) * term(0.0);
-      mean += sample.weights[i] / total * (sum / width);
+      mean += subset.weights[i] / total * (sum / width);
     }
     means[block] = mean;
   });
@@ -59,27 +59,27 @@ double pooled_mean(const Table& table, const Sample& sample, const Job& job, Ter
 
 }  // namespace
 
-double pooled_deviation(const Table& table, const Sample& sample, const Job& job) {
-  const double origin = table.is_sparse() ? 0 : read_entry(table, sample.rows[0], 0);
+double pooled_deviation(const Table& table, const WeightedSubset& subset, const Job& job) {
+  const double origin = table.is_sparse() ? 0 : read_entry(table, subset.rows[0], 0);
   const double mean =
-      origin + pooled_mean(table, sample, job, [=](double x) { return x - origin; });
+      origin + pooled_mean(table, subset, job, [=](double x) { return x - origin; });
   const double variance =
-      pooled_mean(table, sample, job, [=](double x) { return (x - mean) * (x - mean); });
+      pooled_mean(table, subset, job, [=](double x) { return (x - mean) * (x - mean); });
   // Squares may vanish where the differences do not.
   return variance > 0
              ? std::sqrt(variance)
-             : pooled_mean(table, sample, job, [=](double x) { return std::abs(x - mean); });
+             : pooled_mean(table, subset, job, [=](double x) { return std::abs(x - mean); });
 }
 
-ColumnMoments ColumnMoments::of(const Table& table, const Sample& sample, const Job& job) {
+ColumnMoments ColumnMoments::of(const Table& table, const WeightedSubset& subset, const Job& job) {
   std::vector<double> origin(table.cols());
-  read_row(table, sample.rows[0], origin.data());
+  read_row(table, subset.rows[0], origin.data());
   std::vector<double> mean =
-      column_means(table, sample, job, [&](Index j, double x) { return x - origin[j]; });
+      column_means(table, subset, job, [&](Index j, double x) { return x - origin[j]; });
   for (Index j = 0; j < table.cols(); ++j) mean[j] += origin[j];
 
   std::vector<double> spread =
-      column_means(table, sample, job, [&](Index j, double x) { return std::abs(x - mean[j]); });
+      column_means(table, subset, job, [&](Index j, double x) { return std::abs(x - mean[j]); });
 
   // In units of the spread, no square overflows or vanishes.
   std::vector<double> inverse_unit(table.cols());
@@ -87,7 +87,7 @@ ColumnMoments ColumnMoments::of(const Table& table, const Sample& sample, const 
     require(std::isfinite(spread[j]), "column ", j, " of X overflows double precision: rescale it");
     inverse_unit[j] = 1 / std::max(spread[j], std::numeric_limits<double>::min());
   }
-  std::vector<double> deviation = column_means(table, sample, job, [&](Index j, double x) {
+  std::vector<double> deviation = column_means(table, subset, job, [&](Index j, double x) {
     const double distance = (x - mean[j]) * inverse_unit[j];
     return distance * distance;
   });

@@ -48,11 +48,11 @@ std::vector<double> stand_in_weights(std::vector<double> weights, std::span<cons
   return weights;
 }
 
-Sample stand_ins(const Sample& sample, Index count, std::uint64_t seed) {
-  if (count >= sample.size()) return sample;
-  const auto draw = PriorityDraw::of(sample.weights, count, seed);
-  return {pick(sample.rows, draw.places),
-          stand_in_weights(pick(sample.weights, draw.places), draw.keys)};
+WeightedSubset stand_ins(const WeightedSubset& subset, Index count, std::uint64_t seed) {
+  if (count >= subset.size()) return subset;
+  const auto draw = PriorityDraw::of(subset.weights, count, seed);
+  return {pick(subset.rows, draw.places),
+          stand_in_weights(pick(subset.weights, draw.places), draw.keys)};
 }
 
 }  // namespace dmx

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "base/sample.hpp"
+#include "base/weighted_subset.hpp"
 
 namespace dmx {
 
@@ -25,7 +25,7 @@ std::vector<Index> least_keys(std::span<const double> keys, Index count);
 /// For each row of a draw that left others out, the weight of the rows that it stands for.
 std::vector<double> stand_in_weights(std::vector<double> weights, std::span<const double> keys);
 
-/// Up to `count` rows of a sample, with the weights that they stand for.
-Sample stand_ins(const Sample& sample, Index count, std::uint64_t seed);
+/// Up to `count` rows of a subset, with the weights that they stand for.
+WeightedSubset stand_ins(const WeightedSubset& subset, Index count, std::uint64_t seed);
 
 }  // namespace dmx

@@ -5,7 +5,7 @@
 
 #include "base/checks.hpp"
 #include "blocks/questions.hpp"
-#include "discriminant/reduced_fisher.hpp"
+#include "discriminant/nystroem_fisher.hpp"
 #include "models/expansion_record.hpp"
 
 namespace dmx::blocks {
@@ -48,18 +48,18 @@ void add_classes(const Survey& survey, Record& question) {
   question.set("rows", Array::scalar(survey.rows));
 }
 
-FisherAnalysis analysis_in(const Respondent& block, const Sample& sample) {
+FisherAnalysis analysis_in(const Respondent& block, const WeightedSubset& subset) {
   const Record& question = block.question;
   const auto labels = question.vector<int>("classes");
   Classes classes{{labels.begin(), labels.end()}, {}, values_in(question, "class_weights")};
   require_length("y", std::ssize(block.labels), block.X.rows());
-  for (const Index row : sample.rows) {
+  for (const Index row : subset.rows) {
     const auto found = std::ranges::lower_bound(labels, block.labels[row]);
     require(found != labels.end() && *found == block.labels[row],
             "the blocks have changed since the fit began");
     classes.of_row.push_back(static_cast<int>(found - labels.begin()));
   }
-  return {sample, std::move(classes), question.scalar<Index>("rows"), {}};
+  return {subset, std::move(classes), question.scalar<Index>("rows"), {}};
 }
 
 // Chooses a basis, and holds the rows that it was chosen among.
@@ -70,7 +70,7 @@ class Chooser {
   Basis choose(const Kernel& kernel, SpaceOptions options, Index rank, std::uint64_t seed,
                Index outputs) {
     require_rank_memory(std::min(rank, survey_.rows), {0, survey_.cols(), outputs}, job_);
-    if (kernel.lacks_gamma() && kernel.contains(Kernel::Kind::laplacian)) measure_deviations();
+    if (needs_absolute_deviations(kernel)) measure_deviations();
     const auto draw = [&](Index count, const Basis* known) -> std::optional<Training> {
       Record question = survey_.drawing("draw", count, seed);
       if (known != nullptr) {
@@ -80,12 +80,12 @@ class Chooser {
       Drawn drawn = Drawn::in(ask_(question));
       if (drawn.size() == 0) return std::nullopt;
       if (known != nullptr) return beside(*known, drawn);
-      const Sample sample{sequence(drawn.size()),
-                          count < survey_.rows ? drawn.stand_ins() : drawn.weights};
+      const WeightedSubset subset{sequence(drawn.size()),
+                                  count < survey_.rows ? drawn.stand_ins() : drawn.weights};
       rows_ = std::move(drawn.rows);
       positions_ = std::move(drawn.positions);
-      return Training{rows_, sample,
-                      choose_space(rows_, sample, kernel, options, job_, &survey_.moments)};
+      return Training{rows_, subset,
+                      choose_space(rows_, subset, kernel, options, job_, &survey_.moments)};
     };
     return choose_basis(draw, rank, survey_.rows, seed, job_);
   }
@@ -112,7 +112,7 @@ class Chooser {
     rows_ = stacked(pick_rows(rows_, known.rows), drawn.rows);
     positions_ = pick(positions_, known.rows);
     positions_.insert(positions_.end(), drawn.positions.begin(), drawn.positions.end());
-    return {rows_, Sample::of(rows_.rows(), {}), known.space};
+    return {rows_, WeightedSubset::of(rows_.rows(), {}), known.space};
   }
 
   const Ask& ask_;
@@ -147,14 +147,14 @@ FeatureSums ask_sums(const Ask& ask, const Basis& basis, Record question, const 
 }  // namespace
 
 Record answer_deviations(const Respondent& block) {
-  const Sample sample = block.sample();
+  const WeightedSubset subset = block.subset();
   block.question.require_shape<double>("means", block.X.cols(), 1);
   const auto means = block.question.vector<double>("means");
   const auto total = block.question.scalar<double>("weight");
   std::vector<double> sums(means.size());
-  for (Index i = 0; i < sample.size(); ++i) {
-    for_each_entry(block.X, sample.rows[i], [&](Index j, double value) {
-      sums[j] += sample.weights[i] / total * std::abs(value - means[j]);
+  for (Index i = 0; i < subset.size(); ++i) {
+    for_each_entry(block.X, subset.rows[i], [&](Index j, double value) {
+      sums[j] += subset.weights[i] / total * std::abs(value - means[j]);
     });
   }
   Record answer = empty_answer();
@@ -163,29 +163,29 @@ Record answer_deviations(const Respondent& block) {
 }
 
 Record answer_draw(const Respondent& block) {
-  const Sample sample = block.sample();
+  const WeightedSubset subset = block.subset();
   Record answer = empty_answer();
-  add_draw(block, sample,
+  add_draw(block, subset,
            block.question.has("basis")
-               ? weights_outside(basis_in(block), block.X, sample, block.job)
-               : sample.weights,
+               ? weights_outside(basis_in(block), block.X, subset, block.job)
+               : subset.weights,
            answer);
   return answer;
 }
 
 Record answer_features(const Respondent& block) {
-  const Sample sample = block.sample();
+  const WeightedSubset subset = block.subset();
   const Basis basis = basis_in(block);
   const Record& question = block.question;
   std::optional<FisherAnalysis> analysis;
   if (question.has("classes")) {
-    analysis.emplace(analysis_in(block, sample));
+    analysis.emplace(analysis_in(block, subset));
   } else {
     question.require_shape<double>("shift", block.y.cols, 1);
   }
   FeatureSums sums = FeatureSums::of(
-      basis, block.X, sample,
-      analysis ? analysis->targets() : Targets::of(block.y, sample, values_in(question, "shift")),
+      basis, block.X, subset,
+      analysis ? analysis->targets() : Targets::of(block.y, subset, values_in(question, "shift")),
       block.job);
   std::vector<double> products;
   for (Index i = 0; i < basis.size(); ++i) {
@@ -200,8 +200,8 @@ Record answer_features(const Respondent& block) {
 
 Record answer_left_out(const Respondent& block) {
   const Record& question = block.question;
-  const Sample sample = block.sample();
-  const FisherAnalysis analysis = analysis_in(block, sample);
+  const WeightedSubset subset = block.subset();
+  const FisherAnalysis analysis = analysis_in(block, subset);
   const Readout readout{Matrix<double>(question.matrix<double>("map")),
                         values_in(question, "shift"), question.scalar<double>("least_leverage")};
   const auto projection =
@@ -252,7 +252,7 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Ask& ask,
   const Index rank = checked_rank(options.rank, options.kernel);
   require_non_negative("alpha", options.alpha);
   Survey survey = Survey::of(ask, Side::labels, options.sample_weight, job);
-  const Sample none;
+  const WeightedSubset none;
   const FisherAnalysis analysis(none, survey.classes, survey.rows, options.rule);
   const Index classes = survey.classes.size();
   Chooser chooser(ask, survey, job);

@@ -67,7 +67,7 @@ class Search {
 
   Matrix<double> drawn_start() {
     const Index count = options_.n_clusters;
-    const bool spread = options_.seeding == Seeding::spread;
+    const bool spread = options_.seeding == Seeding::kmeans_plus_plus;
     Matrix<double> points =
         Drawn::in(ask_(survey_.drawing("draw", spread ? 1 : count, random_.bits()))).rows;
     if (!spread) return points;
@@ -197,8 +197,9 @@ Record answer_assign(const Respondent& block) {
   const Record& question = block.question;
   const Prototypes model({.kind = std::string(Prototypes::kind), .arrays = question.arrays});
   const std::vector<int> labels = model.predict(block.X, block.context);
-  const Sample sample =
-      block.has_weight() ? Sample::of(block.X.rows(), block.sample_weight) : Sample();
+  const WeightedSubset subset = block.has_weight()
+                                    ? WeightedSubset::of(block.X.rows(), block.sample_weight)
+                                    : WeightedSubset();
   const ConstView<double> centres = model.points();
   const double* const factors = question.vector<double>("factors").data();
   const auto by_cluster = question.vector<double>("by_cluster");
@@ -207,15 +208,15 @@ Record answer_assign(const Respondent& block) {
 
   Matrix<double> offsets(centres.rows, centres.cols, 0.0);
   std::vector<double> masses(centres.rows);
-  std::vector<double> chances(sample.size());
+  std::vector<double> chances(subset.size());
   std::vector<double> row(centres.cols);
   double errors = 0;
   // Of which rows have which labels, in any order, to tell when none has moved.
   std::uint64_t fingerprint = 0;
-  for (Index i = 0; i < sample.size(); ++i) {
-    const int c = labels[sample.rows[i]];
-    const double share = sample.weights[i] / total;
-    read_row(block.X, sample.rows[i], row.data());
+  for (Index i = 0; i < subset.size(); ++i) {
+    const int c = labels[subset.rows[i]];
+    const double share = subset.weights[i] / total;
+    read_row(block.X, subset.rows[i], row.data());
     simd::Doubles squares{};
     simd::Doubles mark{};
     simd::for_each_vector<double>(centres.cols, [&](auto get, auto put) {
@@ -239,7 +240,7 @@ Record answer_assign(const Respondent& block) {
   answer.set("sum_masses", Array::of(std::move(masses)));
   answer.set("sum_error", Array::scalar(errors));
   answer.set("sum_fingerprint", Array::scalar(static_cast<double>(fingerprint >> 24U)));
-  if (question.scalar<Index>("count") > 0) add_draw(block, sample, chances, answer);
+  if (question.scalar<Index>("count") > 0) add_draw(block, subset, chances, answer);
   return answer;
 }
 

@@ -1,7 +1,7 @@
 #include "base/checks.hpp"
 #include "blocks/questions.hpp"
 #include "discriminant/class_means.hpp"
-#include "regression/linear_model.hpp"
+#include "linear_model/linear_model.hpp"
 
 namespace dmx::blocks {
 namespace {
@@ -13,9 +13,9 @@ Fit<LinearRegressor, LinearSummary> fit_planes(const Ask& ask, const RidgeOption
   const CondensedGroups groups = ask_condensed(ask, Side::targets, true, options.sample_weight);
   const Condensed& rows = groups.begin()->second;
   const Index targets = rows.columns.cols() - rows.features();
-  return regression::fit_condensed(rows, options.fit_intercept, tol,
-                                   checked_alphas(options.alpha, options.alpha_by_target, targets),
-                                   job);
+  return linear_model::fit_condensed(
+      rows, options.fit_intercept, tol,
+      checked_alphas(options.alpha, options.alpha_by_target, targets), job);
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ Fit<LinearRegressor, LinearSummary> fit_planes(const Ask& ask, const RidgeOption
 Fit<LinearRegressor, LinearSummary> fit_linear_regression(const Ask& ask,
                                                           const LinearRegressionOptions& options,
                                                           const Context& context) {
-  regression::check_tol(options.tol);
+  linear_model::check_tol(options.tol);
   return fit_planes(
       ask,
       {.alpha = 0, .fit_intercept = options.fit_intercept, .sample_weight = options.sample_weight},

@@ -112,12 +112,13 @@ bool Respondent::has_weight() const {
          std::ranges::any_of(sample_weight, [](double weight) { return weight != 0; });
 }
 
-Sample Respondent::sample() const {
+WeightedSubset Respondent::subset() const {
   check_table("X", X, job);
-  return has_weight() ? Sample::of(X.rows(), sample_weight) : Sample();
+  return has_weight() ? WeightedSubset::of(X.rows(), sample_weight) : WeightedSubset();
 }
 
-void add_draw(const Respondent& block, const Sample& sample, Weights chances, Record& answer) {
+void add_draw(const Respondent& block, const WeightedSubset& subset, Weights chances,
+              Record& answer) {
   const Record& question = block.question;
   const ConstView<Index> firsts = question.matrix<Index>("firsts");
   require(block.number < firsts.rows, "the blocks have changed since the fit began");
@@ -129,9 +130,9 @@ void add_draw(const Respondent& block, const Sample& sample, Weights chances, Re
     const Index place = draw.places[k];
     drawn(k, key_column) = draw.keys[k];
     drawn(k, chance_column) = chances[place];
-    drawn(k, weight_column) = sample.weights[place];
-    drawn(k, position_column) = static_cast<double>(firsts(block.number, 0) + sample.rows[place]);
-    read_row(block.X, sample.rows[place], drawn.row(k) + drawn_header);
+    drawn(k, weight_column) = subset.weights[place];
+    drawn(k, position_column) = static_cast<double>(firsts(block.number, 0) + subset.rows[place]);
+    read_row(block.X, subset.rows[place], drawn.row(k) + drawn_header);
   }
   answer.set("drawn", Array::of(std::move(drawn)));
   answer.set("keep", Array::scalar(static_cast<double>(count)));

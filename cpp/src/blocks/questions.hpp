@@ -33,7 +33,7 @@ struct Respondent : Block {
 
   bool has_weight() const;
   /// Its rows of positive weight, after checking the table.
-  Sample sample() const;
+  WeightedSubset subset() const;
 };
 
 Record answer_condense(const Respondent& block);
@@ -68,8 +68,9 @@ struct Survey {
   Record drawing(std::string kind, Index count, std::uint64_t seed) const;
 };
 
-/// Adds the rows that a `drawing` question wants, by these chances for the rows of the sample.
-void add_draw(const Respondent& block, const Sample& sample, Weights chances, Record& answer);
+/// Adds the rows that a `drawing` question wants, by these chances for the rows of the subset.
+void add_draw(const Respondent& block, const WeightedSubset& subset, Weights chances,
+              Record& answer);
 
 struct Drawn {
   Matrix<double> rows;

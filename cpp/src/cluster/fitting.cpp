@@ -13,7 +13,7 @@ namespace dmx::cluster {
 
 Scaling Scaling::of(const Table& X, Weights weights, bool standardize, const Job& job) {
   if (!standardize) return {};
-  ColumnMoments moments = ColumnMoments::of(X, Sample::of(X.rows(), weights), job);
+  ColumnMoments moments = ColumnMoments::of(X, WeightedSubset::of(X.rows(), weights), job);
   std::ranges::replace(moments.deviation, 0.0, 1.0);
   return {std::move(moments.mean), std::move(moments.deviation)};
 }

@@ -12,9 +12,9 @@ namespace dmx {
 namespace {
 
 Classes classes_of(Labels y, const WeightedRows& rows, const Job& job) {
-  Sample sample{rows.picked.empty() ? sequence(rows.count()) : rows.picked, rows.weights};
-  sample.weights.resize(rows.count(), 1);
-  Classes classes = Classes::of(y, rows.table.rows(), sample);
+  WeightedSubset subset{rows.picked.empty() ? sequence(rows.count()) : rows.picked, rows.weights};
+  subset.weights.resize(rows.count(), 1);
+  Classes classes = Classes::of(y, rows.table.rows(), subset);
   job.require_memory(64 * static_cast<double>(classes.size()) * static_cast<double>(rows.cols()),
                      message("holding the means of ", classes.size(), " classes"),
                      "take fewer columns");

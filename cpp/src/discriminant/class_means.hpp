@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/sample.hpp"
+#include "base/weighted_subset.hpp"
 #include "dmx/discriminant.hpp"
 #include "exact/centred_rows.hpp"
 #include "exact/condensed.hpp"

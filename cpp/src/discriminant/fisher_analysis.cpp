@@ -15,13 +15,13 @@
 
 namespace dmx {
 
-FisherAnalysis::FisherAnalysis(const Sample& sample, Labels y, Index table_rows,
+FisherAnalysis::FisherAnalysis(const WeightedSubset& subset, Labels y, Index table_rows,
                                const FisherRule& rule)
-    : FisherAnalysis(sample, Classes::of(y, table_rows, sample), sample.size(), rule) {}
+    : FisherAnalysis(subset, Classes::of(y, table_rows, subset), subset.size(), rule) {}
 
-FisherAnalysis::FisherAnalysis(const Sample& sample, Classes classes, Index rows,
+FisherAnalysis::FisherAnalysis(const WeightedSubset& subset, Classes classes, Index rows,
                                const FisherRule& rule)
-    : sample_(sample),
+    : subset_(subset),
       classes_(std::move(classes)),
       rows_(rows),
       total_weight_(std::accumulate(classes_.weights.begin(), classes_.weights.end(), 0.0)),
@@ -74,11 +74,11 @@ Matrix<double> FisherAnalysis::project_left_out(const Matrix<double>& loo_residu
                                                 const Job& job) const {
   Matrix<double> fitted = targets().rows({first, loo_residuals.rows()});
   for (Index i = 0; i < fitted.rows(); ++i) {
-    const double others = total_weight_ - sample_.weights[first + i];
+    const double others = total_weight_ - subset_.weights[first + i];
     scale(fitted.row(i), total_weight_ / others, fitted.cols());
     add_scaled(fitted.row(i), -1.0, loo_residuals.row(i), fitted.cols());
     require(std::isfinite(dot(fitted.row(i), fitted.row(i), fitted.cols())), "row ",
-            sample_.rows[first + i], " outweighs all others so far that it cannot be left out");
+            subset_.rows[first + i], " outweighs all others so far that it cannot be left out");
   }
   return product(fitted, projection.directions, job);
 }
@@ -88,7 +88,7 @@ Matrix<double> FisherAnalysis::spread(Matrix<double> left_out, Index first,
   const Index size = left_out.cols();
   for (Index i = 0; i < left_out.rows(); ++i) {
     add_scaled(left_out.row(i), -1.0, projection.class_means.row(classes_.of_row[first + i]), size);
-    scale(left_out.row(i), std::sqrt(sample_.weights[first + i] / total_weight_), size);
+    scale(left_out.row(i), std::sqrt(subset_.weights[first + i] / total_weight_), size);
   }
   return product(left_out.view().transposed(), left_out, job);
 }
@@ -129,7 +129,7 @@ Matrix<double> FisherAnalysis::hits(const Matrix<double>& left_out, Index first,
   Matrix<double> tally(classes_.size(), 2, 0.0);
   for (Index i = 0; i < left_out.rows(); ++i) {
     const int c = classes_.of_row[first + i];
-    tally(c, guesses[i] == classes_.labels[c] ? 0 : 1) += sample_.weights[first + i];
+    tally(c, guesses[i] == classes_.labels[c] ? 0 : 1) += subset_.weights[first + i];
   }
   return tally;
 }
@@ -139,9 +139,9 @@ Fit<KernelClassifier, FisherSummary> FisherAnalysis::finish(const KernelSpace& s
                                                             const RidgeSolution& regression,
                                                             const Job& job) const {
   Matrix<double> misfit(classes_.size(), classes_.size(), 0.0);
-  for (Index i = 0; i < sample_.size(); ++i) {
+  for (Index i = 0; i < subset_.size(); ++i) {
     const int c = classes_.of_row[i];
-    add_scaled(misfit.row(c), sample_.weights[i] / std::sqrt(classes_.weights[c]),
+    add_scaled(misfit.row(c), subset_.weights[i] / std::sqrt(classes_.weights[c]),
                regression.residuals.row(i), classes_.size());
   }
   Projection projection = find_projection(std::move(misfit));

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "dmx/discriminant.hpp"
-#include "kernels/feature_sums.hpp"
-#include "kernels/ridge_system.hpp"
+#include "kernel_solvers/feature_sums.hpp"
+#include "kernel_solvers/ridge_system.hpp"
 
 namespace dmx {
 
@@ -26,12 +26,12 @@ class FisherAnalysis {
     std::vector<double> offsets;
   };
 
-  /// Checks the labels and the rule. The sample must outlive this object.
-  FisherAnalysis(const Sample& sample, Labels y, Index table_rows, const FisherRule& rule);
-  /// For a sample that is some or none of `rows` rows. The classes have the weights of them all.
-  FisherAnalysis(const Sample& sample, Classes classes, Index rows, const FisherRule& rule);
+  /// Checks the labels and the rule. The subset must outlive this object.
+  FisherAnalysis(const WeightedSubset& subset, Labels y, Index table_rows, const FisherRule& rule);
+  /// For a subset that is some or none of `rows` rows. The classes have the weights of them all.
+  FisherAnalysis(const WeightedSubset& subset, Classes classes, Index rows, const FisherRule& rule);
 
-  const Sample& sample() const { return sample_; }
+  const WeightedSubset& subset() const { return subset_; }
   const Classes& classes() const { return classes_; }
 
   /// Y, or plain indicators of 0 and 1.
@@ -43,7 +43,7 @@ class FisherAnalysis {
                                               const Job& job) const;
 
   /// The steps of that, in order. `misfit` is Y' W (Y - F). What `spread` and `hits` give for some
-  /// rows of the sample, from `first` on, adds up.
+  /// rows of the subset, from `first` on, adds up.
   Projection find_projection(Matrix<double> misfit) const;
   Matrix<double> project_left_out(const Matrix<double>& loo_residuals, Index first,
                                   const Projection& projection, const Job& job) const;
@@ -59,7 +59,7 @@ class FisherAnalysis {
                                                 const Matrix<double>& hits, const Job& job) const;
 
  private:
-  const Sample& sample_;
+  const WeightedSubset& subset_;
   Classes classes_;
   Index rows_;
   double total_weight_;

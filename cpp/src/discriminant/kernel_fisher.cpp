@@ -1,9 +1,9 @@
 #include <utility>
 
 #include "base/checks.hpp"
-#include "discriminant/reduced_fisher.hpp"
+#include "discriminant/nystroem_fisher.hpp"
 #include "dmx/discriminant.hpp"
-#include "kernels/ridge_search.hpp"
+#include "kernel_solvers/ridge_search.hpp"
 
 namespace dmx {
 namespace {
@@ -26,10 +26,10 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
   const Job job(context);
   require_non_negative("alpha", options.alpha);
   require_definite(options.kernel, "Fisher analysis");
-  const Sample sample = dense_sample(X, options.sample_weight, job);
-  const FisherAnalysis analysis(sample, y, X.rows(), options.rule);
+  const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
+  const FisherAnalysis analysis(subset, y, X.rows(), options.rule);
   const SpaceOptions preparation{options.standardize, options.penalty == Penalty::rkhs};
-  const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
+  const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
   if (options.rank) {
     return fit_reduced_fisher(training, analysis, options.alpha, options.penalty, *options.rank,
                               options.seed, job);
@@ -40,15 +40,15 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
 Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
     const Table& X, Labels y, const KernelFisherCvOptions& options, const Context& context) {
   const Job job(context);
-  const Sample sample = dense_sample(X, options.sample_weight, job);
-  const FisherAnalysis analysis(sample, y, X.rows(), options.rule);
+  const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
+  const FisherAnalysis analysis(subset, y, X.rows(), options.rule);
   SearchGrid grid = options.grid;
   if (grid.kernels.empty()) {
     grid.kernels = {Kernel::linear(), Kernel::polynomial(2), Kernel::gaussian(),
                     Kernel::laplacian()};
   }
   const SearchProblem problem{X,
-                              sample,
+                              subset,
                               analysis.targets(false),
                               form_of(options.penalty),
                               options.standardize,

@@ -2,7 +2,7 @@
 
 #include "base/checks.hpp"
 #include "dmx/discriminant.hpp"
-#include "kernels/reduced_solve.hpp"
+#include "kernel_solvers/nystroem_solve.hpp"
 #include "models/expansion_record.hpp"
 
 namespace dmx {
@@ -22,14 +22,14 @@ Fit<KernelClassifier, SolveSummary> fit_least_squares_discriminator(
   const Job job(context);
   require_non_negative("alpha", options.alpha);
   require_definite(options.kernel, "the least-squares discriminator");
-  const Sample sample = dense_sample(X, options.sample_weight, job);
-  const Classes classes = Classes::of(y, X.rows(), sample);
+  const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
+  const Classes classes = Classes::of(y, X.rows(), subset);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
-  const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
+  const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
   const Targets targets = signed_targets(classes);
 
   RidgeSolution solution;
-  std::vector<Index> terms = sample.rows;
+  std::vector<Index> terms = subset.rows;
   if (options.rank) {
     const Basis basis = choose_basis(training, *options.rank, targets.count(), options.seed, job);
     solution = solve_reduced(training, basis, targets, std::vector(targets.count(), options.alpha),
@@ -37,7 +37,7 @@ Fit<KernelClassifier, SolveSummary> fit_least_squares_discriminator(
     terms = sort_terms(basis, solution.coefficients);
   } else {
     require_ridge_memory(training, classes.size(), job);
-    solution = solve_ridge(training, targets.rows({0, sample.size()}), options.alpha,
+    solution = solve_ridge(training, targets.rows({0, subset.size()}), options.alpha,
                            {options.fit_intercept}, job);
   }
   Record record =

@@ -22,8 +22,8 @@ class CentredColumns {
  public:
   CentredColumns(const Training& training, std::vector<Index> basis, const Job& job)
       : training_(training), basis_(std::move(basis)) {
-    std::vector<double> shares = training.sample.weights;
-    scale(shares.data(), 1 / training.sample.total_weight(), training.size());
+    std::vector<double> shares = training.subset.weights;
+    scale(shares.data(), 1 / training.subset.total_weight(), training.size());
     means_ = kernel_product(training.space, selection(), training.rows(), column_view(shares), job);
   }
 
@@ -63,7 +63,7 @@ ChosenTerms choose_terms(const Training& training, const CentredColumns& candida
       const Matrix<double> strip = candidates.strip(rows, job);
       Matrix<double> weighted(strip.view().transposed());
       for (Index i = 0; i < rows.count; ++i) {
-        scale(weighted.row(i), training.sample.weights[rows.first + i], size);
+        scale(weighted.row(i), training.subset.weights[rows.first + i], size);
       }
       g.update(strip.view().transposed(), weighted, Update::add, job);
       multiply<double>(weighted.view().transposed(),
@@ -79,13 +79,13 @@ ChosenTerms choose_terms(const Training& training, const CentredColumns& candida
 // With a fixed basis, leaving a row out divides its residual by 1 less its leverage.
 RidgeSolution regress(const Training& training, const CentredColumns& basis,
                       const ChosenTerms& chosen, const Matrix<double>& targets, const Job& job) {
-  const std::vector<double> means = weighted_means(targets, training.sample.weights);
+  const std::vector<double> means = weighted_means(targets, training.subset.weights);
   RidgeSolution solution{chosen.coefficients, means, targets, targets};
   const Index outputs = targets.cols();
   for (Index j = 0; j < chosen.coefficients.rows(); ++j) {
     add_scaled(solution.offsets.data(), -basis.mean(j), chosen.coefficients.row(j), outputs);
   }
-  const double total_weight = training.sample.total_weight();
+  const double total_weight = training.subset.total_weight();
   for (Index s = 0; s < basis.strips().count(); ++s) {
     const Range rows = basis.strips()[s];
     Matrix<double> strip = basis.strip(rows, job);
@@ -99,7 +99,7 @@ RidgeSolution regress(const Training& training, const CentredColumns& basis,
       for (Index j = 0; j < strip.rows(); ++j) {
         leverage += strip(j, i) * strip(j, i) / chosen.factor(j, j);
       }
-      const double rest = std::max(1 - training.sample.weights[rows.first + i] * leverage, 1e-12);
+      const double rest = std::max(1 - training.subset.weights[rows.first + i] * leverage, 1e-12);
       for (Index c = 0; c < outputs; ++c) {
         residuals(i, c) -= means[c];
         solution.loo_residuals(rows.first + i, c) = residuals(i, c) / rest;
@@ -127,18 +127,18 @@ Fit<KernelClassifier, FisherSummary> fit_sparse_kernel_fisher(
   require(options.max_candidates >= 1, "max_candidates is ", options.max_candidates,
           ", but must be at least 1");
   require_definite(options.kernel, "Fisher analysis");
-  const Sample sample = dense_sample(X, options.sample_weight, job);
-  const FisherAnalysis analysis(sample, y, X.rows(), options.rule);
-  const Training training{X, sample,
-                          choose_space(X, sample, options.kernel, {options.standardize}, job)};
+  const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
+  const FisherAnalysis analysis(subset, y, X.rows(), options.rule);
+  const Training training{X, subset,
+                          choose_space(X, subset, options.kernel, {options.standardize}, job)};
 
-  const Index count = std::min(options.n_terms, sample.size());
+  const Index count = std::min(options.n_terms, subset.size());
   const std::vector<Index> drawn =
-      pick(sample.rows, stratified_draw(analysis.classes().members(),
+      pick(subset.rows, stratified_draw(analysis.classes().members(),
                                         std::max(options.max_candidates, 4 * count), options.seed));
-  require_selection_memory(std::ssize(drawn), count, sample.size() * analysis.classes().size(),
+  require_selection_memory(std::ssize(drawn), count, subset.size() * analysis.classes().size(),
                            job);
-  const Matrix<double> targets = analysis.targets().rows({0, sample.size()});
+  const Matrix<double> targets = analysis.targets().rows({0, subset.size()});
   const ChosenTerms chosen = choose_terms(training, CentredColumns(training, drawn, job), targets,
                                           options.alpha, count, job);
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <limits>
 
-#include "linalg/simd_math.hpp"
+#include "simd/math.hpp"
 
 namespace dmx {
 

@@ -7,20 +7,20 @@
 
 #include "base/checks.hpp"
 #include "base/columns.hpp"
-#include "kernels/reduced_solve.hpp"
-#include "kernels/reduced_system.hpp"
-#include "kernels/ridge_search.hpp"
-#include "kernels/ridge_system.hpp"
+#include "kernel_solvers/nystroem_solve.hpp"
+#include "kernel_solvers/nystroem_system.hpp"
+#include "kernel_solvers/ridge_search.hpp"
+#include "kernel_solvers/ridge_system.hpp"
 #include "models/expansion_record.hpp"
 
 namespace dmx {
 namespace {
 
-Matrix<double> checked_targets(ConstView<double> y, const Table& X, const Sample& sample,
+Matrix<double> checked_targets(ConstView<double> y, const Table& X, const WeightedSubset& subset,
                                const Job& job) {
   require_length("y", y.rows, X.rows());
   check_table("y", y, job);
-  return pick_rows(y, sample.rows);
+  return pick_rows(y, subset.rows);
 }
 
 KernelRegressor regressor(const KernelSpace& space, const Selection& basis, RidgeSolution solution,
@@ -35,7 +35,7 @@ Fit<KernelRegressor, SolveSummary> on_all_rows(const Training& training, RidgeSo
                                                const Job& job) {
   const SolveSummary summary{solution.error, solution.singular};
   const std::vector<Index> rows = sequence(training.X.rows());
-  solution.coefficients = training.sample.scatter(solution.coefficients, training.X.rows(), 0);
+  solution.coefficients = training.subset.scatter(solution.coefficients, training.X.rows(), 0);
   return {regressor(training.space, {training.X, rows}, std::move(solution), job), summary};
 }
 
@@ -46,10 +46,10 @@ Fit<KernelRegressor, SolveSummary> on_basis(const Basis& basis, RidgeSolution so
   return {regressor(basis.space, {basis.X, rows}, std::move(solution), job), summary};
 }
 
-Targets shifted_targets(ConstView<double> y, const Sample& sample, const Matrix<double>& picked,
-                        bool shift) {
-  return Targets::of(y, sample,
-                     shift ? weighted_means(picked, sample.weights) : std::vector<double>(y.cols));
+Targets shifted_targets(ConstView<double> y, const WeightedSubset& subset,
+                        const Matrix<double>& picked, bool shift) {
+  return Targets::of(y, subset,
+                     shift ? weighted_means(picked, subset.weights) : std::vector<double>(y.cols));
 }
 
 // Targets that share an alpha share a solve.
@@ -74,18 +74,18 @@ RidgeSolution solve_by_target(const Training& training, const Matrix<double>& ta
   return all;
 }
 
-// The positions within the sample of each set of equal rows, in the order of their first rows.
-std::vector<std::vector<Index>> equal_rows(const Table& X, const Sample& sample) {
+// The positions within the subset of each set of equal rows, in the order of their first rows.
+std::vector<std::vector<Index>> equal_rows(const Table& X, const WeightedSubset& subset) {
   std::vector<double> left(X.cols());
   std::vector<double> right(X.cols());
   const auto less = [&](Index a, Index b) {
-    read_row(X, sample.rows[a], left.data());
-    read_row(X, sample.rows[b], right.data());
+    read_row(X, subset.rows[a], left.data());
+    read_row(X, subset.rows[b], right.data());
     return left < right;
   };
   std::map<Index, Index, decltype(less)> group_of(less);
   std::vector<std::vector<Index>> groups;
-  for (Index i = 0; i < sample.size(); ++i) {
+  for (Index i = 0; i < subset.size(); ++i) {
     const auto [found, is_new] = group_of.try_emplace(i, std::ssize(groups));
     if (is_new) groups.emplace_back();
     groups[found->second].push_back(i);
@@ -118,13 +118,13 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<do
                                                     const Context& context) {
   const Job job(context);
   const std::vector<double> alphas = checked_alphas(options.alpha, options.target_alphas, y.cols);
-  const Sample sample = dense_sample(X, options.sample_weight, job);
-  const Matrix<double> targets = checked_targets(y, X, sample, job);
+  const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
+  const Matrix<double> targets = checked_targets(y, X, subset, job);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
-  const Training training{X, sample, choose_space(X, sample, options.kernel, preparation, job)};
+  const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
   if (options.rank) {
     const Basis basis = choose_basis(training, *options.rank, y.cols, options.seed, job);
-    const Targets shifted = shifted_targets(y, sample, targets, options.fit_intercept);
+    const Targets shifted = shifted_targets(y, subset, targets, options.fit_intercept);
     return on_basis(
         basis, solve_reduced(training, basis, shifted, alphas, options.fit_intercept, job), job);
   }
@@ -137,18 +137,18 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_interpolator(const Table& X, Const
                                                            const Context& context) {
   const Job job(context);
   require_definite(options.kernel, "interpolation");
-  const Sample sample = dense_sample(X, options.sample_weight, job);
-  const Matrix<double> targets = checked_targets(y, X, sample, job);
+  const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
+  const Matrix<double> targets = checked_targets(y, X, subset, job);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
-  Training training{X, {}, choose_space(X, sample, options.kernel, preparation, job)};
+  Training training{X, {}, choose_space(X, subset, options.kernel, preparation, job)};
 
-  const std::vector<std::vector<Index>> groups = equal_rows(X, sample);
+  const std::vector<std::vector<Index>> groups = equal_rows(X, subset);
   Matrix<double> means(std::ssize(groups), y.cols);
   for (const std::vector<Index>& group : groups) {
-    std::ranges::copy(weighted_means(pick_rows(targets, group), pick(sample.weights, group)),
+    std::ranges::copy(weighted_means(pick_rows(targets, group), pick(subset.weights, group)),
                       means.row(training.size()));
-    training.sample.rows.push_back(sample.rows[group[0]]);
-    training.sample.weights.push_back(1);
+    training.subset.rows.push_back(subset.rows[group[0]]);
+    training.subset.weights.push_back(1);
   }
   require_ridge_memory(training, y.cols, job, "kernel ridge");
   RidgeSolution solution = solve_ridge(training, means, 0, {options.fit_intercept}, job);
@@ -160,26 +160,26 @@ Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(const Table& X, C
                                                                const KernelRidgeCvOptions& options,
                                                                const Context& context) {
   const Job job(context);
-  const Sample sample = dense_sample(X, options.sample_weight, job);
-  const Matrix<double> targets = checked_targets(y, X, sample, job);
+  const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
+  const Matrix<double> targets = checked_targets(y, X, subset, job);
   SearchGrid grid = options.grid;
   if (grid.kernels.empty()) grid.kernels = {Kernel::gaussian()};
   const KernelForm form{options.fit_intercept};
-  const SearchProblem problem{X, sample,
-                              shifted_targets(y, sample, targets, form.intercept && options.rank),
+  const SearchProblem problem{X, subset,
+                              shifted_targets(y, subset, targets, form.intercept && options.rank),
                               form, options.standardize};
 
   if (options.rank) {
     SearchResult found = search_reduced(problem, grid, *options.rank, job);
     const Basis basis = choose_basis(found.best, *options.rank, y.cols, grid.seed, job);
-    ReducedFit best = ReducedSystem(basis, X, sample, problem.targets, form, job)
+    ReducedFit best = ReducedSystem(basis, X, subset, problem.targets, form, job)
                           .solve_for_left_out(found.alpha, job);
     const Matrix<double> left_out =
-        left_out_residuals(best.readout, BasisTiles(basis, best.readout.map, job), X, sample,
-                           problem.targets, {0, sample.size()}, job);
+        left_out_residuals(best.readout, BasisTiles(basis, best.readout.map, job), X, subset,
+                           problem.targets, {0, subset.size()}, job);
     auto fit = on_basis(basis, std::move(best.solution), job);
     return {std::move(fit.model),
-            {fit.summary, std::move(found.summary), sample.scatter(left_out, X.rows(), NAN)}};
+            {fit.summary, std::move(found.summary), subset.scatter(left_out, X.rows(), NAN)}};
   }
   SearchResult found = search_ridge(problem, grid, job);
   auto fit = on_all_rows(found.best, solve_ridge(found.best, targets, found.alpha, form, job), job);

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "linalg/product.hpp"
-#include "linalg/simd_exp.hpp"
+#include "simd/exp.hpp"
 
 namespace dmx {
 

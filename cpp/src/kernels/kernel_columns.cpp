@@ -6,8 +6,8 @@
 
 #include "base/checks.hpp"
 #include "kernels/gaussian_tile.hpp"
-#include "linalg/elementwise.hpp"
 #include "linalg/vector.hpp"
+#include "simd/elementwise.hpp"
 
 namespace dmx {
 namespace {

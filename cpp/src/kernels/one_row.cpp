@@ -6,9 +6,9 @@
 
 #include "base/checks.hpp"
 #include "kernels/kernel_rows.hpp"
-#include "linalg/elementwise.hpp"
-#include "linalg/simd_exp.hpp"
 #include "linalg/vector.hpp"
+#include "simd/elementwise.hpp"
+#include "simd/exp.hpp"
 
 namespace dmx {
 namespace {

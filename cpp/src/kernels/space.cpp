@@ -39,7 +39,11 @@ void require_usable_gamma(double gamma) {
           " for a kernel width in double precision: rescale or standardize the columns");
 }
 
-KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,
+bool needs_absolute_deviations(const Kernel& kernel) {
+  return kernel.lacks_gamma() && kernel.contains(Kind::laplacian);
+}
+
+KernelSpace choose_space(const Table& X, const WeightedSubset& subset, const Kernel& kernel,
                          SpaceOptions options, const Job& job, const ColumnMoments* known) {
   KernelSpace space{.kernel = kernel, .features = X.cols(), .sparse = X.is_sparse()};
   if (space.is_precomputed()) {
@@ -57,7 +61,7 @@ KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& ker
   if (options.standardize || kernel.lacks_gamma()) {
     job.require_memory(48.0 * static_cast<double>(X.cols()), "the spread of the columns",
                        "give a gamma");
-    const ColumnMoments moments = known != nullptr ? *known : ColumnMoments::of(X, sample, job);
+    const ColumnMoments moments = known != nullptr ? *known : ColumnMoments::of(X, subset, job);
     if (options.standardize) {
       space.centre = moments.mean;
       space.scale = moments.deviation;
@@ -67,7 +71,7 @@ KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& ker
   }
   const bool may_shift = kernel.ignores_shifts() || (options.has_offset && kernel.is(Kind::linear));
   if (may_shift && !space.sparse && space.centre.empty()) {
-    space.centre = middle_point(X, sample.rows);
+    space.centre = middle_point(X, subset.rows);
   }
   return space;
 }

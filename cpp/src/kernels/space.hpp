@@ -5,7 +5,7 @@
 
 #include "base/columns.hpp"
 #include "base/job.hpp"
-#include "base/sample.hpp"
+#include "base/weighted_subset.hpp"
 #include "dmx/kernels.hpp"
 
 namespace dmx {
@@ -30,10 +30,13 @@ struct SpaceOptions {
 /// Refuses a gamma, worked out from the spread of X, that has overflowed or vanished.
 void require_usable_gamma(double gamma);
 
-/// The space for a fit to a sample of X. It fills in any gamma that was left out, and centres the
+/// Whether a default gamma of this kernel rests on the columns' mean absolute deviations.
+bool needs_absolute_deviations(const Kernel& kernel);
+
+/// The space for a fit to a subset of X. It fills in any gamma that was left out, and centres the
 /// rows wherever that changes no result, so that data far from the origin keep their digits. If the
-/// sample stands for more rows, `known` has their moments.
-KernelSpace choose_space(const Table& X, const Sample& sample, const Kernel& kernel,
+/// subset stands for more rows, `known` has their moments.
+KernelSpace choose_space(const Table& X, const WeightedSubset& subset, const Kernel& kernel,
                          SpaceOptions options, const Job& job,
                          const ColumnMoments* known = nullptr);
 

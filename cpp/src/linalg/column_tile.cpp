@@ -5,9 +5,9 @@
 #include <type_traits>
 
 #include "base/checks.hpp"
-#include "linalg/simd_math.hpp"
-#include "linalg/simd_moves.hpp"
 #include "linalg/vector.hpp"
+#include "simd/math.hpp"
+#include "simd/moves.hpp"
 
 namespace dmx {
 namespace {

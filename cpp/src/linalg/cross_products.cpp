@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/parallel.hpp"
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 
 namespace dmx {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/rows.hpp"
-#include "linalg/simd_math.hpp"
+#include "simd/math.hpp"
 
 namespace dmx {
 

@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "dmx/types.hpp"
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 
 namespace dmx {
 

@@ -47,7 +47,7 @@ class System {
 
   const Matrix<double>& b() const { return b_; }
 
-  Attempt judge(const Symmetric<double>& a, Matrix<double> x, Matrix<double>& residual,
+  Attempt check(const Symmetric<double>& a, Matrix<double> x, Matrix<double>& residual,
                 const Job& job) const {
     residual = b_;
     add_scaled(residual.data(), -1.0, a.multiply(x, job).data(), residual.size());
@@ -94,7 +94,7 @@ Attempt factor_and_refine(const Symmetric<double>& a, const System& system, cons
     Matrix<T> correction(residual.view());
     ldlt->solve(correction, job);
     for (Index i = 0; i < x.size(); ++i) x.data()[i] += factor * correction.data()[i];
-    Attempt next = system.judge(a, x, residual, job);
+    Attempt next = system.check(a, x, residual, job);
     improving = next.solution.residual < best.solution.residual / 4 &&
                 next.solution.residual > 16 * (next.noise + epsilon);
     if (next.solution.residual < best.solution.residual) best = std::move(next);
@@ -141,7 +141,7 @@ SymmetricSolution solve_symmetric(const std::function<Symmetric<double>()>& buil
     }
     a = build();
     Matrix<double> residual;
-    Attempt next = system.judge(a, std::move(x), residual, job);
+    Attempt next = system.check(a, std::move(x), residual, job);
     next.solution.singular = singular;
     if (next.error() < 0.99 * best.error() || best.solution.x.size() == 0) best = std::move(next);
     if (!singular) break;

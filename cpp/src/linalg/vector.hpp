@@ -7,7 +7,7 @@
 #include <array>
 
 #include "dmx/types.hpp"
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 
 namespace dmx {
 

@@ -8,7 +8,7 @@
 #include "linalg/vector.hpp"
 #include "models/expansion_record.hpp"
 #include "models/input.hpp"
-#include "models/pairs.hpp"
+#include "models/one_vs_one.hpp"
 #include "models/scores.hpp"
 
 namespace dmx {

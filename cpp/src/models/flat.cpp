@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "dmx/manifolds.hpp"
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 
 namespace dmx {
 

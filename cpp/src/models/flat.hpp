@@ -7,7 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/rows.hpp"
 #include "dmx/record.hpp"
-#include "models/frame.hpp"
+#include "neighbors/frame.hpp"
 
 namespace dmx {
 

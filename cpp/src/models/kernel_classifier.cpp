@@ -5,7 +5,7 @@
 #include "base/checks.hpp"
 #include "dmx/models.hpp"
 #include "models/expansion_values.hpp"
-#include "models/pairs.hpp"
+#include "models/one_vs_one.hpp"
 #include "models/scores.hpp"
 
 namespace dmx {

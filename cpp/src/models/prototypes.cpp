@@ -5,12 +5,12 @@
 #include <numeric>
 #include <utility>
 
-#include "linalg/point_tree.hpp"
 #include "linalg/vector.hpp"
-#include "models/centres.hpp"
 #include "models/header.hpp"
 #include "models/input.hpp"
-#include "models/metric.hpp"
+#include "neighbors/centres.hpp"
+#include "neighbors/kd_tree.hpp"
+#include "neighbors/metric.hpp"
 
 namespace dmx {
 namespace {
@@ -26,7 +26,7 @@ void check_rows(const Prototypes& model, const Table& X, Index outputs, const Jo
 Blocks blocks_for(const Table& X, Index points) {
   const Index cost = row_cost(X) + 8;
   return {X.rows(), std::clamp<Index>(std::min((1 << 18) / cost, (1 << 26) / cost / points),
-                                      PointTree::batch, 2048)};
+                                      KdTree::batch, 2048)};
 }
 
 MetricSpace space_of(const Prototypes& model, const Job& job) {
@@ -34,7 +34,7 @@ MetricSpace space_of(const Prototypes& model, const Job& job) {
           optional_vector(model.record(), "scale"), job};
 }
 
-// Calls `visit(rows, judge, unit)` for blocks of X. The judge counts rows from the block's first.
+// Calls `visit(rows, check, unit)` for blocks of X. The judge counts rows from the block's first.
 template <class Visit>
 void judge_blocks(const Prototypes& model, const Table& X, const Job& job, Visit visit) {
   const ConstView<double> points = model.points();
@@ -49,8 +49,8 @@ void judge_blocks(const Prototypes& model, const Table& X, const Job& job, Visit
   Stage stage(job, "finding the nearest centres", static_cast<double>(X.rows()));
   parallel_for(job, blocks, Work(X.rows(), points.rows + 32, row_cost(X) + 8), [&](Range rows) {
     const Points block(frame, X, rows, job.split(job.threads()));
-    Judge judge(block, centres);
-    visit(rows, judge, frame.unit);
+    NearestCentreCheck check(block, centres);
+    visit(rows, check, frame.unit);
     stage.advance(static_cast<double>(rows.count));
   });
 }
@@ -79,10 +79,10 @@ void nearest_by_tree(const Prototypes& model, const Table& X, std::span<int> fou
                      const Job& job) {
   const MetricSpace space = space_of(model, job);
   const Index count = model.points().rows;
-  const PointTree tree(space.prepare(model.points(), {0, count}, job), sequence(count),
-                       pairing_of(model.metric()), X.rows(), job);
+  const KdTree tree(space.prepare(model.points(), {0, count}, job), sequence(count),
+                    pairing_of(model.metric()), X.rows(), job);
   Stage stage(job, "finding the nearest rows", static_cast<double>(X.rows()));
-  const Blocks blocks{X.rows(), PointTree::batch};
+  const Blocks blocks{X.rows(), KdTree::batch};
   parallel_for(job, blocks, Work(X.rows(), tree.query_cost()), [&](Range rows) {
     const Matrix<double> prepared = space.prepare(X, rows, job);
     std::vector<Query<ByDistance>> queries;
@@ -146,9 +146,9 @@ std::vector<int> Prototypes::predict(const Table& X, const Context& context) con
   } else if (metric() != Metric::euclidean || tree_pays) {
     nearest_by_tree(*this, X, found, job);
   } else {
-    judge_blocks(*this, X, job, [&](Range rows, Judge& judge, double) {
-      judge.screen(sequence(rows.count), [&](Index i, const float* lower) {
-        found[rows.first + i] = static_cast<int>(judge.nearest(i, lower).centre);
+    judge_blocks(*this, X, job, [&](Range rows, NearestCentreCheck& check, double) {
+      check.screen(sequence(rows.count), [&](Index i, const float* lower) {
+        found[rows.first + i] = static_cast<int>(check.nearest(i, lower).centre);
       });
     });
   }
@@ -168,10 +168,10 @@ Matrix<double> Prototypes::transform(const Table& X, const Context& context) con
     }
   };
   if (X.is_sparse()) {
-    judge_blocks(*this, X, job, [&](Range rows, Judge& judge, double unit) {
+    judge_blocks(*this, X, job, [&](Range rows, NearestCentreCheck& check, double unit) {
       for (Index i = 0; i < rows.count; ++i) {
         double* out = distances.row(rows.first + i);
-        for (Index c = 0; c < count; ++c) out[c] = std::sqrt(judge.squared_distance(i, c));
+        for (Index c = 0; c < count; ++c) out[c] = std::sqrt(check.squared_distance(i, c));
       }
       finish(rows, unit);
     });
@@ -194,11 +194,11 @@ double Prototypes::inertia(const Table& X, Weights weights, const Context& conte
   check_rows(*this, X, 1, job);
   check_weights(weights, X.rows());
   std::vector<double> errors(X.rows());
-  judge_blocks(*this, X, job, [&](Range rows, Judge& judge, double unit) {
-    judge.screen(sequence(rows.count), [&](Index i, const float* lower) {
+  judge_blocks(*this, X, job, [&](Range rows, NearestCentreCheck& check, double unit) {
+    check.screen(sequence(rows.count), [&](Index i, const float* lower) {
       const double weight = weights.empty() ? 1 : weights[rows.first + i];
-      const Index centre = judge.nearest(i, lower).centre;
-      errors[rows.first + i] = weight * judge.squared_distance(i, centre) * unit * unit;
+      const Index centre = check.nearest(i, lower).centre;
+      errors[rows.first + i] = weight * check.squared_distance(i, centre) * unit * unit;
     });
   });
   const double total = std::accumulate(errors.begin(), errors.end(), 0.0);

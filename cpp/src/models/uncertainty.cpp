@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/checks.hpp"
-#include "base/student.hpp"
+#include "base/quantiles.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
@@ -42,7 +42,7 @@ Uncertainty Uncertainty::of(const Record& record, Index target) {
 
 double Uncertainty::least_reach(double level) const {
   require(level > 0 && level < 1, "level is ", level, ", but must be between 0 and 1");
-  return deviation * student_limit(1 - level, freedom);
+  return deviation * t_quantile(1 - level, freedom);
 }
 
 double Uncertainty::error_of(std::span<const double> terms) const {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/checks.hpp"
-#include "base/sample.hpp"
+#include "base/weighted_subset.hpp"
 #include "dmx/novelty.hpp"
 #include "dmx/stats.hpp"
 #include "exact/magnitude.hpp"
@@ -65,7 +65,7 @@ Centre weighted_medians(std::span<Weighted> column) {
   return {median.high, weighted_median(column).high};
 }
 
-std::vector<Centre> weighted_centres(const Table& X, const Sample& sample, bool robust,
+std::vector<Centre> weighted_centres(const Table& X, const WeightedSubset& sample, bool robust,
                                      const Job& job) {
   // The margin keeps out weights that were meant to add up to 1.
   require(robust || sample.total_weight() > 1.001, "sample_weight adds up to ",
@@ -166,7 +166,7 @@ ZScoreDetector fit_zscore_detector(const Table& X, const DetectorOptions& option
   std::vector<double> scale;
   if (!weights.empty()) {
     for (const Centre centre :
-         weighted_centres(X, Sample::of(X.rows(), weights), options.robust, job)) {
+         weighted_centres(X, WeightedSubset::of(X.rows(), weights), options.robust, job)) {
       location.push_back(centre.location);
       scale.push_back(centre.spread);
     }

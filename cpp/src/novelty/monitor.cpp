@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/checks.hpp"
-#include "base/student.hpp"
+#include "base/quantiles.hpp"
 #include "dmx/novelty.hpp"
 #include "novelty/monitor_record.hpp"
 #include "novelty/stream.hpp"
@@ -21,7 +21,7 @@ class Alarm {
               "false_alarm_rate rests on Student's t, which robust scores do not follow: set a "
               "threshold");
     }
-    lowest_limit_ = rate_ > 0 ? normal_limit(rate_) : options.threshold;
+    lowest_limit_ = rate_ > 0 ? normal_quantile(rate_) : options.threshold;
   }
 
   bool needs_sizes() const { return rate_ > 0; }
@@ -30,7 +30,7 @@ class Alarm {
   bool sounds(double score, double size) {
     if (!(std::abs(score) > lowest_limit_)) return false;
     if (rate_ == 0) return true;
-    if (size != last_size_) last_limit_ = student_limit(rate_, size - 1) * std::sqrt(1 + 1 / size);
+    if (size != last_size_) last_limit_ = t_quantile(rate_, size - 1) * std::sqrt(1 + 1 / size);
     last_size_ = size;
     return std::abs(score) > last_limit_;
   }

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "exact/double_double.hpp"
-#include "linalg/simd_moves.hpp"
+#include "simd/moves.hpp"
 
 namespace dmx::novelty {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "exact/magnitude.hpp"
-#include "linalg/simd_moves.hpp"
+#include "simd/moves.hpp"
 
 namespace dmx::novelty {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "exact/double_double.hpp"
-#include "linalg/simd_moves.hpp"
+#include "simd/moves.hpp"
 
 namespace dmx::stats {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 
 namespace dmx::svm {
 

@@ -11,8 +11,8 @@
 namespace dmx::svm {
 namespace {
 
-double pooled_gamma(const Table& X, const Sample& sample, const Job& job) {
-  const double deviation = pooled_deviation(X, sample, job);
+double pooled_gamma(const Table& X, const WeightedSubset& subset, const Job& job) {
+  const double deviation = pooled_deviation(X, subset, job);
   if (deviation == 0) return 1;
   const double gamma = 1 / (static_cast<double>(X.cols()) * deviation * deviation);
   require_usable_gamma(gamma);
@@ -31,21 +31,22 @@ bool has_moderate_terms(const Kernel& kernel) {
 
 }  // namespace
 
-Data Data::of(const Table& X, const Sample& sample, const DataOptions& options, const Job& job) {
+Data Data::of(const Table& X, const WeightedSubset& subset, const DataOptions& options,
+              const Job& job) {
   // Standardised columns have one mean, so there the two defaults agree.
   const bool pooled = options.default_gamma == DefaultGamma::pooled &&
                       options.kernel.lacks_gamma() && !options.space.standardize;
   const Kernel kernel =
-      pooled ? options.kernel.with_gamma(pooled_gamma(X, sample, job)) : options.kernel;
-  Data data{X, choose_space(X, sample, kernel, options.space, job), std::vector<double>(X.rows())};
+      pooled ? options.kernel.with_gamma(pooled_gamma(X, subset, job)) : options.kernel;
+  Data data{X, choose_space(X, subset, kernel, options.space, job), std::vector<double>(X.rows())};
   const KernelSpace& space = data.space;
 
   const Index cost = space.is_precomputed() ? 1 : row_cost(X);
-  const Blocks blocks{sample.size(), std::clamp<Index>((1 << 15) / cost, 1, 512)};
+  const Blocks blocks{subset.size(), std::clamp<Index>((1 << 15) / cost, 1, 512)};
   std::vector<double> norms(blocks.count(), 1.0);
   std::vector<double> nonzeros(blocks.count());
   parallel_for(job, blocks.count(), Work(blocks.total, cost + 16, 32), [&](Index block) {
-    const RowList part = RowList(sample.rows).subspan(blocks[block].first, blocks[block].count);
+    const RowList part = RowList(subset.rows).subspan(blocks[block].first, blocks[block].count);
     const KernelRows<double> rows(space, X, part);
     for (Index i = 0; i < rows.size(); ++i) data.diagonal[part[i]] = rows.self_kernel(i);
     if (space.is_precomputed()) return;
@@ -60,7 +61,7 @@ Data Data::of(const Table& X, const Sample& sample, const DataOptions& options, 
   data.fits_float = is_moderate(data.kernel_scale) && is_moderate(std::ranges::max(norms)) &&
                     has_moderate_terms(space.kernel);
   data.has_plane = space.kernel.is(Kernel::Kind::linear) && data.has_room_for_planes(1);
-  data.is_small = sample.size() <= 256;
+  data.is_small = subset.size() <= 256;
   return data;
 }
 

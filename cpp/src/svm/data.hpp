@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/sample.hpp"
+#include "base/weighted_subset.hpp"
 #include "dmx/svm.hpp"
 #include "kernels/space.hpp"
 
@@ -18,7 +18,7 @@ struct DataOptions {
 struct Data {
   Table X;
   KernelSpace space;
-  std::vector<double> diagonal = {};  ///< k(x, x) by row of the table, for the rows in the sample.
+  std::vector<double> diagonal = {};  ///< k(x, x) by row of the table, for the rows in the subset.
   double kernel_scale = 0;            ///< The largest of those, in size.
   double nonzeros = 0;                ///< Of a prepared row, on average.
   bool fits_float = false;  ///< Whether rows and kernel are in the range of single precision.
@@ -27,7 +27,8 @@ struct Data {
   /// then gives one model to many digits.
   bool is_small = false;
 
-  static Data of(const Table& X, const Sample& sample, const DataOptions& options, const Job& job);
+  static Data of(const Table& X, const WeightedSubset& subset, const DataOptions& options,
+                 const Job& job);
 
   /// Whether so many planes are small beside the table. Those of a wide sparse table may not be.
   bool has_room_for_planes(Index count) const;

@@ -32,14 +32,14 @@ Machine Machine::of(const Problem& problem, const Solution& solution) {
   return machine;
 }
 
-Sample checked_sample(const Table& X, Weights weights, const SvmSolverOptions& options,
-                      const Job& job) {
+WeightedSubset checked_sample(const Table& X, Weights weights, const SvmSolverOptions& options,
+                              const Job& job) {
   require_positive("tol", options.tol);
   require_positive("cache_size", options.cache_size);
   require(options.max_iter >= -1, "max_iter is ", options.max_iter,
           ", but must be -1 or not negative");
   check_table("X", X, job);
-  return Sample::of(X.rows(), weights);
+  return WeightedSubset::of(X.rows(), weights);
 }
 
 void check_price(double C) {

@@ -27,8 +27,8 @@ struct Machine {
 };
 
 /// Checks X, the weights and the solver's options, and gives the rows of positive weight.
-Sample checked_sample(const Table& X, Weights weights, const SvmSolverOptions& options,
-                      const Job& job);
+WeightedSubset checked_sample(const Table& X, Weights weights, const SvmSolverOptions& options,
+                              const Job& job);
 
 /// C may be infinite.
 void check_price(double C);

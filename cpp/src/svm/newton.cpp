@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 #include "svm/newton_system.hpp"
 
 namespace dmx::svm {

@@ -85,12 +85,12 @@ Fit<KernelDetector, SvmSummary> fit_one_class_svm(const Table& X, const OneClass
   const Job job(context);
   require(options.nu > 0 && options.nu <= 1, "nu is ", options.nu,
           ", but must be above 0 and at most 1");
-  const Sample sample = checked_sample(X, options.sample_weight, options.solver, job);
+  const WeightedSubset subset = checked_sample(X, options.sample_weight, options.solver, job);
   const Data data = Data::of(
-      X, sample, {options.kernel, options.default_gamma, {options.standardize, false}}, job);
+      X, subset, {options.kernel, options.default_gamma, {options.standardize, false}}, job);
 
-  Problem problem{.data = &data, .total = options.nu * sample.total_weight()};
-  for (Index i = 0; i < sample.size(); ++i) problem.add(sample.rows[i], 0, 0, sample.weights[i]);
+  Problem problem{.data = &data, .total = options.nu * subset.total_weight()};
+  for (Index i = 0; i < subset.size(); ++i) problem.add(subset.rows[i], 0, 0, subset.weights[i]);
   const SvmSolverOptions solver = share_memory(data, problem.size(), 1, options.solver, job);
   const auto earlier = earlier_start(problem, options.warm_start);
   const Solution solution =

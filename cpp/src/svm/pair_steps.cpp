@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "base/parallel.hpp"
-#include "linalg/simd.hpp"
+#include "simd/simd.hpp"
 
 namespace dmx::svm {
 namespace {

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "base/checks.hpp"
-#include "kernels/training.hpp"
+#include "kernel_solvers/training.hpp"
 #include "models/expansion_record.hpp"
-#include "models/pairs.hpp"
+#include "models/one_vs_one.hpp"
 #include "svm/calibration.hpp"
 #include "svm/machine.hpp"
 
@@ -15,15 +15,16 @@ namespace {
 using namespace svm;
 
 // The weights that multiply C, for each row of the table.
-std::vector<double> class_weighted(Labels y, const Sample& sample, const SvcOptions& options) {
+std::vector<double> class_weighted(Labels y, const WeightedSubset& subset,
+                                   const SvcOptions& options) {
   for (const auto& [label, weight] : options.class_weight) {
     require_non_negative(message("class_weight[", label, "]"), weight);
   }
   std::vector<double> weights(y.size());
-  for (Index i = 0; i < sample.size(); ++i) {
-    const auto found = options.class_weight.find(y[sample.rows[i]]);
-    weights[sample.rows[i]] =
-        sample.weights[i] * (found == options.class_weight.end() ? 1 : found->second);
+  for (Index i = 0; i < subset.size(); ++i) {
+    const auto found = options.class_weight.find(y[subset.rows[i]]);
+    weights[subset.rows[i]] =
+        subset.weights[i] * (found == options.class_weight.end() ? 1 : found->second);
   }
   require(std::ranges::max(weights) > 0, "class_weight is zero for every row of positive weight");
   return weights;
@@ -31,9 +32,9 @@ std::vector<double> class_weighted(Labels y, const Sample& sample, const SvcOpti
 
 class OneAgainstOne {
  public:
-  OneAgainstOne(const Data& data, Labels y, const Sample& sample, const SvcOptions& options)
-      : data_(data), options_(options), weights_(class_weighted(y, sample, options)) {
-    const Sample weighted = Sample::of(data.X.rows(), weights_);
+  OneAgainstOne(const Data& data, Labels y, const WeightedSubset& subset, const SvcOptions& options)
+      : data_(data), options_(options), weights_(class_weighted(y, subset, options)) {
+    const WeightedSubset weighted = WeightedSubset::of(data.X.rows(), weights_);
     const Classes classes = Classes::of(y, data.X.rows(), weighted);
     labels_ = classes.labels;
     for (const auto& positions : classes.members()) rows_.push_back(pick(weighted.rows, positions));
@@ -217,11 +218,11 @@ Fit<KernelClassifier, SvmSummary> fit_svc(const Table& X, Labels y, const SvcOpt
                                           const Context& context) {
   const Job job(context);
   check_price(options.C);
-  const Sample sample = checked_sample(X, options.sample_weight, options.solver, job);
+  const WeightedSubset subset = checked_sample(X, options.sample_weight, options.solver, job);
   require_length("y", std::ssize(y), X.rows());
   const Data data = Data::of(
-      X, sample, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
-  return OneAgainstOne(data, y, sample, options).fit(job);
+      X, subset, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
+  return OneAgainstOne(data, y, subset, options).fit(job);
 }
 
 Fit<KernelClassifier, SvmSummary> fit_max_margin(const Table& X, Labels y,

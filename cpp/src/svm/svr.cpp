@@ -11,18 +11,18 @@ Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double>
   const Job job(context);
   check_price(options.C);
   require_non_negative("epsilon", options.epsilon);
-  const Sample sample = checked_sample(X, options.sample_weight, options.solver, job);
+  const WeightedSubset subset = checked_sample(X, options.sample_weight, options.solver, job);
   require_length("y", std::ssize(y), X.rows());
   check_table("y", column_view(y), job);
   const Data data = Data::of(
-      X, sample, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
+      X, subset, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
 
   // The offset absorbs a shift of the targets, and those far from zero then keep their digits.
-  const double level = middle_point(column_view(y), sample.rows)[0];
+  const double level = middle_point(column_view(y), subset.rows)[0];
   Problem problem{.data = &data, .epsilon = options.epsilon};
-  for (Index i = 0; i < sample.size(); ++i) {
-    const double bound = options.C * sample.weights[i];
-    problem.add(sample.rows[i], y[sample.rows[i]] - level, -bound, bound);
+  for (Index i = 0; i < subset.size(); ++i) {
+    const double bound = options.C * subset.weights[i];
+    problem.add(subset.rows[i], y[subset.rows[i]] - level, -bound, bound);
   }
   const SvmSolverOptions solver = share_memory(data, problem.size(), 1, options.solver, job);
   const Point zero = Point::zero(problem);

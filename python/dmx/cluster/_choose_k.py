@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from dmx import _core
-from dmx._arguments import flag, integer, refuse, seed
-from dmx._config import context
-from dmx._input import read_table
+from dmx._runtime.config import context
+from dmx._runtime.warn import warn
 from dmx._types import Data, Floats, RandomState
-from dmx._warn import warn
+from dmx._validation.arguments import flag, integer, refuse, seed
+from dmx._validation.input import read_table
 
 
 class ChoiceOfK(NamedTuple):

@@ -8,14 +8,14 @@ from sklearn.base import ClusterMixin
 from sklearn.utils import Tags
 
 from dmx import _core
-from dmx._arguments import choice, flag, integer, number, refuse
-from dmx._config import context
-from dmx._docs import documented
-from dmx._estimator import Estimator
-from dmx._input import read_floats, read_rows, read_table
-from dmx._open_model import open_model
-from dmx._record import Record
+from dmx._base.docs import documented
+from dmx._base.estimator import Estimator
+from dmx._base.open_model import open_model
+from dmx._base.record import Record
+from dmx._runtime.config import context
 from dmx._types import Data, Floats, Labels, RecordParts
+from dmx._validation.arguments import choice, flag, integer, number, refuse
+from dmx._validation.input import read_floats, read_rows, read_table
 from dmx.cluster._metric import EUCLIDEAN, PRECOMPUTED, MetricLike, OtherMetric, core_metric
 from dmx.cluster._partition import warn_of_duplicates
 

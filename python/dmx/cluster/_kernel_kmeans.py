@@ -5,12 +5,12 @@ from typing import Literal, Self
 import numpy as np
 
 from dmx import _core
-from dmx._arguments import integer, refuse
-from dmx._config import context
-from dmx._docs import documented
-from dmx._input import read_floats
-from dmx._kernel_model import KernelModel
+from dmx._base.docs import documented
+from dmx._base.kernel_model import KernelModel
+from dmx._runtime.config import context
 from dmx._types import Codes, Data, Floats, RandomState
+from dmx._validation.arguments import integer, refuse
+from dmx._validation.input import read_floats
 from dmx.cluster._partition import PartitionModel
 from dmx.kernels import KernelLike
 

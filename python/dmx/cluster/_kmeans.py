@@ -8,14 +8,14 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, TransformerTags
 
 from dmx import _core
-from dmx._arguments import choice, flag, integer, number, refuse, seed
-from dmx._config import context
-from dmx._docs import documented
-from dmx._input import core_table, read_floats, read_rows, read_table, read_weights
-from dmx._open_model import open_model
-from dmx._record import Record
+from dmx._base.docs import documented
+from dmx._base.open_model import open_model
+from dmx._base.record import Record
+from dmx._runtime.config import context
+from dmx._runtime.warn import warn
 from dmx._types import Codes, Data, Floats, PartitionSearch, RandomState, Table
-from dmx._warn import warn
+from dmx._validation.arguments import choice, flag, integer, number, refuse, seed
+from dmx._validation.input import core_table, read_floats, read_rows, read_table, read_weights
 from dmx.cluster._partition import PartitionModel
 
 

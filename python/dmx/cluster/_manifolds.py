@@ -9,15 +9,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, TransformerTags
 
 from dmx import _core
-from dmx._arguments import flag, integer, number, seed
-from dmx._config import context
-from dmx._docs import documented
-from dmx._estimator import Estimator
-from dmx._input import read_rows, read_table
-from dmx._open_model import open_model
-from dmx._record import Record
+from dmx._base.docs import documented
+from dmx._base.estimator import Estimator
+from dmx._base.open_model import open_model
+from dmx._base.record import Record
+from dmx._runtime.config import context
+from dmx._runtime.warn import warn
 from dmx._types import Codes, Data, Floats, RandomState, Table
-from dmx._warn import warn
+from dmx._validation.arguments import flag, integer, number, seed
+from dmx._validation.input import read_rows, read_table
 from dmx.cluster._partition import ITERATION_LIMIT, TIME_LIMIT, warn_of_duplicates
 
 

@@ -10,10 +10,10 @@ from sklearn.metrics.pairwise import haversine_distances
 from sklearn.preprocessing import StandardScaler
 
 from dmx import _core
-from dmx._arguments import refuse
-from dmx._config import context, require_memory
-from dmx._input import read_floats
+from dmx._runtime.config import context, require_memory
 from dmx._types import Floats, Table
+from dmx._validation.arguments import refuse
+from dmx._validation.input import read_floats
 
 MetricLike: TypeAlias = str | Callable[..., Any]
 

@@ -5,11 +5,11 @@ from typing import Any, Literal
 from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from dmx._arguments import choice, flag, integer, seed
-from dmx._estimator import Estimator
-from dmx._record import Record
+from dmx._base.estimator import Estimator
+from dmx._base.record import Record
+from dmx._runtime.warn import warn
 from dmx._types import Codes, PartitionSearch, RandomState
-from dmx._warn import warn
+from dmx._validation.arguments import choice, flag, integer, seed
 
 ITERATION_LIMIT, TIME_LIMIT = 1, 2
 

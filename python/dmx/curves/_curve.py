@@ -9,15 +9,15 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 
 from dmx import _core
-from dmx._arguments import integer, number, refuse
-from dmx._columns import Columns, read_columns
-from dmx._config import context
-from dmx._estimator import Estimator
-from dmx._input import read_weights, require_target
-from dmx._open_model import open_model
-from dmx._record import Record
-from dmx._regression import Interval
+from dmx._base.estimator import Estimator
+from dmx._base.open_model import open_model
+from dmx._base.record import Record
+from dmx._base.regression import Interval
+from dmx._runtime.config import context
 from dmx._types import Data, Floats, RecordParts
+from dmx._validation.arguments import integer, number, refuse
+from dmx._validation.columns import Columns, read_columns
+from dmx._validation.input import read_weights, require_target
 from dmx.curves._formula import formula
 
 

@@ -3,9 +3,9 @@
 from typing import Literal, Self
 
 from dmx import _core
-from dmx._arguments import choice, flag, integer
-from dmx._docs import documented
+from dmx._base.docs import documented
 from dmx._types import Data
+from dmx._validation.arguments import choice, flag, integer
 from dmx.curves._curve import Curve
 
 _LOSSES = ("log", "squared")

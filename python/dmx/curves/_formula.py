@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dmx._record import Record
+from dmx._base.record import Record
 
 _POLYNOMIAL, _EXPONENTIAL = 0, 1
 

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import _safe_indexing
 
-from dmx._arguments import refuse
-from dmx._columns import read_columns
 from dmx._types import Data
+from dmx._validation.arguments import refuse
+from dmx._validation.columns import read_columns
 
 
 def fill_gaps(x: Data, y: Data, model: Any) -> Any:

@@ -10,9 +10,9 @@ import numpy as np
 from dask.base import compute, is_dask_collection
 from dask.delayed import delayed
 
-from dmx._arguments import ArgumentError
-from dmx._columns import is_from
 from dmx._types import Data
+from dmx._validation.arguments import ArgumentError
+from dmx._validation.columns import is_from
 
 _BLOCK_VALUES = 2**22
 

@@ -8,12 +8,12 @@ import numpy as np
 from dask.base import is_dask_collection
 
 from dmx import _core, cluster, discriminant, kernel_ridge, linear_model
-from dmx._arguments import flag, refuse
-from dmx._config import context
-from dmx._estimator import Estimator
-from dmx._kernel_model import KernelModel, Training, is_function
-from dmx._record import Record, name_arrays
+from dmx._base.estimator import Estimator
+from dmx._base.kernel_model import KernelModel, Training, is_function
+from dmx._base.record import Record, name_arrays
+from dmx._runtime.config import context
 from dmx._types import Data
+from dmx._validation.arguments import flag, refuse
 from dmx.dask._predict import predict
 from dmx.dask._rows import Rows
 from dmx.dask._score import score

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from dmx._arguments import refuse
-from dmx._estimator import Estimator
-from dmx._layout import Layout
+from dmx._base.estimator import Estimator
 from dmx._types import Data
+from dmx._validation.arguments import refuse
+from dmx._validation.layout import Layout
 from dmx.dask._blocks import Blocks, constant, is_dask_frame
 from dmx.dask._tasks import on_blocks, run_block
 

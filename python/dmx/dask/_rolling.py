@@ -9,9 +9,9 @@ import numpy as np
 from dask.delayed import delayed
 
 from dmx import _core
-from dmx._columns import Columns, is_from, read_columns
-from dmx._config import context
+from dmx._runtime.config import context
 from dmx._types import CoreTimes, CoreWindow, Data, Table
+from dmx._validation.columns import Columns, is_from, read_columns
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._tasks import on_blocks
 from dmx.novelty._times import Span

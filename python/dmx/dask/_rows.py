@@ -7,11 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dmx import _core
-from dmx._config import context
-from dmx._input import read_table, read_weights, require_target
-from dmx._labels import all_labels, encode, positions_in, read_classes, read_labels, weigh_classes
-from dmx._stream import NO_ROWS, Batch
+from dmx._base.stream import NO_ROWS, Batch
+from dmx._runtime.config import context
 from dmx._types import ClassWeight, Data, Floats, Labels, RecordParts
+from dmx._validation.input import read_table, read_weights, require_target
+from dmx._validation.labels import (
+    all_labels,
+    encode,
+    positions_in,
+    read_classes,
+    read_labels,
+    weigh_classes,
+)
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._tasks import merged, on_blocks
 from dmx.linear_model._planes import read_targets

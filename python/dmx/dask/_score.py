@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier, is_regressor
 
-from dmx._input import read_weights, require_target
 from dmx._types import Data, Floats
+from dmx._validation.input import read_weights, require_target
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._tasks import merged, on_blocks
 from dmx.linear_model._planes import read_targets

@@ -5,10 +5,10 @@ from itertools import repeat
 from typing import Any
 
 from dmx import _core
-from dmx._columns import read_columns
-from dmx._config import context
-from dmx._stream import NO_ROWS
+from dmx._base.stream import NO_ROWS
+from dmx._runtime.config import context
 from dmx._types import Data, RecordParts
+from dmx._validation.columns import read_columns
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._rows import merge_answers
 from dmx.dask._tasks import merged, on_blocks

@@ -7,8 +7,8 @@ from typing import Any
 
 from dask.delayed import delayed
 
-from dmx._arguments import ArgumentError
-from dmx._config import config_context
+from dmx._runtime.config import config_context
+from dmx._validation.arguments import ArgumentError
 
 _FAN_IN = 4
 

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from dmx import _core
-from dmx._kernel_model import KernelClassifier
-from dmx._record import Record
+from dmx._base.kernel_model import KernelClassifier
+from dmx._base.record import Record
 from dmx._types import Data, FisherRule, Floats
 from dmx.discriminant._rule import read_rule
 from dmx.metrics import HitRates

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.linalg import LinAlgWarning
 
 from dmx import _core
-from dmx._arguments import choice, integer, number, refuse, seed
-from dmx._config import context
-from dmx._docs import documented
-from dmx._kernel_model import Training
-from dmx._record import Record
-from dmx._search import KernelSearch
+from dmx._base.docs import documented
+from dmx._base.kernel_model import Training
+from dmx._base.record import Record
+from dmx._base.search import KernelSearch
+from dmx._runtime.config import context
+from dmx._runtime.warn import warn
 from dmx._types import ClassWeight, Data, FisherRule, Floats, RandomState, Rank
-from dmx._warn import warn
+from dmx._validation.arguments import choice, integer, number, refuse, seed
 from dmx.discriminant._fisher_model import PENALTIES, FisherModel
 from dmx.kernels import KernelLike
 

@@ -3,13 +3,13 @@
 from typing import Self
 
 from dmx import _core
-from dmx._arguments import flag, number, seed
-from dmx._config import context
-from dmx._docs import documented
-from dmx._kernel_model import KernelClassifier
-from dmx._record import Record
-from dmx._solve import review_solve
+from dmx._base.docs import documented
+from dmx._base.kernel_model import KernelClassifier
+from dmx._base.record import Record
+from dmx._base.solve import review_solve
+from dmx._runtime.config import context
 from dmx._types import ClassWeight, Data, RandomState
+from dmx._validation.arguments import flag, number, seed
 from dmx.kernels import KernelLike
 
 

@@ -9,16 +9,16 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
-from dmx._arguments import choice, flag, number
-from dmx._config import context
-from dmx._docs import documented
-from dmx._estimator import Estimator
-from dmx._input import read_rows, read_table, read_weights, require_target
-from dmx._labels import read_classes, weigh_classes
-from dmx._open_model import open_model
-from dmx._record import Record, name_arrays
-from dmx._stream import Batch, Stream, is_empty
+from dmx._base.docs import documented
+from dmx._base.estimator import Estimator
+from dmx._base.open_model import open_model
+from dmx._base.record import Record, name_arrays
+from dmx._base.stream import Batch, Stream, is_empty
+from dmx._runtime.config import context
 from dmx._types import Ask, ClassWeight, Codes, Data, Floats, Labels, RecordParts
+from dmx._validation.arguments import choice, flag, number
+from dmx._validation.input import read_rows, read_table, read_weights, require_target
+from dmx._validation.labels import read_classes, weigh_classes
 from dmx.discriminant._rule import read_rule
 
 _THRESHOLDS = ("midpoint", "std_ratio", "variance_ratio")

@@ -1,7 +1,7 @@
 """Read the arguments that turn Fisher's projections into an answer."""
 
-from dmx._arguments import choice, integer, numbers
 from dmx._types import Data, FisherRule
+from dmx._validation.arguments import choice, integer, numbers
 
 
 def read_rule(priors: Data, n_components: int | None) -> FisherRule:

@@ -1,6 +1,6 @@
 """Least squares and ridge regression, right to the last digits, with intervals."""
 
-from dmx._regression import Interval
+from dmx._base.regression import Interval
 from dmx.linear_model._estimators import LinearRegression, Ridge, RidgeCV
 from dmx.linear_model._planes import CollinearityWarning, StandardErrors
 

@@ -5,10 +5,10 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from dmx import _core
-from dmx._arguments import choice, flag, integer, number, numbers, refuse, seed
-from dmx._docs import documented
-from dmx._record import Record
+from dmx._base.docs import documented
+from dmx._base.record import Record
 from dmx._types import Data, Floats, RandomState
+from dmx._validation.arguments import choice, flag, integer, number, numbers, refuse, seed
 from dmx.linear_model._planes import LinearModel, StreamingModel
 
 _DEFAULT_TOL = 1e-6

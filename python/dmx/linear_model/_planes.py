@@ -7,16 +7,16 @@ import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from dmx import _core
-from dmx._arguments import flag, number
-from dmx._config import context
-from dmx._estimator import Estimator
-from dmx._input import read_floats, read_rows, read_table, read_weights, require_target
-from dmx._open_model import open_model
-from dmx._record import Record
-from dmx._regression import Interval
-from dmx._stream import Batch, Stream, is_empty
+from dmx._base.estimator import Estimator
+from dmx._base.open_model import open_model
+from dmx._base.record import Record
+from dmx._base.regression import Interval
+from dmx._base.stream import Batch, Stream, is_empty
+from dmx._runtime.config import context
+from dmx._runtime.warn import warn
 from dmx._types import Data, Floats, Labels, RecordParts
-from dmx._warn import warn
+from dmx._validation.arguments import flag, number
+from dmx._validation.input import read_floats, read_rows, read_table, read_weights, require_target
 
 _MOST_NAMED = 20
 

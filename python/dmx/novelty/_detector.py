@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.base import OutlierMixin
 
 from dmx import _core
-from dmx._arguments import flag, number
-from dmx._config import context
-from dmx._estimator import Estimator
-from dmx._input import read_rows, read_table, read_weights
-from dmx._open_model import open_model
-from dmx._record import Record
+from dmx._base.estimator import Estimator
+from dmx._base.open_model import open_model
+from dmx._base.record import Record
+from dmx._runtime.config import context
 from dmx._types import Data, Floats, Labels
+from dmx._validation.arguments import flag, number
+from dmx._validation.input import read_rows, read_table, read_weights
 
 
 class ZScoreDetector(OutlierMixin, Estimator):

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmx import _core
-from dmx._accumulator import Accumulator
-from dmx._arguments import number
-from dmx._columns import read_columns
-from dmx._config import context
+from dmx._base.accumulator import Accumulator
+from dmx._runtime.config import context
+from dmx._runtime.warn import warn
 from dmx._types import Data
-from dmx._warn import warn
+from dmx._validation.arguments import number
+from dmx._validation.columns import read_columns
 from dmx.novelty._times import NUMBERS, Span, read_moment, read_times
 from dmx.novelty._window import clock_of, read_window
 

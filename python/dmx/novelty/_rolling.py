@@ -3,11 +3,11 @@
 from typing import Any
 
 from dmx import _core
-from dmx._arguments import number
-from dmx._columns import read_columns
-from dmx._config import context
-from dmx._regression import Interval
+from dmx._base.regression import Interval
+from dmx._runtime.config import context
 from dmx._types import Data
+from dmx._validation.arguments import number
+from dmx._validation.columns import read_columns
 from dmx.novelty._times import Span
 from dmx.novelty._window import clock_of, read_window
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dmx._arguments import ArgumentError, refuse
-from dmx._columns import is_from, is_gap_type
 from dmx._types import CoreTimes, Data
+from dmx._validation.arguments import ArgumentError, refuse
+from dmx._validation.columns import is_from, is_gap_type
 
 Span: TypeAlias = float | timedelta | np.timedelta64
 

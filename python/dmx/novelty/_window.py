@@ -1,8 +1,8 @@
 """Read the arguments that say what a window holds."""
 
-from dmx._arguments import flag, integer, refuse
-from dmx._columns import Columns
 from dmx._types import CoreWindow, Data
+from dmx._validation.arguments import flag, integer, refuse
+from dmx._validation.columns import Columns
 from dmx.novelty._times import Clock, Span, is_duration, read_span, read_times
 
 _TIMES = ("date", "datetime", "period", "timedelta")

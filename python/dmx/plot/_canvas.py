@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from numpy.typing import NDArray
 
-from dmx._arguments import refuse
+from dmx._validation.arguments import refuse
 
 BLUE, ORANGE, RED, GREY = "#0b4f8a", "#e8901a", "#b5241b", "#8c8c8c"
 # Neighbours differ in lightness. The three lengths share no factor, so their triples seldom repeat.

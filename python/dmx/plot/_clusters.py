@@ -8,8 +8,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from dmx._arguments import integer, refuse
 from dmx._types import Data, Floats, Table
+from dmx._validation.arguments import integer, refuse
 from dmx.cluster import ChoiceOfK, LinearManifoldClustering, Manifold
 from dmx.plot._canvas import (
     BLUE,

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from dmx._arguments import numbers, refuse
 from dmx._types import Data, Floats
+from dmx._validation.arguments import numbers, refuse
 from dmx.plot._canvas import BLUE, GREY, RED, add_key, dot_size, labelled_axes
 from dmx.plot._table import read_shown, read_vector, require_model, some_rows
 

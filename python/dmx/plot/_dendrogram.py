@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from dmx._arguments import integer, refuse
 from dmx._types import Floats
+from dmx._validation.arguments import integer, refuse
 from dmx.plot._canvas import BLUE, RED, add_key, as_typed, labelled_axes
 from dmx.plot._table import require_model
 

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from numpy.typing import NDArray
 
-from dmx._columns import read_columns
 from dmx._types import Data
+from dmx._validation.columns import read_columns
 from dmx.novelty import rolling_band, rolling_zscore
 from dmx.novelty._times import Span, as_array
 from dmx.novelty._window import index_times

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
-from dmx._search import KernelSearch
+from dmx._base.search import KernelSearch
 from dmx._types import Floats
 from dmx.plot._canvas import GREY, add_key, as_typed, labelled_axes
 from dmx.plot._table import require_model

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dmx import stats
-from dmx._columns import read_columns
 from dmx._types import Data, RandomState
+from dmx._validation.columns import read_columns
 from dmx.plot._canvas import GREY, RED, add_key, as_typed, labelled_axes
 from dmx.plot._table import read_vector
 from dmx.stats._options import NanPolicy

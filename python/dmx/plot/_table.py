@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from dmx._arguments import ArgumentError, refuse
-from dmx._columns import is_from, read_columns
-from dmx._labels import read_classes
-from dmx._layout import Layout
 from dmx._types import Codes, Data, Labels, Table
+from dmx._validation.arguments import ArgumentError, refuse
+from dmx._validation.columns import is_from, read_columns
+from dmx._validation.labels import read_classes
+from dmx._validation.layout import Layout
 
 MOST_DOTS = 4000
 

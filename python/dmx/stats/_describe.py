@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import Any
 
 from dmx import _core
-from dmx._columns import read_columns
-from dmx._config import context
-from dmx._layout import Layout
+from dmx._runtime.config import context
 from dmx._types import Data, Floats
+from dmx._validation.columns import read_columns
+from dmx._validation.layout import Layout
 from dmx.stats._options import Method, NanPolicy, options
 
 _STATISTICS = ("count", "missing", "mean", "std", "min", "25%", "50%", "75%", "max")

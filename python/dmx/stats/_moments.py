@@ -6,13 +6,13 @@ from typing import Any, Self, get_args
 from numpy.typing import NDArray
 
 from dmx import _core
-from dmx._accumulator import Accumulator
-from dmx._arguments import refuse
-from dmx._columns import read_columns
-from dmx._config import context
-from dmx._layout import Layout
-from dmx._record import Record
+from dmx._base.accumulator import Accumulator
+from dmx._base.record import Record
+from dmx._runtime.config import context
 from dmx._types import Data, Floats
+from dmx._validation.arguments import refuse
+from dmx._validation.columns import read_columns
+from dmx._validation.layout import Layout
 from dmx.stats._options import NanPolicy, options
 
 

@@ -2,8 +2,8 @@
 
 from typing import Literal, TypeAlias, get_args
 
-from dmx._arguments import choice, number
 from dmx._types import StatsOptions
+from dmx._validation.arguments import choice, number
 
 # Both are in the core's order.
 NanPolicy: TypeAlias = Literal["propagate", "omit", "raise"]

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from dmx import _core
-from dmx._columns import read_columns
-from dmx._config import context
+from dmx._runtime.config import context
 from dmx._types import Data
+from dmx._validation.columns import read_columns
 from dmx.stats._options import NanPolicy, options
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from dmx import _core
-from dmx._arguments import integer, seed
-from dmx._columns import read_columns
-from dmx._config import context
+from dmx._runtime.config import context
 from dmx._types import Context, Data, Floats, RandomState, StatsOptions, Table
+from dmx._validation.arguments import integer, seed
+from dmx._validation.columns import read_columns
 from dmx.stats._options import Method, NanPolicy, options
 
 

@@ -9,13 +9,13 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
-from dmx._arguments import choice, flag, number, seed
-from dmx._config import context
-from dmx._docs import documented
-from dmx._kernel_model import KernelClassifier
-from dmx._labels import weigh_classes
-from dmx._record import Record
+from dmx._base.docs import documented
+from dmx._base.kernel_model import KernelClassifier
+from dmx._base.record import Record
+from dmx._runtime.config import context
 from dmx._types import ClassWeight, Data, Floats, Labels, RandomState
+from dmx._validation.arguments import choice, flag, number, seed
+from dmx._validation.labels import weigh_classes
 from dmx.kernels import KernelLike
 from dmx.svm._machine import SupportVectorModel
 

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from dmx._arguments import ArgumentError, flag, integer, number, refuse
-from dmx._callable_kernel import holds_items, read_items
-from dmx._input import read_weights
-from dmx._kernel_model import KernelModel, Training, expansion_attributes, is_function
-from dmx._record import Record
+from dmx._base.callable_kernel import holds_items, read_items
+from dmx._base.kernel_model import KernelModel, Training, expansion_attributes, is_function
+from dmx._base.record import Record
+from dmx._runtime.warn import warn
 from dmx._types import Codes, Data, Floats, RecordParts, SvmSolver
-from dmx._warn import warn
+from dmx._validation.arguments import ArgumentError, flag, integer, number, refuse
+from dmx._validation.input import read_weights
 from dmx.kernels import Kernel, Linear
 
 _ENDINGS = (

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.base import OutlierMixin
 
 from dmx import _core
-from dmx._arguments import number
-from dmx._config import context
-from dmx._docs import documented
-from dmx._record import Record
+from dmx._base.docs import documented
+from dmx._base.record import Record
+from dmx._runtime.config import context
 from dmx._types import Data, Floats, Labels
+from dmx._validation.arguments import number
 from dmx.kernels import KernelLike
 from dmx.svm._machine import SupportVectorModel
 

@@ -6,11 +6,11 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import column_or_1d
 
 from dmx import _core
-from dmx._arguments import number
-from dmx._config import context
-from dmx._docs import documented
-from dmx._input import read_floats, require_target
+from dmx._base.docs import documented
+from dmx._runtime.config import context
 from dmx._types import Data, Floats
+from dmx._validation.arguments import number
+from dmx._validation.input import read_floats, require_target
 from dmx.kernels import KernelLike
 from dmx.svm._machine import SupportVectorModel
 

@@ -8,8 +8,8 @@
 #include "cluster/manifolds/spread.hpp"
 #include "dmx/cluster.hpp"
 #include "linalg/principal_axes.hpp"
-#include "linalg/simd_exp.hpp"
 #include "linalg/vector.hpp"
+#include "simd/exp.hpp"
 
 namespace dmx::cluster {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "linalg/simd_exp.hpp"
+#include "simd/exp.hpp"
 
 namespace dmx::cluster {
 namespace {

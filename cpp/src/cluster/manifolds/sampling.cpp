@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "cluster/hierarchy/merges.hpp"
 #include "cluster/manifolds/spread.hpp"
-#include "cluster/merges.hpp"
 
 namespace dmx::cluster {
 namespace {

@@ -1,0 +1,165 @@
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "cluster/fitting.hpp"
+#include "cluster/hierarchy/agglomeration.hpp"
+#include "cluster/hierarchy/linkages.hpp"
+#include "models/tree.hpp"
+#include "neighbors/metric.hpp"
+
+namespace dmx {
+namespace cluster {
+namespace {
+
+void require_matrix(Index rows, const Job& job) {
+  job.require_memory(Triangle::bytes(rows), message("the distance matrix of ", rows, " rows"),
+                     "use ward, centroid, median or single linkage, or a divisive method, which "
+                     "need none if they are given the rows themselves");
+}
+
+// No tree helps with many columns, and a small matrix is quicker than measuring again and again.
+bool prefers_matrix(const Table& X, const Job& job) {
+  const double small = std::max(150e6, 64 * static_cast<double>(X.rows() * X.cols()));
+  return X.cols() > KdTree::most_features &&
+         Triangle::bytes(X.rows()) <= std::min(small, job.memory_limit() / 2);
+}
+
+// The rows of a checked table, as the methods take them.
+class Input {
+ public:
+  Input(const Table& X, Metric metric, bool standardize, const Job& job)
+      : X_(X), metric_(metric), job_(job) {
+    require_dense("X", X);
+    check_row_count(X.rows());
+    require(!is_precomputed() || X.rows() == X.cols(),
+            "a distance matrix must be square, but X has ", X.rows(), " rows and ", X.cols(),
+            " columns");
+    require(!is_precomputed() || !standardize,
+            "standardize has no meaning for precomputed distances");
+    check_table("X", X, job);
+    const auto values = static_cast<double>(is_precomputed() ? 0 : X.cols());
+    job.require_memory(static_cast<double>(X.rows()) * (24 * values + 200),
+                       message("a hierarchy of ", X.rows(), " rows"), "take fewer rows or columns");
+    scaling_ = Scaling::of(X, {}, standardize, job);
+  }
+
+  Matrix<double> agglomerate(Linkage method) {
+    require(!is_geometric(method) || metric_ == Metric::euclidean,
+            "ward, centroid and median linkage need the Euclidean metric, on the rows themselves: "
+            "use average, complete, weighted or single linkage with another");
+    const bool by_points = is_geometric(method) || method == Linkage::single;
+    if (is_precomputed() || !by_points || prefers_matrix(X_, job_)) {
+      return tree_of(link_by_matrix(matrix(), method, job_));
+    }
+    return tree_of(method == Linkage::single ? link_by_spanning_tree(points(), metric_, job_)
+                                             : link_by_centres(points(), method, job_));
+  }
+
+  Matrix<double> divide(Division method) {
+    if (method == Division::bisecting) {
+      require(metric_ == Metric::euclidean,
+              "bisecting k-means needs the Euclidean metric: use DIANA with another");
+      return tree_of(divide_by_means(points(), job_));
+    }
+    const bool wide = X_.cols() > 64 && Triangle::bytes(X_.rows()) <= job_.memory_limit() / 2;
+    if (!is_precomputed() && !wide) return tree_of(divide_by_splinters(points(), metric_, job_));
+    Triangle distances = matrix();
+    if (is_precomputed()) unit_ = distances.normalise(job_);
+    return tree_of(divide_by_splinters(distances, job_));
+  }
+
+  Fit<Hierarchy, HierarchySummary> fit(Matrix<double> tree, const Cut& cut) const {
+    const Index count = cut.height ? clusters_below(tree, *cut.height) : cut.n_clusters;
+    const HierarchySummary summary = summarise(tree, count);
+    Record record =
+        prototypes_record(X_.cols(), metric_,
+                          is_precomputed() ? Matrix<double>() : pick_rows(X_, sequence(X_.rows())),
+                          cut_labels(tree, count), scaling_);
+    record.set("linkage", Array::of(std::move(tree)));
+    return {Hierarchy(std::move(record)), summary};
+  }
+
+ private:
+  bool is_precomputed() const { return metric_ == Metric::precomputed; }
+
+  Matrix<double> points() {
+    const MetricSpace space(metric_, X_, scaling_.centre, scaling_.scale, job_);
+    unit_ = space.unit();
+    return space.prepare(X_, {0, X_.rows()}, job_);
+  }
+
+  Triangle matrix() {
+    require_matrix(X_.rows(), job_);
+    return is_precomputed() ? Triangle::of_square(X_, job_)
+                            : Triangle::of_points(points(), metric_, job_);
+  }
+
+  Matrix<double> tree_of(const Merges& merges) const { return linkage_matrix(merges, unit_); }
+
+  static HierarchySummary summarise(const Matrix<double>& tree, Index count) {
+    const auto rows = static_cast<double>(tree.rows() + 1);
+    HierarchySummary summary{.n_clusters = count, .distinct = count};
+    double top = 0;
+    double first_heights = 0;
+    for (Index k = 0; k < tree.rows(); ++k) {
+      top = std::max(top, tree(k, 2));
+      for (const int side : {0, 1}) first_heights += tree(k, side) < rows ? tree(k, 2) / rows : 0;
+      if (k > tree.rows() - count && tree(k, 2) == 0) --summary.distinct;
+    }
+    if (top > 0) summary.coefficient = 1 - first_heights / top;
+    return summary;
+  }
+
+  const Table& X_;
+  Metric metric_;
+  const Job& job_;
+  Scaling scaling_;
+  double unit_ = 1;
+};
+
+void check_cut(const Cut& cut, Index rows) {
+  if (!cut.height) return check_cluster_count(cut.n_clusters, rows);
+  require(*cut.height >= 0, "distance_threshold is ", *cut.height, ", but must not be negative");
+}
+
+}  // namespace
+}  // namespace cluster
+
+Matrix<double> linkage(const Table& X, Linkage method, Metric metric, const Context& context) {
+  const Job job(context);
+  return cluster::Input(X, metric, false, job).agglomerate(method);
+}
+
+Matrix<double> linkage_of_pairs(std::span<const double> distances, Linkage method,
+                                const Context& context) {
+  using namespace cluster;
+  const Job job(context);
+  const Index rows = std::llround(std::sqrt(2 * std::ssize(distances)) + 0.5);
+  require(rows * (rows - 1) / 2 == std::ssize(distances), "there are ", distances.size(),
+          " distances, but n rows have n (n - 1) / 2");
+  require_matrix(rows, job);
+  Triangle matrix = Triangle::of_pairs(distances, rows, job);
+  const double unit = is_geometric(method) ? matrix.normalise(job) : 1;
+  return linkage_matrix(link_by_matrix(std::move(matrix), method, job), unit);
+}
+
+Fit<Hierarchy, HierarchySummary> fit_agglomerative(const Table& X,
+                                                   const AgglomerativeOptions& options,
+                                                   const Context& context) {
+  const Job job(context);
+  cluster::Input input(X, options.metric, options.standardize, job);
+  cluster::check_cut(options.cut, X.rows());
+  return input.fit(input.agglomerate(options.linkage), options.cut);
+}
+
+Fit<Hierarchy, HierarchySummary> fit_divisive(const Table& X, const DivisiveOptions& options,
+                                              const Context& context) {
+  const Job job(context);
+  cluster::Input input(X, options.metric, options.standardize, job);
+  cluster::check_cut(options.cut, X.rows());
+  return input.fit(input.divide(options.method), options.cut);
+}
+
+}  // namespace dmx

@@ -1,0 +1,229 @@
+#include "cluster/kmeans/gram_partition.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "cluster/kmeans/bounds.hpp"
+#include "cluster/kmeans/seeding.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx::cluster {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+class Run {
+ public:
+  Run(const GramProblem& problem, std::vector<int> labels, const Job& job)
+      : problem_(problem),
+        gram_(problem.gram),
+        weights_(problem.weights),
+        job_(job),
+        result_{std::move(labels)},
+        sums_(problem.n_clusters, problem.size(), 0.0),
+        diagonal_(problem.size()) {
+    std::vector<Move> all(problem.size());
+    for (std::int32_t i = 0; i < problem.size(); ++i) {
+      diagonal_[i] = gram_(i, i);
+      all[i] = {i, -1};
+    }
+    apply(all);
+  }
+
+  GramPartition finish() && {
+    Index& steps = result_.iterations;
+    do {
+      if (steps == problem_.max_iter || (steps > 0 && job_.out_of_time())) {
+        result_.termination =
+            steps == problem_.max_iter ? Termination::iteration_limit : Termination::time_limit;
+        break;
+      }
+      ++steps;
+    } while (fill_empty_cluster() || (!moving_singly_ && take_lloyd_step()) ||
+             (problem_.single_moves && move_singly()));
+    for (Index i = 0; i < problem_.size(); ++i) {
+      result_.inertia += weights_[i] * std::max(distance(i, labels_[i]), 0.0);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  double distance(Index i, Index c) const {
+    return sizes_[c] == 0 ? infinity : diagonal_[i] - 2 * sums_(c, i) / masses_[c] + norms_[c];
+  }
+
+  // A gain below this may be rounding, and a move for it could be undone for ever.
+  double noise(Index i, Index c) const {
+    return 1e-13 * (std::abs(diagonal_[i]) + std::abs(norms_[c]));
+  }
+
+  // The points' labels have changed, and the sums follow.
+  void apply(std::span<const Move> moves) {
+    const Index size = problem_.size();
+    parallel_for(job_, Blocks{size, 1024}, Work(moves.size(), size, 16), [&](Range part) {
+      for (const auto [i, from] : moves) {
+        const double* row = gram_.row(i) + part.first;
+        if (from >= 0) add_scaled(sums_.row(from) + part.first, -weights_[i], row, part.count);
+        add_scaled(sums_.row(labels_[i]) + part.first, weights_[i], row, part.count);
+      }
+    });
+    sizes_.assign(problem_.n_clusters, 0);
+    masses_.assign(problem_.n_clusters, 0.0);
+    norms_ = masses_;
+    for (Index i = 0; i < size; ++i) {
+      ++sizes_[labels_[i]];
+      masses_[labels_[i]] += weights_[i];
+      norms_[labels_[i]] += weights_[i] * sums_(labels_[i], i);
+    }
+    for (Index c = 0; c < problem_.n_clusters; ++c) {
+      if (sizes_[c] > 0) norms_[c] = norms_[c] / masses_[c] / masses_[c];
+    }
+  }
+
+  void move(Index i, Index to) {
+    const Move one{static_cast<std::int32_t>(i), std::exchange(labels_[i], static_cast<int>(to))};
+    apply({&one, 1});
+  }
+
+  bool fill_empty_cluster() {
+    bool filled = false;
+    for (Index c = 0; c < problem_.n_clusters; ++c) {
+      if (sizes_[c] > 0) continue;
+      std::pair farthest{0.0, Index{-1}};
+      for (Index i = 0; i < problem_.size(); ++i) {
+        const double error = distance(i, labels_[i]);
+        if (sizes_[labels_[i]] > 1 && error > std::max(farthest.first, noise(i, labels_[i]))) {
+          farthest = {error, i};
+        }
+      }
+      if (farthest.second < 0) break;
+      std::fill_n(sums_.row(c), problem_.size(), 0.0);
+      move(farthest.second, c);
+      filled = true;
+    }
+    return filled;
+  }
+
+  bool take_lloyd_step() {
+    const Index size = problem_.size();
+    std::vector<double> least(size);
+    for (Index i = 0; i < size; ++i) {
+      least[i] = distance(i, labels_[i]) - noise(i, labels_[i]) - diagonal_[i];
+    }
+    std::vector<Index> nearest(labels_.begin(), labels_.end());
+    for (Index c = 0; c < problem_.n_clusters; ++c) {
+      if (sizes_[c] == 0) continue;
+      const double factor = 2 / masses_[c];
+      const double norm = norms_[c];
+      for (Index i = 0; i < size; ++i) {
+        const double candidate = norm - factor * sums_(c, i);
+        nearest[i] = candidate < least[i] ? c : nearest[i];
+        least[i] = simd::min(candidate, least[i]);
+      }
+    }
+    std::vector<Move> moves;
+    for (std::int32_t i = 0; i < size; ++i) {
+      if (nearest[i] == labels_[i]) continue;
+      moves.push_back({i, std::exchange(labels_[i], static_cast<int>(nearest[i]))});
+    }
+    if (!moves.empty()) apply(moves);
+    return !moves.empty();
+  }
+
+  // Unlike Lloyd's step, this counts how a point's own move shifts the two centres.
+  bool move_singly() {
+    moving_singly_ = true;
+    bool moved = false;
+    for (Index i = 0; i < problem_.size(); ++i) {
+      const int own = labels_[i];
+      const double weight = weights_[i];
+      if (sizes_[own] == 1 || masses_[own] - weight < 1e-6 * weight) continue;
+      std::pair best{(distance(i, own) - noise(i, own)) * masses_[own] / (masses_[own] - weight),
+                     Index{own}};
+      for (Index c = 0; c < problem_.n_clusters; ++c) {
+        if (c == own || sizes_[c] == 0) continue;
+        const double cost = std::max(distance(i, c), 0.0) * masses_[c] / (masses_[c] + weight);
+        if (cost < best.first) best = {cost, c};
+      }
+      if (best.second == own) continue;
+      move(i, best.second);
+      moved = true;
+    }
+    return moved;
+  }
+
+  const GramProblem& problem_;
+  ConstView<double> gram_;
+  Weights weights_;
+  const Job& job_;
+  GramPartition result_;
+  std::vector<int>& labels_ = result_.labels;
+  std::vector<double>& masses_ = result_.masses;
+  std::vector<double>& norms_ = result_.squared_norms;
+  std::vector<Index> sizes_;
+  Matrix<double> sums_;
+  std::vector<double> diagonal_;
+  bool moving_singly_ = false;
+};
+
+// Draws a point for each cluster, and labels all points by the nearest of those.
+std::vector<int> draw_start(const GramProblem& problem, Seeding seeding, Random& random,
+                            const Job& job) {
+  const Index size = problem.size();
+  std::vector<double> diagonal(size);
+  for (Index i = 0; i < size; ++i) diagonal[i] = problem.gram(i, i);
+  const auto error = [&](Index seed, Index i) {
+    return problem.weights[i] *
+           std::max(diagonal[i] + diagonal[seed] - 2 * problem.gram(seed, i), 0.0);
+  };
+  const bool spread = seeding == Seeding::kmeans_plus_plus;
+  std::vector<Index> seeds =
+      draw_distinct(size, problem.weights, spread ? 1 : problem.n_clusters, random);
+  std::vector<double> errors(size, infinity);
+  std::vector<int> labels(size);
+  for (int c = 0; c < problem.n_clusters; ++c) {
+    job.checkpoint();
+    if (c == std::ssize(seeds)) {
+      std::pair best{infinity, Index{0}};
+      for (Index trial = 0; trial < greedy_trials(problem.n_clusters); ++trial) {
+        const Index candidate = draw(errors, random);
+        double total = 0;
+        for (Index i = 0; i < size; ++i) total += std::min(errors[i], error(candidate, i));
+        if (total < best.first) best = {total, candidate};
+      }
+      seeds.push_back(best.second);
+    }
+    for (Index i = 0; i < size; ++i) {
+      const double candidate = error(seeds[c], i);
+      labels[i] = candidate < errors[i] ? c : labels[i];
+      errors[i] = std::min(errors[i], candidate);
+    }
+  }
+  return labels;
+}
+
+}  // namespace
+
+GramPartition partition_from(const GramProblem& problem, std::vector<int> labels, const Job& job) {
+  return Run(problem, std::move(labels), job).finish();
+}
+
+GramPartition best_partition(const GramProblem& problem, Seeding seeding, Index starts,
+                             Random& random, const Job& job) {
+  Stage stage(job, "k-means", static_cast<double>(starts));
+  GramPartition best;
+  for (Index start = 0; start < starts; ++start) {
+    if (start > 0 && job.out_of_time()) {
+      best.termination = Termination::time_limit;
+      break;
+    }
+    GramPartition found = partition_from(problem, draw_start(problem, seeding, random, job), job);
+    if (start == 0 || found.inertia < best.inertia * (1 - 1e-12)) best = std::move(found);
+    stage.advance(1);
+  }
+  return best;
+}
+
+}  // namespace dmx::cluster

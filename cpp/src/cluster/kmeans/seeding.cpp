@@ -1,0 +1,183 @@
+#include "cluster/kmeans/seeding.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <queue>
+#include <utility>
+
+#include "neighbors/centres.hpp"
+
+namespace dmx::cluster {
+namespace {
+
+constexpr Index most_trials = 16;
+
+class Spreader {
+ public:
+  Spreader(const Problem& problem, const Job& job)
+      : problem_(problem),
+        points_(problem.points),
+        job_(job),
+        blocks_{problem.size(), std::clamp<Index>(300'000 / row_cost(points_.table()), 48, 1536)},
+        closest_(problem.size(), std::numeric_limits<double>::infinity()),
+        nearer_(problem.size(), 1),
+        block_errors_(blocks_.count()),
+        gains_(blocks_.count()) {
+    if (!problem.weights.empty()) per_weight_ = 1 / std::ranges::max(problem.weights);
+  }
+
+  void begin(Index point) { adopt({points_, points_.pick({&point, 1}), {}, job_}, 0, 1); }
+
+  Index draw_point(Random& random) const {
+    const Range block = blocks_[draw(block_errors_, random)];
+    std::vector<double> errors(block.count);
+    for (Index k = 0; k < block.count; ++k) errors[k] = error(block.first + k);
+    return block.first + draw(errors, random);
+  }
+
+  Index add_best(RowList candidates, Index centres_so_far) {
+    const Centres centres(points_, points_.pick(candidates), {}, job_);
+    const Work work = lasting(static_cast<double>(points_.size()) * problem_.screen_cost(4) / 2);
+    parallel_for(job_, blocks_.count(), work, [&](Index block) { weigh(centres, block); });
+    std::array<double, most_trials> totals{};
+    for (const auto& gains : gains_) {
+      for (Index t = 0; t < most_trials; ++t) totals[t] += gains[t];
+    }
+    const Index best =
+        std::max_element(totals.begin(), totals.begin() + centres.size()) - totals.begin();
+    adopt(centres, best, centres_so_far);
+    return candidates[best];
+  }
+
+ private:
+  double error(Index i) const { return problem_.weight(i) * closest_[i]; }
+
+  // What each candidate would gain in a block, and which points it might take.
+  void weigh(const Centres& centres, Index block) {
+    constexpr Index lanes = Centres::lanes;
+    const Range rows = blocks_[block];
+    constexpr simd::Vector<float> zero{};
+    alignas(64) std::array<float, Centres::batch * most_trials> lower;
+    std::array<simd::Vector<float>, most_trials / lanes> gains{};
+    std::array<Index, Centres::batch> which;
+    const Index vectors = centres.slots() / lanes;
+    for (Index first = rows.first; first < rows.end(); first += Centres::batch) {
+      const Index count = std::min(Centres::batch, rows.end() - first);
+      std::iota(which.begin(), which.end(), first);
+      centres.screen(points_, std::span(which).first(count),
+                     {lower.data(), Centres::batch, most_trials});
+      for (Index k = 0; k < count; ++k) {
+        const float closest = static_cast<float>(closest_[first + k]) * 1.000001F;
+        const auto weight = static_cast<float>(problem_.weight(first + k) * per_weight_);
+        unsigned nearer = 0;
+#pragma GCC unroll 4
+        for (Index v = 0; v < most_trials / lanes; ++v) {
+          if (v == vectors) break;
+          const auto distances = simd::load(&lower[k * most_trials + v * lanes]);
+          nearer |= simd::bits(distances <= closest) << (v * lanes);
+          gains[v] += weight * simd::max(closest - simd::max(distances, zero), zero);
+        }
+        nearer_[first + k] = static_cast<std::uint16_t>(nearer);
+      }
+    }
+    gains_[block] = std::bit_cast<std::array<float, most_trials>>(gains);
+  }
+
+  void adopt(const Centres& centres, Index winner, Index centres_so_far) {
+    const Index cost = 1 + (row_cost(points_.table()) + 32) / centres_so_far;
+    const Work work = lasting(static_cast<double>(points_.size() * cost) / 2);
+    parallel_for(job_, blocks_.count(), work, [&](Index block) {
+      const Range rows = blocks_[block];
+      NearestCentreCheck check(points_, centres);
+      bool changed = false;
+      for (Index first = rows.first; first < rows.end(); first += 32) {
+        const Index end = std::min(first + 32, rows.end());
+        unsigned any = 0;
+        for (Index i = first; i < end; ++i) any |= nearer_[i];
+        if ((any >> winner & 1U) == 0) continue;
+        changed = true;
+        unsigned taken = 0;
+        for (Index i = first; i < end; ++i) taken |= (nearer_[i] >> winner & 1U) << (i - first);
+        for (; taken != 0; taken &= taken - 1) {
+          const Index i = first + std::countr_zero(taken);
+          closest_[i] = std::min(closest_[i], check.squared_distance(i, winner));
+        }
+      }
+      if (changed) block_errors_[block] = sum_errors(rows);
+    });
+  }
+
+  double sum_errors(Range rows) const {
+    std::array<double, 8> sums{};
+    Index i = rows.first;
+    for (; i + 8 <= rows.end(); i += 8) {
+      for (Index k = 0; k < 8; ++k) sums[k] += error(i + k);
+    }
+    for (; i < rows.end(); ++i) sums[0] += error(i);
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
+  }
+
+  const Problem& problem_;
+  const Points& points_;
+  const Job& job_;
+  Blocks blocks_;
+  double per_weight_ = 1;
+  std::vector<double> closest_;        // Each point's squared distance to the centres so far.
+  std::vector<std::uint16_t> nearer_;  // A bit for each candidate that may be nearer.
+  std::vector<double> block_errors_;
+  std::vector<std::array<float, most_trials>> gains_;
+};
+
+}  // namespace
+
+Index draw(std::span<const double> chances, Random& random) {
+  const double share = random.uniform();
+  double left = share * std::accumulate(chances.begin(), chances.end(), 0.0);
+  auto found = static_cast<Index>(share * static_cast<double>(chances.size()));
+  for (Index i = 0; i < std::ssize(chances) && left >= 0; ++i) {
+    if (chances[i] > 0) found = i;
+    left -= chances[i];
+  }
+  return found;
+}
+
+// The earliest of exponential clocks that run as fast as the weights (Efraimidis and Spirakis).
+std::vector<Index> draw_distinct(Index size, Weights weights, Index count, Random& random) {
+  std::priority_queue<std::pair<double, Index>> earliest;
+  for (Index i = 0; i < size; ++i) {
+    const double time =
+        weights.empty() ? random.uniform() : -std::log1p(-random.uniform()) / weights[i];
+    if (std::ssize(earliest) == count && time >= earliest.top().first) continue;
+    earliest.emplace(time, i);
+    if (std::ssize(earliest) > count) earliest.pop();
+  }
+  std::vector<Index> drawn;
+  for (; !earliest.empty(); earliest.pop()) drawn.push_back(earliest.top().second);
+  return drawn;
+}
+
+Index greedy_trials(Index centres) {
+  return std::min(2 + static_cast<Index>(std::log(centres)), most_trials);
+}
+
+std::vector<Index> spread_points(const Problem& problem, Index count, Random& random,
+                                 const Job& job) {
+  Stage stage(job, "choosing the first centres", static_cast<double>(count));
+  std::vector<Index> chosen{problem.weights.empty() ? random.below(problem.size())
+                                                    : draw(problem.weights, random)};
+  Spreader spreader(problem, job);
+  spreader.begin(chosen[0]);
+  std::vector<Index> candidates(greedy_trials(count));
+  while (std::ssize(chosen) < count) {
+    for (Index& candidate : candidates) candidate = spreader.draw_point(random);
+    chosen.push_back(job.out_of_time() ? candidates[0]
+                                       : spreader.add_best(candidates, std::ssize(chosen)));
+    stage.advance(1);
+  }
+  return chosen;
+}
+
+}  // namespace dmx::cluster

@@ -1,0 +1,39 @@
+// Kernel Fisher analysis on the features of a basis.
+#pragma once
+
+#include <vector>
+
+#include "discriminant/fisher_analysis.hpp"
+#include "kernel_solvers/nystroem_system.hpp"
+
+namespace dmx {
+
+inline KernelForm form_of(Penalty penalty) {
+  return {.intercept = true, .penalise_coefficients = penalty == Penalty::coef};
+}
+
+/// Y' W (Y - F), from a fit to the analysis's targets.
+Matrix<double> misfit_of(const ReducedFit& fit);
+
+/// The leave-one-out projections of the analysis's subset, in parts.
+class LeftOutProjections {
+ public:
+  LeftOutProjections(const FisherAnalysis& analysis, const Table& X, const Basis& basis,
+                     const Readout& readout, const FisherAnalysis::Projection& projection,
+                     const Job& job);
+
+  Matrix<double> spread(const FisherAnalysis::Projection& projection, const Job& job) const;
+  Matrix<double> hits(const FisherAnalysis::Scoring& scoring, const Job& job) const;
+
+ private:
+  const FisherAnalysis& analysis_;
+  Blocks blocks_;
+  std::vector<Matrix<double>> parts_;
+};
+
+Fit<KernelClassifier, FisherSummary> fit_reduced_fisher(const Training& training,
+                                                        const FisherAnalysis& analysis,
+                                                        double alpha, Penalty penalty, Index rank,
+                                                        std::uint64_t seed, const Job& job);
+
+}  // namespace dmx

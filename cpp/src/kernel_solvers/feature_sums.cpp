@@ -1,0 +1,71 @@
+#include "kernel_solvers/feature_sums.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kernel_solvers/landmark_tiles.hpp"
+#include "linalg/vector.hpp"
+
+namespace dmx {
+
+Targets Targets::of(ConstView<double> y, const WeightedSubset& subset, std::vector<double> shift) {
+  const auto read = [y, &subset, shift](Index i, double* out) {
+    for (Index j = 0; j < y.cols; ++j) out[j] = y(subset.rows[i], j) - shift[j];
+  };
+  return {std::move(shift), read};
+}
+
+Targets Targets::of(const Classes& classes, std::vector<double> levels, double rest,
+                    Index skipped) {
+  return {std::vector<double>(classes.size() - skipped),
+          [&classes, levels = std::move(levels), rest, skipped](Index i, double* out) {
+            std::fill_n(out, classes.size() - skipped, rest);
+            if (const int c = classes.of_row[i]; c >= skipped) out[c - skipped] = levels[c];
+          }};
+}
+
+Matrix<double> Targets::rows(Range some) const {
+  Matrix<double> values(some.count, count());
+  for (Index i = 0; i < some.count; ++i) read(some.first + i, values.row(i));
+  return values;
+}
+
+// The features are formed before their products. Products of kernel values would take half the
+// time, but lose twice the digits that the basis's condition costs.
+FeatureSums FeatureSums::of(const Basis& basis, const Table& X, const WeightedSubset& subset,
+                            const Targets& targets, const Job& job) {
+  const Index m = basis.size();
+  const Index count = targets.count();
+  FeatureSums sums{Symmetric<double>::zeros(m, job), Matrix<double>(m, count + 1, 0.0),
+                   std::vector<double>(count + 1)};
+  Stage stage(job, "summing features", static_cast<double>(subset.size()));
+  const BasisTiles tiles(basis, basis.root.view().transposed(), job);
+  const Blocks chunks{subset.size(), 768 * std::clamp<Index>(2048 / (m + count), 1, 32)};
+  Matrix<double> features(std::min(chunks.size, subset.size()), m);
+  Matrix<double> sides(features.rows(), count + 1);
+  for (Index c = 0; c < chunks.count(); ++c) {
+    const Range chunk = chunks[c];
+    tiles.for_each_strip(Selection{X, subset.rows}.part(chunk), job, [&](const Strip& strip) {
+      for (Index i = strip.rows.first; i < strip.rows.end(); ++i) {
+        const double root = std::sqrt(subset.weights[chunk.first + i]);
+        std::copy_n(strip.values.row(i - strip.rows.first), m, features.row(i));
+        scale(features.row(i), root, m);
+        targets.read(chunk.first + i, sides.row(i));
+        sides(i, count) = 1;
+        scale(sides.row(i), root, count + 1);
+      }
+    });
+    const ConstView<double> left = features.view().middle_rows(0, chunk.count);
+    sums.products.update(left, left, Update::add, job);
+    multiply<double>(left.transposed(), sides.view().middle_rows(0, chunk.count), sums.cross,
+                     Update::add, job);
+    for (Index i = 0; i < chunk.count; ++i) {
+      add_scaled(sums.totals.data(), sides(i, count), sides.row(i), count + 1);
+    }
+    stage.reach(static_cast<double>(chunk.end()));
+  }
+  return sums;
+}
+
+}  // namespace dmx

@@ -1,0 +1,94 @@
+// The one linear system behind kernel ridge, the least-squares discriminator and kernel Fisher.
+//
+// With s = sqrt(w), S = diag(s) and G = S K S, the coefficients are S b, where (G + alpha I) b = S
+// y. An intercept adds the constraint v'b = 0, with v = s / |s|. In place of the bordered matrix,
+// which is indefinite, we solve M = P G P + c v v' + alpha I with P = I - v v': any c > 0 gives the
+// same b.
+//
+// Penalising the coefficients is the same problem with K W K in place of K.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernel_solvers/training.hpp"
+#include "linalg/symmetric.hpp"
+
+namespace dmx {
+
+struct KernelForm {
+  bool intercept = true;
+  bool penalise_coefficients = false;
+};
+
+/// A column for each target, and a row for each row of the basis or of the subset.
+struct RidgeSolution {
+  Matrix<double> coefficients;
+  std::vector<double> offsets;
+  Matrix<double> residuals = {};      ///< Targets less fitted values.
+  Matrix<double> loo_residuals = {};  ///< The same, with each row left out of its own fit.
+  double alpha = 0;
+  double error = 0;  ///< The relative residual of the linear system.
+  bool singular = false;
+};
+
+class RidgeSystem {
+ public:
+  /// `targets` has a row for each row of the subset. Both must outlive this object.
+  RidgeSystem(const Training& training, ConstView<double> targets, KernelForm form);
+
+  Matrix<double> right_side() const;
+
+  /// M without its alpha. The methods below need a call of this first.
+  Symmetric<double> build(const Job& job);
+
+  /// The mean of G's diagonal.
+  double magnitude() const { return magnitude_; }
+
+  /// From a solution b, and the diagonal of the inverse of M.
+  Matrix<double> loo_residuals(ConstView<double> b, std::span<const double> inverse_diagonal,
+                               double alpha) const;
+
+  /// The coefficients, offsets and residuals of a solution b.
+  RidgeSolution expand(const Matrix<double>& b, double alpha, const Job& job) const;
+
+ private:
+  Symmetric<double> weighted_gram(const Job& job) const;
+  Symmetric<double> squared_gram(const Job& job);
+  void project(Symmetric<double>& matrix, const Job& job);
+  void expand_squared(RidgeSolution& solution, const Job& job) const;
+
+  const Training& training_;
+  ConstView<double> targets_;
+  KernelForm form_;
+  std::vector<double> roots_;         // s
+  std::vector<double> direction_;     // v, or zeros without an intercept
+  std::vector<double> image_;         // G v
+  std::vector<double> target_means_;  // Zeros without an intercept.
+  std::vector<double> kernel_means_;  // Of each column of K, if it is squared.
+  double magnitude_ = 0;              // c
+};
+
+/// Takes any symmetric kernel and any alpha >= 0. It leaves `loo_residuals` empty.
+RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, double alpha,
+                          KernelForm form, const Job& job);
+
+/// Needs a positive semi-definite kernel, and raises an alpha that would be lost in rounding.
+RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> targets,
+                                   double alpha, KernelForm form, const Job& job);
+
+/// Throws unless either solve fits in memory. They call it too. A fit that takes no rank names
+/// another that does.
+void require_ridge_memory(const Training& training, Index targets, const Job& job,
+                          std::string_view other_fit = "");
+
+/// The sum of the diagonal's sizes. Refuses a kernel matrix that overflows.
+double checked_trace(const Symmetric<double>& matrix);
+
+/// The least alpha that rounding leaves alone, beside a kernel matrix of this trace.
+inline double least_alpha(double trace) {
+  return trace > 0 ? 1e-12 * trace : 1e-12;
+}
+
+}  // namespace dmx

@@ -1,0 +1,246 @@
+#include "dmx/linear_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "base/checks.hpp"
+#include "linear_model/linear_model.hpp"
+#include "linear_model/regressor_record.hpp"
+#include "linear_model/system.hpp"
+
+namespace dmx {
+namespace linear_model {
+namespace {
+
+// Operations that may go into refitting without rows whose residuals are a little in doubt, and
+// without those whose residuals are of no use.
+constexpr double spare_work = 1e10;
+constexpr double most_work = 1e12;
+
+// The systems of a problem. A primal one holds the products of its targets too, so it takes only so
+// many of them.
+class Systems {
+ public:
+  Systems(const Problem& problem, RidgeForm form, double largest_alpha, const Job& job)
+      : problem_(problem), job_(job), groups_{problem.y.cols, problem.y.cols} {
+    if (problem.condensed != nullptr) {
+      primal_.push_back(System::primal(problem, job));
+      return;
+    }
+    require_length("y", problem.y.rows, problem.rows.table.rows());
+    check_table("y", problem.y, job);
+    job.require_memory(
+        32 * static_cast<double>(problem.y.cols) * static_cast<double>(problem.rows.cols()),
+        "holding the coefficients", "fit fewer targets at a time");
+    const bool wide = problem.rows.count() <= problem.parameters();
+    const bool square = problem.rows.count() == problem.parameters();
+    // With as many rows as coefficients, only the primal names collinear columns, but only the dual
+    // keeps its digits in leave-one-out.
+    if (form == RidgeForm::dual ||
+        (form == RidgeForm::automatic && wide && !(square && largest_alpha == 0))) {
+      dual_ = System::dual(problem, largest_alpha, job);
+    }
+    if (dual_ && wide) return;
+    groups_.size = std::max<Index>(problem_.rows.cols(), 64);
+    for (Index g = 0; g < groups_.count(); ++g) {
+      Problem part = problem_;
+      part.y = problem_.y.middle_cols(groups_[g].first, groups_[g].count);
+      primal_.push_back(System::primal(part, job_));
+    }
+  }
+
+  void leave_one_out(std::span<const double> alphas, const LeftOut& out) const {
+    if (dual_) return settle(dual_->leave_one_out(alphas, out, job_), problem_.y, alphas, out);
+    for (Index g = 0; g < groups_.count(); ++g) {
+      const auto [first, count] = groups_[g];
+      const Index width = std::ssize(alphas);
+      const LeftOut part{
+          out.unit, out.totals.middle_rows(first, count),
+          out.each.data == nullptr ? out.each : out.each.middle_cols(first * width, count * width)};
+      settle(primal_[g]->leave_one_out(alphas, part, job_), problem_.y.middle_cols(first, count),
+             alphas, part);
+    }
+  }
+
+  Fit<LinearRegressor, LinearSummary> fit(std::span<const double> alphas) const {
+    RegressorBuilder builder(problem_);
+    for (Index g = 0; g < groups_.count(); ++g) {
+      std::map<double, std::vector<Index>> by_alpha;
+      for (Index k = 0; k < groups_[g].count; ++k)
+        by_alpha[alphas[groups_[g].first + k]].push_back(k);
+      for (const auto& [alpha, targets] : by_alpha) {
+        builder.add(alpha, solve(g, alpha, targets), groups_[g].first, targets);
+      }
+    }
+    return std::move(builder).finish();
+  }
+
+ private:
+  // Refits without each row in doubt, the worst first, as far as the work allows.
+  void settle(std::vector<Doubt> doubts, ConstView<double> y, std::span<const double> alphas,
+              const LeftOut& out) const {
+    std::ranges::stable_sort(doubts, std::greater(), &Doubt::error);
+    const WeightedRows& rows = problem_.rows;
+    const Index size = std::min(rows.count(), rows.cols());
+    const double each = Work(rows.count() + 10 * size, rows.cols() + 100, size + 100).operations;
+    const auto needed =
+        std::ranges::count_if(doubts, [](const Doubt& doubt) { return doubt.error > 1e-3; });
+    if (needed > static_cast<Index>(most_work / each) + 2 * std::ssize(alphas)) {
+      refuse(
+          "alpha = ", alphas[doubts[0].alpha],
+          " is lost in rounding beside X when rows are left out: raise it, or rescale the columns");
+    }
+    for (Index n = 0; n < std::ssize(doubts); ++n) {
+      Doubt& doubt = doubts[n];
+      if (n < std::max<Index>(needed, std::llround(spare_work / each)))
+        doubt.squares = refitted(doubt.row, y, alphas[doubt.alpha], out.unit);
+      for (Index k = 0; k < y.cols; ++k)
+        out.add(rows.row(doubt.row), k, doubt.alpha, doubt.squares[k]);
+    }
+  }
+
+  std::vector<double> refitted(Index left_out, ConstView<double> y, double alpha,
+                               double unit) const {
+    const WeightedRows& all = problem_.rows;
+    WeightedRows rest = all;
+    if (rest.picked.empty()) rest.picked = sequence(all.count());
+    rest.picked.erase(rest.picked.begin() + left_out);
+    rest.weights.resize(all.count(), 1);
+    rest.weights.erase(rest.weights.begin() + left_out);
+    Matrix<double> row(1, all.cols());
+    all.read({left_out, 1}, {0, all.cols()}, row);
+    const Matrix<double> predicted =
+        Systems({rest, y, problem_.intercept}, RidgeForm::automatic, alpha, job_)
+            .fit(std::vector(y.cols, alpha))
+            .model.predict(row);
+    std::vector<double> squares(y.cols);
+    for (Index k = 0; k < y.cols; ++k) {
+      squares[k] = std::pow(
+          (y(all.row(left_out), k) - predicted(0, k)) * unit * std::sqrt(all.weight(left_out)), 2);
+    }
+    return squares;
+  }
+
+  // Only the primal knows the uncertainty, so a tall table that is solved by the dual needs both.
+  Solution solve(Index group, double alpha, std::vector<Index> targets) const {
+    if (primal_.empty()) return dual_->solve(alpha, targets, job_);
+    Solution primal = primal_[group]->solve(alpha, targets, job_);
+    if (!dual_) return primal;
+    for (Index& target : targets) target += groups_[group].first;
+    Solution dual = dual_->solve(alpha, targets, job_);
+    dual.root = std::move(primal.root);
+    dual.deviations = std::move(primal.deviations);
+    dual.freedom = primal.freedom;
+    if (alpha == 0) dual.summary.collinear = std::move(primal.summary.collinear);
+    return dual;
+  }
+
+  Problem problem_;
+  const Job& job_;
+  Blocks groups_;
+  std::unique_ptr<System> dual_;
+  std::vector<std::unique_ptr<System>> primal_;
+};
+
+double unit_of(const Problem& problem) {
+  double largest = 0;
+  for (Index i = 0; i < problem.rows.count(); ++i) {
+    for (Index k = 0; k < problem.y.cols; ++k)
+      largest = std::max(largest, std::abs(problem.y(problem.rows.row(i), k)));
+  }
+  return scale_for(largest);
+}
+
+// The first of the least, where NaN is the greatest.
+Index best_of(std::span<const double> errors) {
+  return std::ranges::min_element(
+             errors, {}, [](double error) { return std::isnan(error) ? infinity : error; }) -
+         errors.begin();
+}
+
+}  // namespace
+
+void check_tol(double tol) {
+  require(tol >= 0 && tol < 1, "tol is ", tol, ", but must be from 0 to below 1");
+}
+
+Fit<LinearRegressor, LinearSummary> fit_condensed(const Condensed& rows, bool intercept, double tol,
+                                                  std::span<const double> alphas, const Job& job) {
+  const WeightedRows shape{.table = ConstView<double>{nullptr, rows.rows, rows.features()},
+                           .weight_exponent = rows.weight_exponent};
+  const ConstView<double> y{nullptr, rows.rows, std::ssize(alphas)};
+  return Systems({shape, y, intercept, tol, {}, &rows}, RidgeForm::primal, 0, job).fit(alphas);
+}
+
+}  // namespace linear_model
+
+Fit<LinearRegressor, LinearSummary> fit_linear_regression(const Table& X, ConstView<double> y,
+                                                          const LinearRegressionOptions& options,
+                                                          const Context& context) {
+  const Job job(context);
+  linear_model::check_tol(options.tol);
+  const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
+  linear_model::Systems systems({rows, y, options.fit_intercept, options.tol}, RidgeForm::automatic,
+                                0, job);
+  return systems.fit(std::vector(y.cols, 0.0));
+}
+
+Fit<LinearRegressor, LinearSummary> fit_ridge(const Table& X, ConstView<double> y,
+                                              const RidgeOptions& options, const Context& context) {
+  const Job job(context);
+  const std::vector<double> alphas = checked_alphas(options.alpha, options.alpha_by_target, y.cols);
+  const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
+  linear_model::Systems systems({rows, y, options.fit_intercept}, options.form,
+                                std::ranges::max(alphas), job);
+  auto fit = systems.fit(alphas);
+  fit.summary.triangle = {};
+  return fit;
+}
+
+Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<double> y,
+                                                  const RidgeCvOptions& options,
+                                                  const Context& context) {
+  const Job job(context);
+  const Index count = std::ssize(options.alphas);
+  require(count > 0, "alphas is empty");
+  for (const double alpha : options.alphas) require_positive("each of alphas", alpha);
+  const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
+  require(rows.count() > 1, "X has 1 sample with weight, but leaving one out needs at least 2");
+  const Index kept_rows = options.keep_errors ? X.rows() : 0;
+  job.require_memory(
+      8 * static_cast<double>(kept_rows + X.cols() + 500) * static_cast<double>(y.cols * count),
+      "scoring each alpha", "try fewer, or do not store each row's errors");
+  const linear_model::Problem problem{rows, y, options.fit_intercept};
+  linear_model::Systems systems(problem, RidgeForm::automatic, std::ranges::max(options.alphas),
+                                job);
+  Matrix<double> totals(y.cols, count, 0.0);
+  Matrix<double> each(kept_rows, y.cols * count, 0.0);
+  const double unit = linear_model::unit_of(problem);
+  systems.leave_one_out(options.alphas,
+                        {unit, totals, options.keep_errors ? each.view() : MatrixView<double>{}});
+
+  std::vector<double> overall(count);
+  for (Index i = 0; i < totals.size(); ++i) overall[i % count] += totals.data()[i];
+  std::vector<double> alphas(y.cols);
+  for (Index k = 0; k < y.cols; ++k) {
+    const std::span<const double> errors =
+        options.alpha_per_target ? std::span(totals.row(k), count) : overall;
+    const Index best = linear_model::best_of(errors);
+    require(std::isfinite(errors[best]),
+            "a row that is left out lies so far from the others that its error overflows");
+    alphas[k] = options.alphas[best];
+  }
+  const int exponent = rows.weight_exponent - 2 * std::ilogb(unit);
+  for (double& total : std::span(totals.data(), totals.size()))
+    total = std::ldexp(total / static_cast<double>(X.rows()), exponent);
+  for (double& error : std::span(each.data(), exponent == 0 ? 0 : each.size()))
+    error = std::ldexp(error, exponent);
+  auto [model, linear] = systems.fit(alphas);
+  return {std::move(model),
+          {std::move(linear), std::move(alphas), std::move(totals), std::move(each)}};
+}
+
+}  // namespace dmx

@@ -1,0 +1,43 @@
+// Gathers the solutions for some targets at a time into one model.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "linear_model/problem.hpp"
+
+namespace dmx::linear_model {
+
+/// Stores the arrays of models/uncertainty.hpp. With no roots, the counts explain why.
+struct UncertaintyArrays {
+  Index rows;
+  Index parameters;
+  std::vector<Matrix<double>> roots = {};
+  std::vector<Index> root_of_target = {};
+  std::vector<double> deviations = {};
+  std::vector<double> freedom = {};
+
+  void store(Record& record) &&;
+};
+
+class RegressorBuilder {
+ public:
+  explicit RegressorBuilder(const Problem& problem);
+
+  /// The solution's rows are those of `targets`, which count from `first`.
+  void add(double alpha, Solution solution, Index first, std::span<const Index> targets);
+  Fit<LinearRegressor, LinearSummary> finish() &&;
+
+ private:
+  std::vector<double> centre_;
+  Matrix<double> coefficients_;
+  std::vector<double> offsets_;
+  std::vector<double> intercepts_;
+  UncertaintyArrays uncertainty_;
+  std::map<double, Index> root_of_alpha_;
+  LinearSummary summary_;
+  bool intercept_is_collinear_ = false;
+};
+
+}  // namespace dmx::linear_model

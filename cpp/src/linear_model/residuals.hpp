@@ -1,0 +1,30 @@
+// One pass over the rows in double-double, which is what refinement needs.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "linear_model/problem.hpp"
+
+namespace dmx::linear_model {
+
+/// Column j, of the table and then of y, becomes (x scales[j] - centres[j]) factors[j], exactly.
+struct Frame {
+  std::vector<double> scales;
+  std::vector<double> centres;
+  std::vector<double> factors;
+};
+
+struct Residuals {
+  /// A row for each target: the weighted sums of its residuals times each column, and then alone.
+  Matrix<DoubleDouble> sums;
+  std::vector<double> squares;
+
+  /// `planes` has a row for each of `targets`: the coefficients in the frame, and then the offset.
+  static Residuals of(const Problem& problem, const Frame& frame, std::span<const Index> targets,
+                      const Matrix<DoubleDouble>& planes, const Job& job);
+  static Residuals of(const Condensed& rows, const Frame& frame, std::span<const Index> targets,
+                      const Matrix<DoubleDouble>& planes, const Job& job);
+};
+
+}  // namespace dmx::linear_model

@@ -1,0 +1,30 @@
+// The two forms of a least-squares problem. Each sums its products once, for any alpha.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "linear_model/problem.hpp"
+
+namespace dmx::linear_model {
+
+class System {
+ public:
+  /// The problem's table, y and weights must outlive these.
+  static std::unique_ptr<System> primal(const Problem& problem, const Job& job);
+  /// No alpha may be above `largest_alpha`.
+  static std::unique_ptr<System> dual(const Problem& problem, double largest_alpha, const Job& job);
+
+  System() = default;
+  System(const System&) = delete;
+  System& operator=(const System&) = delete;
+  virtual ~System() = default;
+
+  virtual Solution solve(double alpha, std::span<const Index> targets, const Job& job) const = 0;
+  /// Adds to `out` for all targets, but returns what is in doubt instead. Each alpha is positive.
+  virtual std::vector<Doubt> leave_one_out(std::span<const double> alphas, const LeftOut& out,
+                                           const Job& job) const = 0;
+};
+
+}  // namespace dmx::linear_model

@@ -1,0 +1,60 @@
+// Rows of a table, with a rough copy in single precision by which to screen their distances.
+#pragma once
+
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "neighbors/frame.hpp"
+
+namespace dmx {
+
+/// The frame and the table must outlive this object.
+class Points {
+ public:
+  /// Covers what underflow takes from a squared distance.
+  static constexpr float least_error = 1e-30F;
+  static constexpr float farthest = 1e14F;
+
+  Points(const Frame& frame, const Table& table, Range rows, const Job& job);
+  Points(const Frame& frame, const Table& table, std::vector<Index> rows, const Job& job);
+
+  const Frame& frame() const { return *frame_; }
+  const Table& table() const { return table_; }
+  bool is_sparse() const { return table_.is_sparse(); }
+  Index size() const { return range_.count; }
+  Index features() const { return frame_->features(); }
+
+  /// Where a point stands in the table.
+  Index source(Index i) const { return listed_.empty() ? range_.first + i : listed_[i]; }
+
+  /// In the frame. Sparse rows have no such copy.
+  const float* rough(Index i) const { return rough_.row(i); }
+  float squared_norm(Index i) const { return squared_norms_[i]; }
+
+  /// A rough |x|^2 + |c|^2 - 2 <x, c> errs by less than this times |x|^2 + |c|^2.
+  float slack() const { return slack_; }
+
+  Matrix<double> pick(RowList positions) const;
+
+ private:
+  void prepare(const Job& job);
+  bool borrow(const Job& job);
+
+  const Frame* frame_;
+  Table table_;
+  Range range_;
+  std::vector<Index> listed_;
+  Matrix<float> copy_;  // Empty if the table will do as it is.
+  ConstView<float> rough_;
+  std::vector<float> squared_norms_;
+  float slack_ = 0;
+};
+
+/// A coordinate in single precision. Far ones are drawn in, which lengthens no distance.
+inline float roughly(double coordinate) {
+  constexpr float farthest = Points::farthest;
+  const auto value = static_cast<float>(coordinate);
+  return std::min(std::max(value, -farthest), farthest);
+}
+
+}  // namespace dmx

@@ -1,0 +1,1 @@
+"""What estimators share: fitted state, prediction and streaming."""

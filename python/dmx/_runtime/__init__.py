@@ -1,0 +1,1 @@
+"""The compiled core, settings, progress bars and warnings."""
