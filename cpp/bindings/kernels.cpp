@@ -16,6 +16,7 @@ Matrix<T> gram_of(const Table& X, const std::optional<Table>& Y, const Kernel& k
 }  // namespace
 
 void bind_kernels(py::module_& module) {
+  module.def("kernel_kinds", &Kernel::kind_names);
   define(module, "gram", &gram_of<double>, "X", "Y", "kernel", "context");
   define(module, "gram_float32", &gram_of<float>, "X", "Y", "kernel", "context");
 }

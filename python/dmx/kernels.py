@@ -1,8 +1,8 @@
 """Kernels, and their Gram matrices.
 
 Kernels combine with ``+`` and ``*``, and scale by a positive number. Every kernel estimator takes
-the result as ``kernel=``, and a search reaches its parameters as ``kernel__gamma``. A fit takes a
-``gamma`` of None from its data.
+the result as ``kernel=``, and a grid search reaches its parameters as ``kernel__gamma``. A fit
+takes a ``gamma`` of None from its data.
 
 Examples
 --------
@@ -14,9 +14,9 @@ array([[1.   , 0.607],
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -24,15 +24,18 @@ from sklearn.base import BaseEstimator
 from dmx import _core
 from dmx._runtime.config import context
 from dmx._types import Data, Floats, Table
-from dmx._validation.arguments import number, refuse
+from dmx._validation.arguments import flag, number, numbers, refuse
 from dmx._validation.input import core_table, read_table
 
 __all__ = [
+    "AdditiveChiSquared",
+    "ChiSquared",
     "Cosine",
     "Gaussian",
     "Kernel",
     "Laplacian",
     "Linear",
+    "Matern",
     "Polynomial",
     "Product",
     "Scaled",
@@ -41,19 +44,25 @@ __all__ = [
     "gram",
 ]
 
-#: Kind, gamma (NaN if left out), degree and constant, as in the core's `Kernel::encode`.
-_Term: TypeAlias = tuple[float, float, float, float]
-_KINDS = (
-    *("linear", "poly", "rbf", "laplacian", "sigmoid", "cosine", "precomputed"),
-    *("sum", "product", "scaled"),
-)
+#: Kind, gamma (NaN if left out), degree, constant and any gammas of the columns, as in the core's
+#: `Kernel::encode`.
+_Term: TypeAlias = list[float]
+#: One number, one for each column, or None to take it from the data.
+_Gamma: TypeAlias = float | Sequence[float] | Floats | None
+_KINDS = _core.kernel_kinds()
+#: The class of each kernel that `kernel=` takes by name.
+_NAMED: dict[str, type["_Single"]] = {}
 
 
-def _term(kind: str, gamma: object = None, degree: object = 0, constant: object = 0) -> _Term:
-    width = math.nan if gamma is None else number("gamma", gamma)
-    if gamma is not None and math.isnan(width):
+def _term(kind: str, gamma: object = None, degree: float = 0, constant: float = 0) -> _Term:
+    first, columns = math.nan, []
+    if isinstance(gamma, list | tuple) or getattr(gamma, "ndim", 0) > 0:
+        columns = numbers("gamma", gamma)
+        if not columns or any(map(math.isnan, columns)):
+            refuse("gamma", gamma, "a number for each column")
+    elif gamma is not None and math.isnan(first := number("gamma", gamma)):
         refuse("gamma", gamma, "finite and not negative")
-    return _KINDS.index(kind), width, number("degree", degree), number("coef0", constant)
+    return [_KINDS.index(kind), first, degree, constant, *columns]
 
 
 class Kernel(BaseEstimator):
@@ -79,7 +88,7 @@ class Kernel(BaseEstimator):
     __rmul__ = __mul__
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+        return type(other) is type(self) and _plain_values(other) == _plain_values(self)
 
     def __hash__(self) -> int:
         return hash(type(self))
@@ -88,35 +97,68 @@ class Kernel(BaseEstimator):
         raise NotImplementedError("write a kernel of your own as a function of two matrices")
 
 
-class Linear(Kernel):
-    """``<x, y>``."""
+def _plain_values(kernel: object) -> dict[str, Any]:
+    return {
+        name: list(value) if isinstance(value, tuple) or getattr(value, "ndim", 0) > 0 else value
+        for name, value in vars(kernel).items()
+    }
+
+
+class _Single(Kernel):
+    """A kernel of one term. Its class names its kind, and the arguments that fill the term."""
+
+    _kind: ClassVar[str]
+    _fields: ClassVar[dict[str, str]]
+
+    def __init_subclass__(cls, kind: str | None = None, **fields: str) -> None:
+        super().__init_subclass__()
+        if kind is not None:
+            cls._kind, cls._fields = kind, fields
+            _NAMED[kind] = cls
 
     def _terms(self) -> list[_Term]:
-        return [_term("linear")]
+        return [self._term_of({name: getattr(self, name) for name in self._fields.values()})]
+
+    @classmethod
+    def _term_of(cls, arguments: dict[str, Any]) -> _Term:
+        values = {
+            field: arguments[name] if field == "gamma" else number(name, arguments[name])
+            for field, name in cls._fields.items()
+        }
+        return _term(cls._kind, **values)
 
 
-class Polynomial(Kernel):
-    """``(gamma <x, y> + coef0) ** degree``."""
+class Linear(_Single, kind="linear"):
+    """The linear kernel, ``<x, y>``."""
+
+
+class Polynomial(_Single, kind="poly", gamma="gamma", degree="degree", constant="coef0"):
+    """The polynomial kernel, ``(gamma <x, y> + coef0) ** degree``."""
 
     def __init__(self, degree: float = 3, *, gamma: float | None = None, coef0: float = 1) -> None:
         self.degree = degree
         self.gamma = gamma
         self.coef0 = coef0
 
-    def _terms(self) -> list[_Term]:
-        return [_term("poly", self.gamma, self.degree, self.coef0)]
 
+class Gaussian(_Single, kind="rbf", gamma="gamma"):
+    """The RBF or Gaussian kernel, ``exp(-gamma |x - y|^2)``.
 
-class Gaussian(Kernel):
-    """``exp(-gamma |x - y|^2)``. Give `gamma` or `sigma`, where ``gamma = 1 / (2 sigma^2)``."""
+    Parameters
+    ----------
+    gamma : float or array of shape (n_features,), optional
+        An array weighs each column's squared difference (ARD).
+    sigma : float, optional
+        The length scale, in place of `gamma`: ``gamma = 1 / (2 sigma^2)``.
+    """
 
-    def __init__(self, gamma: float | None = None, *, sigma: float | None = None) -> None:
+    def __init__(self, gamma: _Gamma = None, *, sigma: float | None = None) -> None:
         self.gamma = gamma
         self.sigma = sigma
 
     def _terms(self) -> list[_Term]:
         if self.sigma is None:
-            return [_term("rbf", self.gamma)]
+            return super()._terms()
         if self.gamma is not None:
             refuse("sigma", self.sigma, "None when gamma is given")
         sigma = number("sigma", self.sigma)
@@ -125,32 +167,84 @@ class Gaussian(Kernel):
         return [_term("rbf", 0.5 / sigma**2)]
 
 
-class Laplacian(Kernel):
-    """``exp(-gamma |x - y|_1)``."""
+class Laplacian(_Single, kind="laplacian", gamma="gamma"):
+    """The Laplacian kernel, ``exp(-gamma |x - y|_1)``.
 
-    def __init__(self, gamma: float | None = None) -> None:
+    Parameters
+    ----------
+    gamma : float or array of shape (n_features,), optional
+        An array weighs each column's absolute difference (ARD).
+    """
+
+    def __init__(self, gamma: _Gamma = None) -> None:
         self.gamma = gamma
 
+
+class Matern(_Single, kind="matern", gamma="gamma", degree="nu"):
+    """The Matern kernel, whose functions are rougher than the Gaussian's.
+
+    With ``t = sqrt(2 nu gamma) |x - y|``, it is ``exp(-t)`` times 1, ``1 + t`` or
+    ``1 + t + t^2 / 3``.
+
+    Parameters
+    ----------
+    nu : {0.5, 1.5, 2.5}, default=1.5
+        The smoothness.
+    gamma : float or array of shape (n_features,), optional
+        1 over the squared length scale. An array has one for each column (ARD).
+
+    References
+    ----------
+    Rasmussen and Williams (2006), Gaussian Processes for Machine Learning, section 4.2.
+    """
+
+    def __init__(self, nu: float = 1.5, gamma: _Gamma = None) -> None:
+        self.nu = nu
+        self.gamma = gamma
+
+
+class ChiSquared(_Single, kind="chi2", gamma="gamma"):
+    """The exponential chi-squared kernel, ``exp(-gamma sum((x - y)^2 / (x + y)))``.
+
+    It suits counts and histograms, and refuses negative values.
+
+    Parameters
+    ----------
+    gamma : float or array of shape (n_features,), optional
+        An array weighs each column's part of the sum (ARD).
+    """
+
+    def __init__(self, gamma: _Gamma = None) -> None:
+        self.gamma = gamma
+
+
+class AdditiveChiSquared(_Single, kind="additive_chi2"):
+    """The additive chi-squared kernel, ``-sum((x - y)^2 / (x + y))``, for values of 0 or more.
+
+    Parameters
+    ----------
+    definite : bool, default=False
+        Take its positive semi-definite form, ``sum(4 x y / (x + y))``. A fit that needs this form
+        takes it by itself. With an intercept, the two give the same model.
+    """
+
+    def __init__(self, *, definite: bool = False) -> None:
+        self.definite = definite
+
     def _terms(self) -> list[_Term]:
-        return [_term("laplacian", self.gamma)]
+        return [_term("definite_chi2" if flag("definite", self.definite) else "additive_chi2")]
 
 
-class Sigmoid(Kernel):
-    """``tanh(gamma <x, y> + coef0)``. It is indefinite, so only some methods take it."""
+class Sigmoid(_Single, kind="sigmoid", gamma="gamma", constant="coef0"):
+    """``tanh(gamma <x, y> + coef0)``. It is indefinite, so only some estimators take it."""
 
     def __init__(self, gamma: float | None = None, *, coef0: float = 1) -> None:
         self.gamma = gamma
         self.coef0 = coef0
 
-    def _terms(self) -> list[_Term]:
-        return [_term("sigmoid", self.gamma, 0, self.coef0)]
 
-
-class Cosine(Kernel):
-    """``<x, y> / (|x| |y|)``, and 0 for a row of zeros."""
-
-    def _terms(self) -> list[_Term]:
-        return [_term("cosine")]
+class Cosine(_Single, kind="cosine"):
+    """Cosine similarity, ``<x, y> / (|x| |y|)``, and 0 for a row of zeros."""
 
 
 class _Pair(Kernel):
@@ -203,49 +297,64 @@ def _terms_of(name: str, kernel: object) -> list[_Term]:
 
 
 KernelLike: TypeAlias = str | Kernel | Callable[..., Any]
-_NAMES = (*_KINDS[:7], "polynomial")
+_NAMES = (*_NAMED, "polynomial", "precomputed")
 
 
 def _encode(kernel: object, gamma: object, degree: object, coef0: object) -> Floats:
     """Give the core a kernel object, or a name with the parameters that apply to it."""
     if isinstance(kernel, Kernel):
-        return np.array(kernel._terms(), dtype=np.float64)
-    if not isinstance(kernel, str) or kernel not in _NAMES:
+        terms = kernel._terms()
+    elif not isinstance(kernel, str) or kernel not in _NAMES:
         names = ", ".join(map(repr, _NAMES))
         refuse("kernel", kernel, f"a kernel from dmx.kernels, a callable, or one of {names}")
-    kind = "poly" if kernel == "polynomial" else kernel
-    used = {
-        "poly": (gamma, degree, coef0),
-        "rbf": (gamma,),
-        "laplacian": (gamma,),
-        "sigmoid": (gamma, 0, coef0),
-    }
-    return np.array([_term(kind, *used.get(kind, ()))], dtype=np.float64)
+    elif kernel == "precomputed":
+        terms = [_term(kernel)]
+    else:
+        named = _NAMED["poly" if kernel == "polynomial" else kernel]
+        terms = [named._term_of(vars(named()) | {"gamma": gamma, "degree": degree, "coef0": coef0})]
+    width = max(map(len, terms))
+    return np.array([term + [math.nan] * (width - len(term)) for term in terms], dtype=np.float64)
 
 
 def _decode(terms: Floats) -> Kernel | str:
     """Rebuild a kernel from the core's terms, in which an operation follows its operands."""
     stack: list[Any] = []
-    for code, width, degree, constant in terms.tolist():
-        gamma = None if math.isnan(width) else width
+    for code, gamma, degree, constant, *columns in terms.tolist():
+        if code not in range(len(_KINDS)):
+            raise ValueError(
+                f"there is no kernel of kind {code:g}: if a newer release wrote it, upgrade dmx"
+            )
         match _KINDS[int(code)]:
-            case "poly":
-                whole = int(degree) if degree.is_integer() else degree
-                stack.append(Polynomial(whole, gamma=gamma, coef0=constant))
-            case "sigmoid":
-                stack.append(Sigmoid(gamma, coef0=constant))
-            case "rbf" | "laplacian" as kind:
-                stack.append(Gaussian(gamma) if kind == "rbf" else Laplacian(gamma))
-            case "linear" | "cosine" as kind:
-                stack.append(Linear() if kind == "linear" else Cosine())
             case "sum" | "product" as kind:
                 stack[-2:] = [Sum(*stack[-2:]) if kind == "sum" else Product(*stack[-2:])]
             case "scaled":
                 stack.append(Scaled(constant, stack.pop()))
+            case "precomputed":
+                stack.append("precomputed")
+            case "definite_chi2":
+                stack.append(AdditiveChiSquared(definite=True))
             case kind:
-                stack.append(kind)
+                gammas = [value for value in columns if not math.isnan(value)]
+                values: dict[str, Any] = {
+                    "gamma": gammas or (None if math.isnan(gamma) else gamma),
+                    "degree": int(degree) if degree.is_integer() else degree,
+                    "constant": constant,
+                }
+                named = _NAMED[kind]
+                stack.append(named(**{name: values[at] for at, name in named._fields.items()}))
     kernel: Kernel | str = stack.pop()
     return kernel
+
+
+def _as_arguments(kernel: Kernel | str) -> dict[str, Any]:
+    """Return the arguments that give an estimator this kernel: by its name, where that can."""
+    if not isinstance(kernel, _Single):
+        return {"kernel": kernel}
+    given = {name: value for name, value in vars(kernel).items() if value is not None}
+    shared = {name: given.pop(name) for name in list(given) if name in ("gamma", "degree", "coef0")}
+    if given.items() <= vars(type(kernel)()).items():
+        return {"kernel": kernel._kind} | shared
+    return {"kernel": kernel}
 
 
 def _call(function: Callable[..., Any], X: Data, Y: Data) -> Table:
@@ -273,11 +382,11 @@ def gram(
     Y: Data = None,
     *,
     kernel: KernelLike = "rbf",
-    gamma: float | None = None,
+    gamma: _Gamma = None,
     degree: float = 3,
     coef0: float = 1,
 ) -> Table:
-    """Return the kernel between each row of X and each row of Y.
+    """Return the Gram matrix: the kernel between each row of X and each row of Y.
 
     Parameters
     ----------
@@ -285,9 +394,11 @@ def gram(
     Y : the same of shape (m, d), optional
         Without it, Y is X and the result is exactly symmetric.
     kernel : str, Kernel or callable, default="rbf"
-        "linear", "poly" or "polynomial", "rbf", "laplacian", "sigmoid" or "cosine".
-    gamma : float, optional
-        By default ``1 / d``, as in scikit-learn's pairwise kernels.
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "sigmoid" or "cosine".
+    gamma : float or array of shape (d,), optional
+        By default ``1 / d``, or 1 for "chi2", as in scikit-learn's pairwise kernels. An array
+        gives "rbf", "laplacian", "matern" or "chi2" a gamma for each column (ARD).
     degree, coef0 : float
         Of the named kernels that have them.
 
@@ -295,6 +406,10 @@ def gram(
     -------
     ndarray of shape (n, m)
         In float32 if every input is. Sums are always in double precision.
+
+    See Also
+    --------
+    sklearn.metrics.pairwise.pairwise_kernels
 
     Examples
     --------

@@ -1,11 +1,26 @@
 import numpy as np
 
 
-def gram(X, Y, kernel, gamma=1.0, degree=3, coef0=1.0):
+def distances(X, Y, kernel, gamma):
+    def parts(x):
+        if kernel == "laplacian":
+            return np.abs(x - Y)
+        if kernel in ("chi2", "additive_chi2"):
+            return (x - Y) ** 2 / np.where(x + Y > 0, x + Y, 1)
+        return (x - Y) ** 2
+
+    return np.array([(gamma * parts(x)).sum(axis=1) for x in X])
+
+
+def gram(X, Y, kernel, gamma=1.0, degree=3, coef0=1.0, nu=1.5):
     X, Y = np.asarray(X, dtype=float), np.asarray(Y, dtype=float)
-    if kernel in ("rbf", "laplacian"):
-        power = 2 if kernel == "rbf" else 1
-        return np.exp(-gamma * np.array([(np.abs(x - Y) ** power).sum(axis=1) for x in X]))
+    if kernel in ("rbf", "laplacian", "chi2"):
+        return np.exp(-distances(X, Y, kernel, gamma))
+    if kernel == "additive_chi2":
+        return -distances(X, Y, kernel, 1)
+    if kernel == "matern":
+        t = np.sqrt(2 * nu * distances(X, Y, kernel, gamma))
+        return {0.5: 1, 1.5: 1 + t, 2.5: 1 + t + t**2 / 3}[nu] * np.exp(-t)
     products = X @ Y.T
     if kernel == "cosine":
         lengths = np.outer(np.linalg.norm(X, axis=1), np.linalg.norm(Y, axis=1))

@@ -5,17 +5,21 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "kernels/traits.hpp"
 
 namespace dmx {
 namespace {
 
 using Kind = Kernel::Kind;
 
-// Multiples of the default gamma. A Laplacian or a polynomial changes more slowly with its gamma.
-std::vector<double> width_factors(const Kernel& family) {
-  if (family.contains(Kind::gaussian)) return {1. / 32, 1. / 16, 1. / 8, 0.25, 0.5, 1, 2, 4, 8, 16};
-  if (family.contains(Kind::laplacian)) return {1. / 16, 0.25, 1, 4};
-  return {1. / 16, 0.25, 1};
+// Multiples of the default gamma: the finest grid among the family's terms.
+std::span<const double> gamma_grid(const Kernel& family) {
+  std::span<const double> finest;
+  for (const Kernel::Term& term : family.terms()) {
+    const std::span<const double> grid = traits_of(term.kind).gamma_grid;
+    if (grid.size() > finest.size()) finest = grid;
+  }
+  return finest;
 }
 
 // `filled` is `family` with its default gammas, which are multiplied by `factor`.
@@ -44,7 +48,7 @@ std::vector<Kernel> list_widths(const Kernel& family, const Kernel& filled,
   widths.reserve(grid.gammas.size());
   for (const double gamma : grid.gammas) widths.push_back(family.with_gamma(gamma));
   if (!widths.empty()) return widths;
-  for (const double factor : width_factors(family)) {
+  for (const double factor : gamma_grid(family)) {
     widths.push_back(widened(family, filled, factor));
   }
   return widths;

@@ -1,4 +1,4 @@
-// The kernels that a search tries: each family at each of its widths.
+// The kernels that a hyperparameter search tries: each family at each of its gammas.
 #pragma once
 
 #include <vector>
@@ -12,7 +12,7 @@ struct Candidate {
   Index family = 0;
   double gamma = 0;  ///< NaN if the family needed none.
   KernelSpace space;
-  /// Steps from the middle of its family's widths. A search that may run out of time starts there.
+  /// Steps from the middle of its family's gammas. A search that may run out of time starts there.
   Index remoteness = 0;
 };
 
@@ -21,7 +21,7 @@ std::vector<Candidate> list_candidates(const Table& X, const WeightedSubset& sub
                                        const SearchGrid& grid, SpaceOptions options,
                                        const Job& job);
 
-/// The grid's ridge terms, for a kernel matrix whose diagonal has this mean.
+/// The grid's regularisation strengths, for a kernel matrix whose diagonal has this mean.
 std::vector<double> list_alphas(const SearchGrid& grid, double magnitude);
 
 }  // namespace dmx

@@ -16,7 +16,9 @@ constexpr Index prepared_bytes = 2 << 20;  // Of rows, for each thread.
 
 Index depth(const KernelSpace& space, const Table& table) {
   if (space.is_precomputed()) return 1;
-  return space.sparse ? 8 * row_cost(table) : space.features;
+  const auto is_weighted = [](const Kernel::Term& term) { return !term.column_gammas.empty(); };
+  const Index copies = std::max<Index>(std::ranges::count_if(space.kernel.terms(), is_weighted), 1);
+  return copies * (space.sparse ? 8 * row_cost(table) : space.features);
 }
 
 // How many rows fit in `bytes`: a multiple of `step` if that many do.
@@ -75,6 +77,15 @@ void place(ConstView<double> tile, Range rows, Range cols, Matrix<T>& matrix) {
   copy(tile, matrix.view().block(rows.first, cols.first, rows.count, cols.count));
 }
 
+// The defaults of scikit-learn's pairwise kernels.
+Kernel with_pairwise_gammas(const Kernel& kernel, Index features) {
+  std::vector<Kernel::Term> terms = kernel.terms();
+  for (Kernel::Term& term : terms) {
+    if (term.kind == Kernel::Kind::chi_squared && !term.gamma) term.gamma = 1;
+  }
+  return Kernel(std::move(terms)).with_gamma(1 / static_cast<double>(features));
+}
+
 template <class T>
 Matrix<T> checked_gram(const Table& X, const Table& Y, bool symmetric, const Kernel& kernel,
                        const Context& context) {
@@ -83,13 +94,14 @@ Matrix<T> checked_gram(const Table& X, const Table& Y, bool symmetric, const Ker
   if (!symmetric) check_table("Y", Y, job);
   require(X.cols() == Y.cols(), "X has ", X.cols(), " columns, but Y has ", Y.cols());
   require(!kernel.is(Kernel::Kind::precomputed), "a precomputed kernel is a Gram matrix already");
+  check_column_gammas(kernel, X.cols());
   job.require_memory(sizeof(T) * static_cast<double>(X.rows()) * static_cast<double>(Y.rows()),
                      message("a Gram matrix of ", X.rows(), " by ", Y.rows()),
                      "take a block of rows at a time");
 
   const std::vector<Index> x_rows = sequence(X.rows());
   const std::vector<Index> y_rows = sequence(Y.rows());
-  KernelSpace space{.kernel = kernel.with_gamma(1 / static_cast<double>(X.cols())),
+  KernelSpace space{.kernel = with_pairwise_gammas(kernel, X.cols()),
                     .features = X.cols(),
                     .sparse = X.is_sparse() || Y.is_sparse()};
   if (kernel.ignores_shifts() && !space.sparse) space.centre = middle_point(Y, y_rows);

@@ -5,6 +5,7 @@
 
 #include "base/checks.hpp"
 #include "dmx/kernels.hpp"
+#include "kernels/traits.hpp"
 
 namespace dmx {
 namespace {
@@ -12,13 +13,20 @@ namespace {
 using Kind = Kernel::Kind;
 using Term = Kernel::Term;
 
-int operands(Kind kind) {
-  if (kind == Kind::sum || kind == Kind::product) return 2;
-  return kind == Kind::scaled ? 1 : 0;
-}
+// Kind, gamma, degree and constant. Any gammas of the columns follow.
+constexpr Index fixed_fields = 4;
 
 void check(const Term& term) {
+  const KernelTraits& traits = traits_of(term.kind);
+  require(term.column_gammas.empty() || traits.decays, "the ", traits.name,
+          " kernel cannot have a gamma for each column: only the rbf, laplacian, matern and chi2 "
+          "kernels can");
+  for (const double gamma : term.column_gammas) require_non_negative("each gamma", gamma);
   if (term.gamma) require_non_negative("gamma", *term.gamma);
+  if (term.kind == Kind::matern) {
+    require(term.degree == 0.5 || term.degree == 1.5 || term.degree == 2.5, "nu is ", term.degree,
+            ", but must be 0.5, 1.5 or 2.5");
+  }
   require_non_negative("degree", term.degree);
   if (term.kind == Kind::scaled) require_positive("the factor of a kernel", term.constant);
   require_finite("coef0", term.constant);
@@ -35,12 +43,13 @@ Kernel join(const Kernel& left, const Kernel& right, Kind how) {
 
 Kernel::Kernel(std::vector<Term> terms) : terms_(std::move(terms)) {
   std::vector<int> depths;  // Of the kernels so far. Evaluating one recurses that deep.
-  for (const Term& term : terms_) {
+  for (Term& term : terms_) {
     check(term);
-    require(std::ssize(depths) >= operands(term.kind),
-            "a sum, product or scaling lacks its kernels");
+    if (!term.column_gammas.empty()) term.gamma = std::ranges::max(term.column_gammas);
+    const int operands = traits_of(term.kind).operands;
+    require(std::ssize(depths) >= operands, "a sum, product or scaling lacks its kernels");
     int depth = 0;
-    for (int k = 0; k < operands(term.kind); ++k, depths.pop_back())
+    for (int k = 0; k < operands; ++k, depths.pop_back())
       depth = std::max(depth, depths.back() + 1);
     require(depth <= 2000, "the kernel nests more than 2000 sums, products and scalings");
     depths.push_back(depth);
@@ -50,54 +59,49 @@ Kernel::Kernel(std::vector<Term> terms) : terms_(std::move(terms)) {
           "a precomputed kernel cannot be part of another: combine the matrices instead");
 }
 
-Kernel Kernel::linear() {
-  return Kernel({Term{Kind::linear}});
+bool Kernel::Term::takes_gamma() const {
+  return !traits_of(kind).gamma_grid.empty();
 }
 
-Kernel Kernel::polynomial(double degree, std::optional<double> gamma, double coef0) {
-  return Kernel({Term{Kind::polynomial, gamma, degree, coef0}});
-}
-
-Kernel Kernel::gaussian(std::optional<double> gamma) {
-  return Kernel({Term{Kind::gaussian, gamma}});
-}
-
-Kernel Kernel::laplacian(std::optional<double> gamma) {
-  return Kernel({Term{Kind::laplacian, gamma}});
-}
-
-Kernel Kernel::sigmoid(std::optional<double> gamma, double coef0) {
-  return Kernel({Term{Kind::sigmoid, gamma, 0, coef0}});
-}
-
-Kernel Kernel::cosine() {
-  return Kernel({Term{Kind::cosine}});
-}
-
-Kernel Kernel::precomputed() {
-  return Kernel({Term{Kind::precomputed}});
+std::vector<std::string_view> Kernel::kind_names() {
+  std::vector<std::string_view> names;
+  for (const KernelTraits& traits : all_kernel_traits()) names.push_back(traits.name);
+  return names;
 }
 
 Matrix<double> Kernel::encode() const {
-  Matrix<double> rows(std::ssize(terms_), 4);
+  Index columns = 0;
+  for (const Term& term : terms_)
+    columns = std::max<Index>(columns, std::ssize(term.column_gammas));
+  Matrix<double> rows(std::ssize(terms_), fixed_fields + columns,
+                      std::numeric_limits<double>::quiet_NaN());
   for (Index i = 0; i < rows.rows(); ++i) {
-    rows(i, 0) = static_cast<double>(terms_[i].kind);
-    rows(i, 1) = terms_[i].gamma.value_or(std::numeric_limits<double>::quiet_NaN());
-    rows(i, 2) = terms_[i].degree;
-    rows(i, 3) = terms_[i].constant;
+    const Term& term = terms_[i];
+    rows(i, 0) = static_cast<double>(term.kind);
+    if (term.gamma) rows(i, 1) = *term.gamma;
+    rows(i, 2) = term.degree;
+    rows(i, 3) = term.constant;
+    std::ranges::copy(term.column_gammas, rows.row(i) + fixed_fields);
   }
   return rows;
 }
 
 Kernel Kernel::decode(ConstView<double> rows) {
-  require(rows.cols == 4, "an encoded kernel has ", rows.cols, " columns, but must have 4");
+  require(rows.cols >= fixed_fields, "an encoded kernel has ", rows.cols,
+          " columns, but must have at least ", fixed_fields);
+  const auto kinds = static_cast<double>(all_kernel_traits().size());
   std::vector<Term> terms(rows.rows);
   for (Index i = 0; i < rows.rows; ++i) {
     const double kind = rows(i, 0);
-    require(kind >= 0 && kind <= static_cast<double>(Kind::scaled) && kind == std::floor(kind),
-            "there is no kernel of kind ", kind);
-    terms[i] = {static_cast<Kind>(static_cast<int>(kind)), {}, rows(i, 2), rows(i, 3)};
-    if (!std::isnan(rows(i, 1))) terms[i].gamma = rows(i, 1);
+    require(kind >= 0 && kind < kinds && kind == std::floor(kind), "there is no kernel of kind ",
+            kind, ": if a newer release wrote it, upgrade dmx");
+    Term& term = terms[i];
+    term = {static_cast<Kind>(static_cast<int>(kind)), {}, rows(i, 2), rows(i, 3)};
+    if (!std::isnan(rows(i, 1))) term.gamma = rows(i, 1);
+    for (Index j = fixed_fields; j < rows.cols; ++j) term.column_gammas.push_back(rows(i, j));
+    while (!term.column_gammas.empty() && std::isnan(term.column_gammas.back())) {
+      term.column_gammas.pop_back();
+    }
   }
   return Kernel(std::move(terms));
 }
@@ -113,17 +117,31 @@ bool Kernel::lacks_gamma() const {
 
 bool Kernel::ignores_shifts() const {
   return std::ranges::all_of(terms_, [](const Term& term) {
-    return term.kind == Kind::gaussian || term.kind == Kind::laplacian || operands(term.kind) > 0;
+    const KernelTraits& traits = traits_of(term.kind);
+    return traits.measure == Measure::squared_euclidean || traits.measure == Measure::manhattan ||
+           traits.operands > 0;
+  });
+}
+
+bool Kernel::needs_non_negative() const {
+  return std::ranges::any_of(terms_, [](const Term& term) {
+    const Measure measure = traits_of(term.kind).measure;
+    return measure == Measure::chi_squared || measure == Measure::harmonic;
   });
 }
 
 bool Kernel::is_definite() const {
-  return std::ranges::none_of(terms_, [](const Term& term) {
-    if (term.kind == Kind::polynomial) {
-      return term.constant < 0 || term.degree != std::floor(term.degree);
-    }
-    return term.kind == Kind::sigmoid || term.kind == Kind::precomputed;
-  });
+  return std::ranges::all_of(
+      terms_, [](const Term& term) { return traits_of(term.kind).is_definite(term); });
+}
+
+Kernel Kernel::with_column_gammas(const std::vector<double>& gammas) const {
+  require(!gammas.empty(), "gamma is empty, but must have a value for each column");
+  std::vector<Term> terms = terms_;
+  for (Term& term : terms) {
+    if (term.takes_gamma() && !term.gamma) term.column_gammas = gammas;
+  }
+  return Kernel(std::move(terms));
 }
 
 Kernel Kernel::with_gamma(double gamma) const {

@@ -1,36 +1,12 @@
 #include "kernels/kernel_columns.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
 #include "base/checks.hpp"
-#include "kernels/gaussian_tile.hpp"
-#include "linalg/vector.hpp"
 #include "simd/elementwise.hpp"
 
 namespace dmx {
 namespace {
 
 using Kind = Kernel::Kind;
-
-// Replaces each vector of a tile with `function` of it.
-template <class T, class Function>
-void transform(MatrixView<T> tile, Function function) {
-  for (Index i = 0; i < tile.rows; ++i) {
-    T* row = tile.row(i);
-    simd::for_each_vector<T>(tile.cols, [=](auto get, auto put) { put(row, function(get(row))); });
-  }
-}
-
-template <class T>
-void decay(MatrixView<T> distances, T gamma) {
-  // An infinite distance must not meet a gamma of 0.
-  const auto farthest = simd::broadcast(std::numeric_limits<T>::max());
-  transform(distances, [=](auto distance) {
-    return simd::exp_of_negative(-gamma * simd::min(distance, farthest));
-  });
-}
 
 template <class T>
 void require_finite_tile(ConstView<T> tile) {
@@ -66,15 +42,17 @@ void KernelColumns<T>::assign(const KernelRows<T>& source, Range range) {
     positions_.assign(first, first + range.count);
     return;
   }
-  if (source.space().sparse) {
-    sparse_.assign(source.sparse(), range);
-  } else {
-    dense_.assign(source.dense().middle_rows(range.first, range.count).transposed());
+  const std::vector<Term>& terms = source.space().kernel.terms();
+  bool needs_plain = false;
+  for (Index t = 0; t < std::ssize(terms); ++t) {
+    if (terms[t].column_gammas.empty()) {
+      needs_plain = needs_plain || traits_of(terms[t].kind).operands == 0;
+    } else {
+      weighted_.resize(terms.size());
+      weighted_[t].assign(source.weighted(t), range);
+    }
   }
-  const auto first = source.squared_norms().begin() + range.first;
-  squared_norms_.assign(first, first + range.count);
-  largest_squared_norm_ = std::ranges::max(squared_norms_);
-  squared_norms_.resize(round_up(size_, Packed<T>::panel_width));
+  if (needs_plain) plain_.assign(source.plain(), range);
 }
 
 template <class T>
@@ -85,11 +63,12 @@ void KernelColumns<T>::evaluate(const KernelRows<T>& rows, Range range, MatrixVi
   // A short product is over while its part of the tile is in the first-level cache. A long one
   // needs many rows to pay for reading the columns.
   const Blocks parts{range.count, space.features <= short_product ? 12 : block_cols};
-  const bool bounded = space.kernel.is(Kind::gaussian) || space.kernel.is(Kind::laplacian);
+  const Term& last = space.kernel.terms().back();
+  const bool bounded = traits_of(last.kind).decays;
   for (Index p = 0; p < parts.count(); ++p) {
     const Range part = parts[p];
     const MatrixView<T> tile = out.middle_rows(part.first, part.count);
-    evaluate(&space.kernel.terms().back(), rows, {range.first + part.first, part.count}, tile);
+    evaluate(&last, rows, {range.first + part.first, part.count}, tile);
     if (!bounded) require_finite_tile<T>(tile);
   }
 }
@@ -98,13 +77,18 @@ void KernelColumns<T>::evaluate(const KernelRows<T>& rows, Range range, MatrixVi
 template <class T>
 auto KernelColumns<T>::evaluate(const Term* last, const KernelRows<T>& rows, Range range,
                                 MatrixView<T> out) const -> const Term* {
-  if (last->kind < Kind::sum) {
-    evaluate_term(*last, rows, range, out);
+  if (!last->column_gammas.empty()) {
+    const Index t = last - rows.space().kernel.terms().data();
+    weighted_[t].evaluate(*last, rows.weighted(t), range, out);
+    return last;
+  }
+  if (traits_of(last->kind).operands == 0) {
+    plain_.evaluate(*last, rows.plain(), range, out);
     return last;
   }
   const Term* first = evaluate(last - 1, rows, range, out);
   if (last->kind == Kind::scaled) {
-    transform(out, [factor = static_cast<T>(last->constant)](auto v) { return factor * v; });
+    apply_to_tile(out, [factor = static_cast<T>(last->constant)](auto v) { return factor * v; });
     return first;
   }
   Matrix<T> other(out.rows, out.cols);
@@ -118,91 +102,6 @@ auto KernelColumns<T>::evaluate(const Term* last, const KernelRows<T>& rows, Ran
     });
   }
   return first;
-}
-
-template <class T>
-void KernelColumns<T>::evaluate_term(const Term& term, const KernelRows<T>& rows, Range range,
-                                     MatrixView<T> out) const {
-  const auto gamma = static_cast<T>(term.gamma.value_or(0));
-  if (term.kind == Kind::gaussian) return evaluate_gaussian(gamma, rows, range, out);
-  if (term.kind == Kind::laplacian) {
-    pair(rows, range, out, Pairing::absolute_difference);
-    return decay(out, gamma);
-  }
-  pair(rows, range, out, Pairing::product);
-  if (term.kind == Kind::linear) return;
-  if (term.kind == Kind::cosine) return divide_by_norms(rows, range, out);
-  transform(out, [=, coef0 = static_cast<T>(term.constant)](auto v) { return gamma * v + coef0; });
-  for (Index i = 0; i < out.rows; ++i) {
-    if (term.kind == Kind::sigmoid) {
-      apply_tanh(out.row(i), out.cols);
-    } else {
-      apply_power(out.row(i), out.cols, term.degree);
-    }
-  }
-}
-
-// |x - y|^2 = |x|^2 + |y|^2 - 2 <x, y> is twice as quick as taking differences, but errs by some
-// ulp of the norms. That shows only between near neighbours that are both far from the centre.
-template <class T>
-void KernelColumns<T>::evaluate_gaussian(T gamma, const KernelRows<T>& rows, Range range,
-                                         MatrixView<T> out) const {
-  constexpr T farthest_exponent = sizeof(T) == 8 ? 4096 : 64;
-  const T* row_norms = rows.squared_norms().data() + range.first;
-  const T largest = *std::max_element(row_norms, row_norms + range.count);
-  if (!(gamma * std::min(largest, largest_squared_norm_) <= farthest_exponent &&
-        std::isfinite(4 * (largest + largest_squared_norm_)))) {
-    pair(rows, range, out, Pairing::squared_difference);
-    return decay(out, gamma);
-  }
-  const Bell<T> bell(gamma);
-  const T* column_norms = squared_norms_.data();
-  if (!rows.space().sparse && rows.space().features <= short_product) {
-    return gaussian_tile<T>(bell, rows.dense().middle_rows(range.first, range.count), row_norms,
-                            dense_.view(), column_norms, out);
-  }
-  pair(rows, range, out, Pairing::product);
-  for (Index i = 0; i < out.rows; ++i) {
-    T* row = out.row(i);
-    const T norm = row_norms[i];
-    const auto closeness = [=](auto product, auto other) { return product - (norm + other) / 2; };
-    constexpr Index lanes = simd::lanes<T>;
-    std::array<simd::Vector<T>, 6> some;
-    Index j = 0;
-    for (; j + 6 * lanes <= out.cols; j += 6 * lanes) {
-      for (Index v = 0, at = j; v < 6; ++v, at += lanes) {
-        some[v] = closeness(simd::load(row + at), simd::load(column_norms + at));
-      }
-      some = bell(some);
-      for (Index v = 0; v < 6; ++v) simd::store(row + j + v * lanes, some[v]);
-    }
-    simd::for_each_vector<T>(out.cols - j, [=](auto get, auto put) {
-      put(row + j, bell(std::array{closeness(get(row + j), get(column_norms + j))})[0]);
-    });
-  }
-}
-
-template <class T>
-void KernelColumns<T>::divide_by_norms(const KernelRows<T>& rows, Range range,
-                                       MatrixView<T> out) const {
-  const auto inverse_norm = [](T square) { return square > 0 ? 1 / std::sqrt(square) : 0; };
-  std::vector<T> factors(squared_norms_.size());
-  std::ranges::transform(squared_norms_, factors.begin(), inverse_norm);
-  for (Index i = 0; i < out.rows; ++i) {
-    const T factor = inverse_norm(rows.squared_norms()[range.first + i]);
-    for (Index j = 0; j < out.cols; ++j) out.row(i)[j] *= factor * factors[j];
-  }
-}
-
-template <class T>
-void KernelColumns<T>::pair(const KernelRows<T>& rows, Range range, MatrixView<T> out,
-                            Pairing pairing) const {
-  if (rows.space().sparse) return sparse_.pair(rows.sparse(), range, out, pairing);
-  if (pairing == Pairing::product) {
-    return rows.nonzeros().multiply(rows.dense(), range, dense_.view(), out);
-  }
-  multiply<T>(rows.dense().middle_rows(range.first, range.count), dense_.view(), out,
-              Update::assign, pairing);
 }
 
 template <class T>

@@ -4,13 +4,9 @@
 #include <vector>
 
 #include "kernels/kernel_rows.hpp"
-#include "kernels/sparse_block.hpp"
-#include "linalg/product.hpp"
+#include "kernels/packed_rows.hpp"
 
 namespace dmx {
-
-/// The most features whose product with a few rows is over within the first-level cache.
-constexpr Index short_product = 64;
 
 /// Up to `block_cols` rows, or any number of dense ones, packed to be the columns of many tiles.
 template <class T>
@@ -29,18 +25,11 @@ class KernelColumns {
 
   const Term* evaluate(const Term* last, const KernelRows<T>& rows, Range range,
                        MatrixView<T> out) const;
-  void evaluate_term(const Term& term, const KernelRows<T>& rows, Range range,
-                     MatrixView<T> out) const;
-  void evaluate_gaussian(T gamma, const KernelRows<T>& rows, Range range, MatrixView<T> out) const;
-  void divide_by_norms(const KernelRows<T>& rows, Range range, MatrixView<T> out) const;
-  void pair(const KernelRows<T>& rows, Range range, MatrixView<T> out, Pairing pairing) const;
 
   Index size_ = 0;
-  Packed<T> dense_;
-  SparseBlock<T> sparse_;
-  std::vector<Index> positions_;  // Of a precomputed kernel.
-  std::vector<T> squared_norms_;  // Padded to whole panels.
-  T largest_squared_norm_ = 0;
+  PackedRows<T> plain_;
+  std::vector<PackedRows<T>> weighted_;  // As in `KernelRows`.
+  std::vector<Index> positions_;         // Of a precomputed kernel.
 };
 
 /// Packs `rows` of a table in blocks of `block_cols`, on the job's threads.

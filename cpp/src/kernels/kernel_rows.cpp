@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/checks.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
@@ -18,30 +19,19 @@ void shrink_to_unit(T* values, Index count) {
   for (Index j = 0; j < count && largest > 0; ++j) values[j] /= largest;
 }
 
-double self_value(const Kernel::Term& term, double squared_norm) {
-  const double affine = term.gamma.value_or(0) * squared_norm + term.constant;
-  switch (term.kind) {
-    case Kind::linear:
-      return squared_norm;
-    case Kind::polynomial:
-      return std::pow(affine, term.degree);
-    case Kind::sigmoid:
-      return std::tanh(affine);
-    case Kind::cosine:
-      return squared_norm > 0 ? 1 : 0;
-    default:
-      return 1;
-  }
+// What a column is multiplied by, for its own gamma to take the place of the term's.
+double column_factor(const Kernel::Term& term, Index column) {
+  const double share = *term.gamma > 0 ? term.column_gammas[column] / *term.gamma : 0;
+  return traits_of(term.kind).measure == Measure::squared_euclidean ? std::sqrt(share) : share;
 }
 
-// The value of the kernel that ends at `term`, which is left at that kernel's first term.
-double self_value(const Kernel::Term*& term, double squared_norm) {
-  const Kernel::Term& last = *term;
-  if (last.kind < Kind::sum) return self_value(last, squared_norm);
-  const double right = self_value(--term, squared_norm);
-  if (last.kind == Kind::scaled) return last.constant * right;
-  const double left = self_value(--term, squared_norm);
-  return last.kind == Kind::sum ? left + right : left * right;
+void require_non_negative_rows(const Table& table, RowList rows) {
+  for (const Index row : rows) {
+    for_each_entry(table, row, [](Index j, double value) {
+      require(value >= 0, "a chi-squared kernel takes no negative values, but column ", j,
+              " holds ", value);
+    });
+  }
 }
 
 }  // namespace
@@ -49,34 +39,63 @@ double self_value(const Kernel::Term*& term, double squared_norm) {
 template <class T>
 void KernelRows<T>::assign(const Table& table, RowList rows, const Job* job) {
   table_ = table;
-  nonzeros_.assign({});
   positions_.assign(rows.begin(), rows.end());
   if (space_->is_precomputed()) return;
 
-  if (space_->sparse) {
-    sparse_.clear();
+  if (space_->kernel.needs_non_negative()) require_non_negative_rows(table, rows);
+  fill(plain_, nullptr, job);
+  const std::vector<Kernel::Term>& terms = space_->kernel.terms();
+  for (std::size_t t = 0; t < terms.size(); ++t) {
+    if (terms[t].column_gammas.empty()) continue;
+    weighted_.resize(terms.size());
+    fill(weighted_[t], &terms[t], job);
+  }
+}
+
+template <class T>
+void KernelRows<T>::index_zeros() {
+  if (space_->sparse || space_->is_precomputed()) return;
+  plain_.nonzeros.assign(plain_.dense());
+  for (RowCopy<T>& copy : weighted_) copy.nonzeros.assign(copy.dense());
+}
+
+template <class T>
+void KernelRows<T>::fill(RowCopy<T>& copy, const Kernel::Term* weighing, const Job* job) const {
+  copy.is_sparse = space_->sparse;
+  copy.features = space_->features;
+  copy.nonzeros.assign({});
+  SparseRows<T>& sparse = copy.sparse_rows;
+  if (copy.is_sparse) {
+    sparse.clear();
     for (Index i = 0; i < size(); ++i) {
       if (job != nullptr && i % 1024 == 0) job->checkpoint();
-      sparse_.append(table, rows[i]);
+      sparse.append(table_, positions_[i]);
+    }
+    for (std::size_t k = 0; weighing != nullptr && k < sparse.values.size(); ++k) {
+      sparse.values[k] *= static_cast<T>(column_factor(*weighing, sparse.columns[k]));
     }
   } else {
-    if (dense_.rows() < size()) dense_ = Matrix<T>(size(), space_->features);
-    table.visit([&](const auto& view) { prepare_dense(view, job); });
+    if (copy.dense_rows.rows() < size()) copy.dense_rows = Matrix<T>(size(), copy.features);
+    std::vector<double> factors(weighing != nullptr ? copy.features : 0);
+    for (Index j = 0; j < std::ssize(factors); ++j) factors[j] = column_factor(*weighing, j);
+    table_.visit([&](const auto& view) {
+      fill_dense(copy, view, factors.empty() ? nullptr : factors.data(), job);
+    });
   }
-  squared_norms_.resize(size());
-  const bool sparse = space_->sparse;
+  copy.squared_norms.resize(size());
   const bool cosine = space_->kernel.is(Kind::cosine);
   for (Index i = 0; i < size(); ++i) {
-    T* values = sparse ? sparse_.values.data() + sparse_.offsets[i] : dense_.row(i);
-    const Index count = sparse ? sparse_.offsets[i + 1] - sparse_.offsets[i] : space_->features;
+    T* values = copy.is_sparse ? sparse.values.data() + sparse.offsets[i] : copy.dense_rows.row(i);
+    const Index count = copy.is_sparse ? sparse.offsets[i + 1] - sparse.offsets[i] : copy.features;
     if (cosine) shrink_to_unit(values, count);
-    squared_norms_[i] = dot(values, values, count);
+    copy.squared_norms[i] = dot(values, values, count);
   }
 }
 
 template <class T>
 template <class View>
-void KernelRows<T>::prepare_dense(const View& table, const Job* job) {
+void KernelRows<T>::fill_dense(RowCopy<T>& copy, const View& table, const double* factors,
+                               const Job* job) const {
   constexpr Index lanes = simd::lanes<double>;
   const KernelSpace& space = *space_;
   const double* const centre = space.centre.empty() ? nullptr : space.centre.data();
@@ -96,12 +115,13 @@ void KernelRows<T>::prepare_dense(const View& table, const Job* job) {
       read_row(table, positions_[i], buffer.data());
       values = buffer.data();
     }
-    T* const out = dense_.row(i);
+    T* const out = copy.dense_rows.row(i);
     for (Index j = 0; j < features; j += lanes) {
       const Index count = std::min(lanes, features - j);
       auto prepared = simd::load_first(values + j, count);
       if (centre != nullptr) prepared -= simd::load_first(centre + j, count);
       if (scale != nullptr) prepared /= simd::load_first(scale + j, count);
+      if (factors != nullptr) prepared *= simd::load_first(factors + j, count);
       simd::store_first_as(out + j, prepared, count);
     }
   }
@@ -111,7 +131,44 @@ template <class T>
 double KernelRows<T>::self_kernel(Index i) const {
   if (space_->is_precomputed()) return read_entry(table_, positions_[i], positions_[i]);
   const Kernel::Term* last = &space_->kernel.terms().back();
-  return self_value(last, squared_norms_[i]);
+  return self_kernel(last, i);
+}
+
+// The value of the kernel that ends at `term`, which is left at that kernel's first term.
+template <class T>
+double KernelRows<T>::self_kernel(const Kernel::Term*& term, Index i) const {
+  const Kernel::Term& last = *term;
+  const KernelTraits& traits = traits_of(last.kind);
+  if (traits.decays) return 1;
+  if (traits.operands == 0) {
+    double value = self_measure(traits.measure, i);
+    apply_kernel<double>(last, {&value, 1, 1});
+    return value;
+  }
+  const double right = self_kernel(--term, i);
+  if (last.kind == Kind::scaled) return last.constant * right;
+  const double left = self_kernel(--term, i);
+  return last.kind == Kind::sum ? left + right : left * right;
+}
+
+template <class T>
+double KernelRows<T>::self_measure(Measure measure, Index i) const {
+  double value = 0;
+  switch (measure) {
+    case Measure::inner_product:
+      return plain_.squared_norms[i];
+    case Measure::cosine:
+      return plain_.squared_norms[i] > 0 ? 1 : 0;
+    case Measure::harmonic:
+      for_each_entry(prepared(), i, [&](Index, double entry) { value += 2 * entry; });
+      break;
+    case Measure::squared_euclidean:
+    case Measure::manhattan:
+    case Measure::chi_squared:
+    case Measure::none:
+      break;
+  }
+  return value;
 }
 
 template class KernelRows<float>;

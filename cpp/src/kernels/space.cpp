@@ -6,28 +6,46 @@
 
 #include "base/checks.hpp"
 #include "base/columns.hpp"
+#include "kernels/traits.hpp"
 
 namespace dmx {
 namespace {
 
 using Kind = Kernel::Kind;
 
+// A column's part in the measure between typical rows, within a factor of about 2.
+double typical_part(Measure measure, const ColumnMoments& moments, std::size_t j, double unit) {
+  const double absolute = moments.absolute_deviation[j];
+  switch (measure) {
+    case Measure::manhattan:
+      return absolute / unit;
+    case Measure::chi_squared:  // |x - y| times |x - y| / (x + y), which is at most 1.
+      return absolute > 0 ? absolute / unit * std::min(absolute / std::abs(moments.mean[j]), 1.0)
+                          : 0;
+    case Measure::squared_euclidean:
+    case Measure::inner_product:
+    case Measure::cosine:
+    case Measure::harmonic:
+    case Measure::none:
+      break;
+  }
+  return std::pow(moments.deviation[j] / unit, 2);
+}
+
 Kernel fill_gammas(const Kernel& kernel, const ColumnMoments& moments,
                    const std::vector<double>& scale) {
-  double variance = 0;
-  double absolute_deviation = 0;
-  for (std::size_t j = 0; j < moments.mean.size(); ++j) {
-    const double unit = scale.empty() ? 1 : scale[j];
-    variance += std::pow(moments.deviation[j] / unit, 2);
-    absolute_deviation += moments.absolute_deviation[j] / unit;
-  }
+  const bool varies =
+      std::ranges::any_of(moments.absolute_deviation, [](double value) { return value > 0; });
   std::vector<Kernel::Term> terms = kernel.terms();
   for (Kernel::Term& term : terms) {
     if (!term.takes_gamma() || term.gamma) continue;
-    const double spread = term.kind == Kind::laplacian ? absolute_deviation : variance;
-    const double gamma = absolute_deviation > 0 ? 1 / spread : 1;
-    require_usable_gamma(gamma);
-    term.gamma = gamma;
+    const Measure measure = traits_of(term.kind).measure;
+    double typical = 0;
+    for (std::size_t j = 0; j < moments.mean.size(); ++j) {
+      typical += typical_part(measure, moments, j, scale.empty() ? 1 : scale[j]);
+    }
+    term.gamma = varies ? 1 / typical : 1;
+    require_usable_gamma(*term.gamma);
   }
   return Kernel(std::move(terms));
 }
@@ -36,16 +54,29 @@ Kernel fill_gammas(const Kernel& kernel, const ColumnMoments& moments,
 
 void require_usable_gamma(double gamma) {
   require(std::isnormal(gamma), "the spread of X is too ", gamma < 1 ? "large" : "small",
-          " for a kernel width in double precision: rescale or standardize the columns");
+          " for a gamma in double precision: rescale or standardize the columns");
 }
 
 bool needs_absolute_deviations(const Kernel& kernel) {
-  return kernel.lacks_gamma() && kernel.contains(Kind::laplacian);
+  return std::ranges::any_of(kernel.terms(), [](const Kernel::Term& term) {
+    const Measure measure = traits_of(term.kind).measure;
+    return term.takes_gamma() && !term.gamma &&
+           (measure == Measure::manhattan || measure == Measure::chi_squared);
+  });
+}
+
+void check_column_gammas(const Kernel& kernel, Index features) {
+  for (const Kernel::Term& term : kernel.terms()) {
+    const Index count = std::ssize(term.column_gammas);
+    require(count == 0 || count == features, "gamma has ", count, " values, but X has ", features,
+            " columns: give one number, or one for each column");
+  }
 }
 
 KernelSpace choose_space(const Table& X, const WeightedSubset& subset, const Kernel& kernel,
                          SpaceOptions options, const Job& job, const ColumnMoments* known) {
   KernelSpace space{.kernel = kernel, .features = X.cols(), .sparse = X.is_sparse()};
+  check_column_gammas(kernel, X.cols());
   if (space.is_precomputed()) {
     require(X.rows() == X.cols(), "a precomputed kernel matrix must be square, but X has ",
             X.rows(), " rows and ", X.cols(), " columns");
@@ -63,7 +94,7 @@ KernelSpace choose_space(const Table& X, const WeightedSubset& subset, const Ker
                        "give a gamma");
     const ColumnMoments moments = known != nullptr ? *known : ColumnMoments::of(X, subset, job);
     if (options.standardize) {
-      space.centre = moments.mean;
+      if (!kernel.needs_non_negative()) space.centre = moments.mean;
       space.scale = moments.deviation;
       std::ranges::replace(space.scale, 0.0, 1.0);
     }

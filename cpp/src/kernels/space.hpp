@@ -33,6 +33,9 @@ void require_usable_gamma(double gamma);
 /// Whether a default gamma of this kernel rests on the columns' mean absolute deviations.
 bool needs_absolute_deviations(const Kernel& kernel);
 
+/// Requires that any gammas for the columns are as many as those.
+void check_column_gammas(const Kernel& kernel, Index features);
+
 /// The space for a fit to a subset of X. It fills in any gamma that was left out, and centres the
 /// rows wherever that changes no result, so that data far from the origin keep their digits. If the
 /// subset stands for more rows, `known` has their moments.

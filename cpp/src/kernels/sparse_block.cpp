@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 
 namespace dmx {
 
@@ -80,8 +79,8 @@ void SparseBlock<T>::multiply_row(const CsrView<T>& left, Index row, T* out,
 }
 
 template <class T>
-T SparseBlock<T>::distance(const CsrView<T>& left, Index row, Index own_row,
-                           Pairing pairing) const {
+template <Pairing How>
+T SparseBlock<T>::merge_rows(const CsrView<T>& left, Index row, Index own_row) const {
   Index a = left.offsets[row];
   Index b = rows_.offsets[own_row];
   const Index a_end = left.offsets[row + 1];
@@ -90,9 +89,9 @@ T SparseBlock<T>::distance(const CsrView<T>& left, Index row, Index own_row,
   while (a < a_end || b < b_end) {
     const Index a_column = a < a_end ? left.columns[a] : left.cols;
     const Index b_column = b < b_end ? rows_.columns[b] : left.cols;
-    T difference = a_column <= b_column ? left.values[a++] : 0;
-    if (b_column <= a_column) difference -= rows_.values[b++];
-    sum += pairing == Pairing::squared_difference ? difference * difference : std::abs(difference);
+    const T a_value = a_column <= b_column ? left.values[a++] : 0;
+    const T b_value = b_column <= a_column ? rows_.values[b++] : 0;
+    sum += pair_values<How, T>(a_value, b_value);
   }
   return sum;
 }
@@ -100,15 +99,18 @@ T SparseBlock<T>::distance(const CsrView<T>& left, Index row, Index own_row,
 template <class T>
 void SparseBlock<T>::pair(const CsrView<T>& left, Range rows, MatrixView<T> out,
                           Pairing pairing) const {
+  if (pairing != Pairing::product) {
+    return with_pairing(pairing, [&]<Pairing How>() {
+      for (Index i = 0; i < rows.count; ++i) {
+        for (Index j = 0; j < out.cols; ++j) out(i, j) = merge_rows<How>(left, rows.first + i, j);
+      }
+    });
+  }
   std::vector<Entry> hits;
   alignas(64) std::array<T, block_cols> products;
   for (Index i = 0; i < rows.count; ++i) {
-    if (pairing == Pairing::product) {
-      multiply_row(left, rows.first + i, products.data(), hits);
-      std::copy_n(products.data(), out.cols, out.row(i));
-    } else {
-      for (Index j = 0; j < out.cols; ++j) out(i, j) = distance(left, rows.first + i, j, pairing);
-    }
+    multiply_row(left, rows.first + i, products.data(), hits);
+    std::copy_n(products.data(), out.cols, out.row(i));
   }
 }
 

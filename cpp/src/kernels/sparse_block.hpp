@@ -35,7 +35,8 @@ class SparseBlock {
   bool is_common(const Slot& slot) const { return slot.count * 32 >= block_cols; }
   std::size_t find(std::int32_t feature) const;
   void multiply_row(const CsrView<T>& left, Index row, T* out, std::vector<Entry>& hits) const;
-  T distance(const CsrView<T>& left, Index row, Index own_row, Pairing pairing) const;
+  template <Pairing How>
+  T merge_rows(const CsrView<T>& left, Index row, Index own_row) const;
 
   SparseRows<T> rows_;
   std::vector<Slot> slots_;  // A hash table whose size is a power of two.

@@ -15,13 +15,6 @@ using simd::Vector;
 constexpr int tile_rows = 6;
 constexpr Index block_depth = 256;
 
-template <Pairing How, class V>
-[[gnu::always_inline]] inline V pair(V a, V b) {
-  if constexpr (How == Pairing::product) return a * b;
-  if constexpr (How == Pairing::squared_difference) return (a - b) * (a - b);
-  if constexpr (How == Pairing::absolute_difference) return simd::abs(a - b);
-}
-
 template <class V>
 [[gnu::always_inline]] inline V updated(V old, V result, Update update) {
   if (update == Update::assign) return result;
@@ -49,7 +42,7 @@ void multiply_tile(const ConstView<T>& a, const T* b, const MatrixView<T>& c, Up
     for (int i = 0; i < Rows; ++i) {
       const Vector<T> left = simd::broadcast(rows[i][at]);
 #pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) sums[i][v] += pair<How>(left, right[v]);
+      for (int v = 0; v < Vectors; ++v) sums[i][v] += pair_values<How, T>(left, right[v]);
     }
   }
   const MatrixView<T> out = c;
@@ -176,14 +169,7 @@ void Packed<T>::fill(Index first, ConstView<T> b) {
 template <class T>
 void multiply(ConstView<T> a, typename Packed<T>::View b, MatrixView<T> c, Update update,
               Pairing pairing) {
-  switch (pairing) {
-    case Pairing::product:
-      return multiply_packed<T, Pairing::product>(a, b, c, update);
-    case Pairing::squared_difference:
-      return multiply_packed<T, Pairing::squared_difference>(a, b, c, update);
-    case Pairing::absolute_difference:
-      return multiply_packed<T, Pairing::absolute_difference>(a, b, c, update);
-  }
+  with_pairing(pairing, [&]<Pairing How>() { multiply_packed<T, How>(a, b, c, update); });
 }
 
 template <class T>

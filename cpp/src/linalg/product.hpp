@@ -1,19 +1,18 @@
-// Matrix products, and distances by the same loops.
+// Matrix products, and distances by the same loops: packed panels and a register-blocked
+// microkernel, after Goto and van de Geijn (2008).
 #pragma once
 
 #include <cstdint>
 
 #include "base/parallel.hpp"
 #include "dmx/types.hpp"
+#include "linalg/pairing.hpp"
 #include "simd/simd.hpp"
 
 namespace dmx {
 
 /// How a result enters its destination.
 enum class Update : std::uint8_t { assign, add, subtract };
-
-/// What is summed over k for entry (i, j), from a = A(i, k) and b = B(k, j).
-enum class Pairing : std::uint8_t { product, squared_difference, absolute_difference };
 
 /// The right factor B, laid out in panels of a few columns as the inner loop reads it. Packing is
 /// a copy, so pack once and multiply many times.

@@ -26,6 +26,17 @@ inline Doubles sqrt(Doubles values) {
 #endif
 }
 
+inline Vector<float> sqrt(Vector<float> values) {
+#ifdef __AVX512F__
+  return _mm512_sqrt_ps(values);
+#elif defined(__AVX2__)
+  return _mm256_sqrt_ps(values);
+#else
+  for (Index i = 0; i < lanes<float>; ++i) values[i] = std::sqrt(values[i]);
+  return values;
+#endif
+}
+
 #if defined(__FMA__) || defined(__aarch64__)
 inline double product_error(double a, double b, double product) {
   return std::fma(a, b, -product);

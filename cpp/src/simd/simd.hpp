@@ -1,5 +1,5 @@
 // Vectors of the width that this build's instruction set has, on the compiler's vector extension.
-// All intrinsics of dmx are in the `simd*.hpp` files, each beside a portable twin.
+// All intrinsics of dmx are in this folder, each beside a portable twin.
 #pragma once
 
 #include <array>

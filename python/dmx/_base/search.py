@@ -1,4 +1,4 @@
-"""The grid of a leave-one-out search, and its results."""
+"""The grid of a hyperparameter search by leave-one-out cross-validation, and its results."""
 
 import math
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ from dmx._base.record import Record
 from dmx._runtime.warn import warn
 from dmx._types import Data, RandomState, SearchGrid
 from dmx._validation.arguments import integer, numbers, refuse, seed
-from dmx.kernels import _KINDS, Kernel, Polynomial, _decode
+from dmx.kernels import Polynomial, _as_arguments, _decode
 
 
 class KernelSearch(KernelModel):
-    """A kernel estimator that chooses its own kernel and ridge term."""
+    """A kernel estimator that chooses its own kernel and regularisation strength."""
 
     gammas: Data
     alphas: Data
@@ -27,7 +27,7 @@ class KernelSearch(KernelModel):
     n_search_rows_: int
 
     def summary(self) -> str:
-        """Return a table of each kernel and width at its best ridge term, the winner first."""
+        """Return a table of each kernel and gamma at its best alpha, the winner first."""
         self._fitted()
         results = self.cv_results_
         rows: dict[tuple[str, str], int] = {}
@@ -47,8 +47,8 @@ class KernelSearch(KernelModel):
         if edge := self._edge():
             lines.append(f"The best gamma is the {edge} of its kernel: try more, with gammas=.")
         lines.append(
-            f"Leave-one-out on {self.n_search_rows_} rows. These scores chose the winner, "
-            "so its own are a little optimistic."
+            f"Leave-one-out cross-validation on {self.n_search_rows_} rows. These scores chose "
+            "the winner, so its own are a little optimistic."
         )
         return "\n".join(lines)
 
@@ -71,8 +71,9 @@ class KernelSearch(KernelModel):
         super()._review(record)
         if record.arrays["termination"] != 0:
             warn(
-                f"the search reached time_limit after {len(record.arrays['search_alpha'])} "
-                "settings, and took the best of those: raise the limit, or lower "
+                "the hyperparameter search reached time_limit after "
+                f"{len(record.arrays['search_alpha'])} settings, and took the best of those: "
+                "raise the limit, or lower "
                 + ("rank" if "low_rank" in record.arrays else "max_search_rows"),
                 ConvergenceWarning,
             )
@@ -95,7 +96,7 @@ class KernelSearch(KernelModel):
         if "classes" in arrays:
             results["loo_hit_rate"] = arrays["search_hit_rate"]
         alpha = float(arrays.get("alpha", results["alpha"][best]))
-        parameters = _parameters(attributes["kernel_"], arrays["kernel"]) | {"alpha": alpha}
+        parameters = _as_arguments(attributes["kernel_"]) | {"alpha": alpha}
         searched = float(results["gamma"][best])
         return attributes | {
             "cv_results_": results,
@@ -115,15 +116,7 @@ def _family_name(record: Record, family: int) -> str:
     kernel = _decode(terms)
     if len(terms) > 1 or not math.isnan(terms[0, 1]):
         return repr(kernel)
-    name = _KINDS[int(terms[0, 0])]
+    name = _as_arguments(kernel)["kernel"]
     if not isinstance(kernel, Polynomial):
-        return name
+        return name if isinstance(name, str) else repr(kernel)
     return f"{name} {kernel.degree}" + ("" if kernel.coef0 == 1 else f", coef0={kernel.coef0:g}")
-
-
-def _parameters(kernel: Kernel | str, terms: Data) -> dict[str, Any]:
-    """Return the arguments that give a plain estimator this kernel."""
-    if len(terms) > 1 or isinstance(kernel, str):
-        return {"kernel": kernel}
-    given = {name: value for name, value in vars(kernel).items() if value is not None}
-    return {"kernel": _KINDS[int(terms[0, 0])]} | given

@@ -14,10 +14,6 @@ from numpy.typing import NDArray
 from dmx._validation.arguments import seed
 from dmx._validation.columns import is_from
 
-_KERNELS = (
-    *("Linear", "Polynomial", "Gaussian", "Laplacian", "Sigmoid", "Cosine"),
-    *("Sum", "Product", "Scaled"),
-)
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -36,7 +32,7 @@ def to_plain(value: Any, arrays: Arrays) -> Any:
         return {"tuple": items} if isinstance(value, tuple) else items
     if isinstance(value, Mapping):
         return {"dict": [to_plain(list(pair), arrays) for pair in value.items()]}
-    if type(value).__module__ == "dmx.kernels" and type(value).__name__ in _KERNELS:
+    if type(value).__module__ == "dmx.kernels" and _kernel_class(type(value).__name__):
         return {type(value).__name__: to_plain(vars(value), arrays)}
     if isinstance(value, date):
         return {"datetime" if isinstance(value, datetime) else "date": value.isoformat()}
@@ -57,8 +53,6 @@ def from_plain(plain: Any, arrays: Arrays) -> Any:
         return plain
     ((tag, parts),) = plain.items()
     parts = from_plain(parts, arrays)
-    if tag in _KERNELS:
-        return getattr(import_module("dmx.kernels"), tag)(**parts)
     makers: dict[str, Any] = {
         "tuple": tuple,
         "dict": dict,
@@ -69,9 +63,17 @@ def from_plain(plain: Any, arrays: Arrays) -> Any:
         "array": arrays.pop,
         "scalar": lambda name: arrays.pop(name)[()],
     }
-    if tag not in makers:
-        raise ValueError(f"it holds a {tag!r}, which a newer release wrote: upgrade dmx")
-    return makers[tag](parts)
+    if tag in makers:
+        return makers[tag](parts)
+    if kernel := _kernel_class(tag):
+        return kernel(**parts)
+    raise ValueError(f"it holds a {tag!r}, which a newer release wrote: upgrade dmx")
+
+
+def _kernel_class(name: str) -> type | None:
+    kernels = import_module("dmx.kernels")
+    found = getattr(kernels, name) if name in kernels.__all__ else None
+    return found if isinstance(found, type) and found is not kernels.Kernel else None
 
 
 def _keep(array: NDArray[Any], arrays: Arrays) -> str:

@@ -95,7 +95,7 @@ def test_a_search_reaches_the_parameters_of_a_kernel():
     [
         (lambda: gram([[1, 2]], [[1]]), "X has 2 columns, but Y has 1"),
         (lambda: gram([[1]], [[np.inf]]), "Y contains infinity at row 0, column 0"),
-        (lambda: gram([[1]], kernel="chi2"), "kernel is 'chi2'"),
+        (lambda: gram([[1]], kernel="sum"), "kernel is 'sum'"),
         (lambda: gram([[1]], gamma=-1), "gamma is -1"),
         (lambda: gram([[1]], gamma=np.nan), "gamma is nan"),
         (lambda: gram([[1], [-9]], kernel="poly", degree=0.5), "fractional degree"),

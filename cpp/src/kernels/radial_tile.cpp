@@ -1,4 +1,4 @@
-#include "kernels/gaussian_tile.hpp"
+#include "kernels/radial_tile.hpp"
 
 #include <array>
 
@@ -7,9 +7,9 @@ namespace {
 
 using simd::lanes;
 
-template <class T>
+template <class T, class Function>
 struct Operands {
-  Bell<T> bell;
+  Function function;
   ConstView<T> rows;
   const T* row_norms;
   const T* panels;
@@ -42,7 +42,7 @@ struct Operands {
           sums[i * vectors + v] += left[i * rows.row_stride + k] * values;
       }
     } while (++k < rows.cols);
-    sums = bell(sums);
+    sums = function(sums);
 
     const Index count = out.cols - first_col;
     T* const corner = out.row(first_row) + first_col;
@@ -70,12 +70,12 @@ struct Operands {
 
 }  // namespace
 
-template <class T>
-void gaussian_tile(Bell<T> bell, ConstView<T> rows, const T* row_norms,
-                   typename Packed<T>::View columns, const T* column_norms, MatrixView<T> out) {
+template <class T, class Function>
+void radial_tile(Function function, ConstView<T> rows, const T* row_norms,
+                 typename Packed<T>::View columns, const T* column_norms, MatrixView<T> out) {
   constexpr int together = 4;
   constexpr Index width = Packed<T>::panel_width;
-  const Operands<T> tile{bell, rows, row_norms, columns.data, column_norms, out};
+  const Operands<T, Function> tile{function, rows, row_norms, columns.data, column_norms, out};
   const Index grouped = rows.rows / together * together;
   for (Index j = 0; j < out.cols; j += width) {
     for (Index i = 0; i < grouped; i += together) tile.template fill<together, 1>(i, j);
@@ -87,9 +87,13 @@ void gaussian_tile(Bell<T> bell, ConstView<T> rows, const T* row_norms,
   }
 }
 
-template void gaussian_tile(Bell<float>, ConstView<float>, const float*, Packed<float>::View,
-                            const float*, MatrixView<float>);
-template void gaussian_tile(Bell<double>, ConstView<double>, const double*, Packed<double>::View,
-                            const double*, MatrixView<double>);
+template void radial_tile(GaussianFunction<float>, ConstView<float>, const float*,
+                          Packed<float>::View, const float*, MatrixView<float>);
+template void radial_tile(GaussianFunction<double>, ConstView<double>, const double*,
+                          Packed<double>::View, const double*, MatrixView<double>);
+template void radial_tile(MaternFunction<float>, ConstView<float>, const float*,
+                          Packed<float>::View, const float*, MatrixView<float>);
+template void radial_tile(MaternFunction<double>, ConstView<double>, const double*,
+                          Packed<double>::View, const double*, MatrixView<double>);
 
 }  // namespace dmx
