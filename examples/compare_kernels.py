@@ -15,14 +15,15 @@ import dmx
 from dmx.kernels import Polynomial
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("folder", type=Path, help="for the picture")
+parser.add_argument("folder", type=Path, help="for the plot")
 folder = parser.parse_args().folder
 folder.mkdir(parents=True, exist_ok=True)
 
 X, y = make_moons(300, noise=0.2, random_state=0)
 X_held, y_held = make_moons(5000, noise=0.2, random_state=1)
 
-# Like the slides, the Gaussian model keeps five terms. Each cuts midway between the class means.
+# Like the slides, the Gaussian (RBF) model keeps five terms. Uniform priors put each threshold
+# midway between the class means.
 gaussian = dmx.KernelFisherCV(kernels="rbf").fit(X, y).best_params_
 models = {
     "Linear": dmx.FisherDiscriminant(priors="uniform"),
@@ -31,7 +32,7 @@ models = {
 }
 
 figure, columns = plt.subplots(2, 3, figsize=(13, 6), height_ratios=(3, 2), layout="constrained")
-print("Hit rates of the two classes, on held-out rows")
+print("Hit rate (recall) of each class, on held-out rows")
 for (name, model), (above, below) in zip(models.items(), columns.T, strict=True):
     rates = dmx.metrics.hit_rates(y_held, model.fit(X, y).predict(X_held))
     print(f"{name:<20}" + "".join(f"{rate:>8.1%}" for rate in rates.by_class.values()))

@@ -17,7 +17,7 @@ import pandas as pd
 import dmx
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("folder", type=Path, help="for the monitor's state and the picture")
+parser.add_argument("folder", type=Path, help="for the monitor's state and the plot")
 folder = parser.parse_args().folder
 folder.mkdir(parents=True, exist_ok=True)
 
@@ -34,10 +34,10 @@ state = folder / "monitor.npz"
 dmx.save(dmx.NoveltyMonitor(**rule), state)
 
 for _, batch in readings.resample("h"):
-    monitor = dmx.load(state)  # It goes on from where it was saved.
+    monitor = dmx.load(state)  # It resumes where it was saved.
     z, is_novel = monitor.update(batch)
     for time, score in z[is_novel].items():
-        print(f"{time}  {batch[time]:.1f} degrees is {score:+.1f} deviations from the last hour")
+        print(f"{time}  {batch[time]:.1f} degrees has z = {score:+.1f} against the last hour")
     dmx.save(monitor, state)
 
 dmx.plot.novelties(readings, **rule)
