@@ -1,4 +1,4 @@
-// Classifiers that separate the classes by a plane, among the columns or in a kernel's feature
+// Discriminant analysis: classifiers that are linear in the columns, or in a kernel's feature
 // space.
 #pragma once
 
@@ -17,8 +17,8 @@
 
 namespace dmx {
 
-/// Where the plane cuts the line between two class means. A ratio puts it nearer to the class that
-/// spreads less along that line, and needs exactly two classes.
+/// Where the decision boundary cuts the line between two class means. A ratio puts it nearer to the
+/// class of less variance along that line, and needs exactly two classes.
 enum class MeanThreshold : std::uint8_t { midpoint, std_ratio, variance_ratio };
 
 struct MeanClassifierOptions {
@@ -27,36 +27,38 @@ struct MeanClassifierOptions {
   Weights sample_weight = {};
 };
 
-/// Gives a row the class whose mean is nearest.
+/// The nearest centroid classifier: gives a row the class whose mean is nearest.
 LinearClassifier fit_mean_classifier(const Table& X, Labels y,
                                      const MeanClassifierOptions& options = {},
                                      const Context& context = {});
 
 struct LeastSquaresDiscriminatorOptions {
   Kernel kernel = Kernel::gaussian();
-  /// Larger is smoother.
+  /// The regularisation strength: larger is smoother.
   double alpha = 1;
   bool fit_intercept = true;
-  /// Gives each column mean 0 and deviation 1 first. The model repeats that step.
+  /// Gives each column mean 0 and standard deviation 1 first. The model repeats that step.
   bool standardize = false;
   Weights sample_weight = {};
-  /// Fits on a basis of at most so many rows, drawn by `seed`, in time that is linear in the rows.
+  /// A Nystroem approximation on at most so many landmarks, drawn by `seed`. Time is then linear in
+  /// the rows.
   std::optional<Index> rank = {};
   std::uint64_t seed = 0;
 };
 
-/// The least-squares SVM: kernel ridge on targets of 1 for a class and -1 for the rest.
+/// The least-squares SVM (Suykens and Vandewalle, 1999): kernel ridge regression, one-vs-rest, on
+/// targets of 1 and -1.
 Fit<KernelClassifier, SolveSummary> fit_least_squares_discriminator(
     const Table& X, Labels y, const LeastSquaresDiscriminatorOptions& options = {},
     const Context& context = {});
 
-/// What is added to the scatter W within the classes, which is singular.
+/// The regulariser that is added to the within-class scatter W, which is singular.
 enum class Penalty : std::uint8_t {
   rkhs,  ///< W + alpha K: the squared norm in feature space.
   coef,  ///< W + alpha I: the squared coefficients. It takes more than twice as long.
 };
 
-/// How Fisher's projections become an answer.
+/// The decision rule on Fisher's projections.
 struct FisherRule {
   /// One for each class, in rising order of label. None takes the classes' shares of the weight.
   std::vector<double> priors = {};
@@ -67,9 +69,9 @@ struct FisherRule {
 };
 
 struct FisherOptions {
-  /// From 0 to 1: how far the covariance within the classes moves toward its mean variance.
+  /// From 0 to 1: how far the within-class covariance moves toward its mean variance.
   std::optional<double> shrinkage = {};
-  /// In place of that, Ledoit and Wolf's amount for each class, toward its own variances.
+  /// In place of that, Ledoit-Wolf shrinkage for each class, toward its own variances.
   bool auto_shrinkage = false;
   FisherRule rule = {};
   Weights sample_weight = {};
@@ -77,25 +79,27 @@ struct FisherOptions {
 
 struct LinearFisherSummary {
   std::vector<double> priors;
-  /// For each projection, its share of the scatter between the classes.
+  /// For each projection, its share of the between-class scatter: the explained variance ratio.
   std::vector<double> explained;
   std::vector<double> shrinkages;  ///< One for each class.
 };
 
-/// Linear discriminant analysis: the classes are taken to be normal, with one covariance.
+/// Linear discriminant analysis (LDA): the classes are taken to be normal, with one covariance.
 Fit<LinearClassifier, LinearFisherSummary> fit_fisher(const Table& X, Labels y,
                                                       const FisherOptions& options = {},
                                                       const Context& context = {});
 
 struct KernelFisherOptions {
   Kernel kernel = Kernel::gaussian();
-  /// Larger is smoother. It is raised to 1e-12 of the kernel matrix's trace if it is below that.
+  /// The regularisation strength: larger is smoother. It is raised to 1e-12 of the kernel matrix's
+  /// trace if it is below that.
   double alpha = 1;
   Penalty penalty = Penalty::rkhs;
   FisherRule rule = {};
   bool standardize = false;
   Weights sample_weight = {};
-  /// Fits on a basis of at most so many rows, drawn by `seed`, in time that is linear in the rows.
+  /// A Nystroem approximation on at most so many landmarks, drawn by `seed`. Time is then linear in
+  /// the rows.
   std::optional<Index> rank = {};
   std::uint64_t seed = 0;
 };
@@ -105,12 +109,13 @@ struct FisherSummary {
   std::vector<double> priors;
   /// For each projection, the share of its scatter that lies between the classes.
   std::vector<double> separations;
-  /// Of each row's leave-one-out projection. After a search or a choice of terms they are a
-  /// selection score, and a little optimistic.
+  /// Of each row's leave-one-out projection. After a hyperparameter search or forward selection
+  /// they are a selection score, and a little optimistic.
   HitRates loo_hit_rates;
 };
 
-/// Finds the functions that most separate the class means, relative to the scatter about them.
+/// The kernel Fisher discriminant (Mika et al., 1999): the functions that most separate the class
+/// means, relative to the within-class scatter.
 Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
                                                        const KernelFisherOptions& options = {},
                                                        const Context& context = {});
@@ -119,6 +124,7 @@ struct SparseKernelFisherOptions {
   Kernel kernel = Kernel::gaussian();
   /// The most rows that the model keeps. Prediction takes time in proportion.
   Index n_terms = 100;
+  /// The regularisation strength: larger is smoother.
   double alpha = 1;
   FisherRule rule = {};
   /// Terms are chosen among this many rows, or four times `n_terms` if that is more, drawn by
@@ -129,7 +135,8 @@ struct SparseKernelFisherOptions {
   Weights sample_weight = {};
 };
 
-/// Kernel Fisher analysis on a few rows, each chosen in turn to add the most separation.
+/// The kernel Fisher discriminant on a few rows, chosen by greedy forward selection (after Mika,
+/// Smola and Schoelkopf, 2001).
 Fit<KernelClassifier, FisherSummary> fit_sparse_kernel_fisher(
     const Table& X, Labels y, const SparseKernelFisherOptions& options = {},
     const Context& context = {});
@@ -142,7 +149,8 @@ struct KernelFisherCvOptions {
   /// A precomputed kernel ignores this.
   bool standardize = true;
   Weights sample_weight = {};
-  /// Gives each width a basis of at most so many rows, and searches all rows.
+  /// A Nystroem approximation on at most so many landmarks for each width. All rows are then
+  /// scored.
   std::optional<Index> rank = {};
 };
 
@@ -151,7 +159,8 @@ struct KernelFisherCvSummary {
   SearchSummary search;
 };
 
-/// Searches the grid on the class indicators, then fits the best setting to all rows.
+/// A hyperparameter search by leave-one-out cross-validation on the class indicators. It refits the
+/// best setting to all rows.
 Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
     const Table& X, Labels y, const KernelFisherCvOptions& options = {},
     const Context& context = {});

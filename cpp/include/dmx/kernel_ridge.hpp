@@ -1,4 +1,4 @@
-// Kernel least squares: minimise the sum of w(i) (y(i) - f(x(i)))^2, plus alpha |f|^2.
+// Kernel ridge regression: minimise the sum of w(i) (y(i) - f(x(i)))^2, plus alpha |f|^2.
 #pragma once
 
 #include <cstdint>
@@ -15,29 +15,30 @@ namespace dmx {
 
 struct KernelRidgeOptions {
   Kernel kernel = Kernel::gaussian();
-  /// Larger is smoother. 0 passes through the targets where the kernel can.
+  /// The regularisation strength: larger is smoother. 0 interpolates where the kernel can.
   double alpha = 1;
   /// An alpha for each target, in place of `alpha`. Each distinct value costs a factorisation.
   std::vector<double> target_alphas = {};
-  /// Adds a constant that is not penalised.
+  /// Adds an intercept, which is not penalised.
   bool fit_intercept = true;
-  /// Gives each column mean 0 and deviation 1 first. The model repeats that step.
+  /// Gives each column mean 0 and standard deviation 1 first. The model repeats that step.
   bool standardize = false;
   Weights sample_weight = {};
-  /// Fits on a basis of at most so many rows, drawn by `seed`, in time that is linear in the rows.
+  /// A Nystroem approximation on at most so many landmarks, drawn by `seed`. Time is then linear in
+  /// the rows.
   std::optional<Index> rank = {};
   std::uint64_t seed = 0;
 };
 
 struct SolveSummary {
-  /// How far the solution is from its equations, relative to the targets.
+  /// The residual of the linear system, relative to the targets.
   double residual = 0;
-  /// If so, the coefficients are the least-squares solution of least norm.
+  /// If so, the coefficients are the least-squares solution of minimum norm.
   bool singular = false;
 };
 
-/// `y` has a column for each target; `column_view` makes one from a vector. Without a rank, the
-/// basis is all of X.
+/// `y` has a column for each target; `column_view` makes one from a vector. Without `rank`, the
+/// model keeps all of X.
 Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<double> y,
                                                     const KernelRidgeOptions& options = {},
                                                     const Context& context = {});
@@ -51,7 +52,7 @@ struct KernelInterpolatorOptions {
 };
 
 /// Passes through the targets; duplicate rows take their mean. The summary's residual is the
-/// model's largest miss, over the largest target.
+/// model's largest absolute error, over the largest target.
 Fit<KernelRegressor, SolveSummary> fit_kernel_interpolator(
     const Table& X, ConstView<double> y, const KernelInterpolatorOptions& options = {},
     const Context& context = {});
@@ -63,19 +64,21 @@ struct KernelRidgeCvOptions {
   /// A precomputed kernel ignores this.
   bool standardize = true;
   Weights sample_weight = {};
-  /// Gives each width a basis of at most so many rows, and searches all rows.
+  /// A Nystroem approximation on at most so many landmarks for each width. All rows are then
+  /// scored.
   std::optional<Index> rank = {};
 };
 
 struct KernelRidgeCvSummary {
   SolveSummary solve;
   SearchSummary search;
-  /// At the best setting, each target less its prediction by a fit without its row. NaN for rows
-  /// that were not searched.
+  /// At the best setting, each target less its leave-one-out prediction. NaN for rows outside the
+  /// search's subsample.
   Matrix<double> loo_residuals;
 };
 
-/// Searches the grid, then fits the best setting to all rows.
+/// A hyperparameter search by leave-one-out cross-validation. It refits the best setting to all
+/// rows.
 Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(
     const Table& X, ConstView<double> y, const KernelRidgeCvOptions& options = {},
     const Context& context = {});

@@ -1,4 +1,5 @@
-// Choosing a kernel, its width and a ridge term by exact leave-one-out.
+// Hyperparameter search: a grid search for the kernel, its width and the regularisation strength,
+// by exact leave-one-out cross-validation.
 #pragma once
 
 #include <cstdint>
@@ -14,19 +15,22 @@ struct SearchGrid {
   /// None gives the usual families of the fit. Each is tried at every gamma, unless it has its own.
   std::vector<Kernel> kernels = {};
 
-  /// None gives each kernel a ladder of widths about its default. Time grows with their number.
+  /// None gives each kernel a geometric grid of widths about its default. Time grows with their
+  /// number.
   std::vector<double> gammas = {};
 
-  /// None gives 13 ridge terms, from 1e-4 to 100 times the mean of weight times k(x, x). Once a
-  /// width is done, a further ridge term costs next to nothing.
+  /// None gives 13 regularisation strengths, from 1e-4 to 100 times the mean of weight times
+  /// k(x, x). Once a width is done, a further alpha costs next to nothing.
   std::vector<double> alphas = {};
 
-  /// A larger table is searched on this many rows, drawn by `seed`. Time grows with its cube.
+  /// A larger table is searched on a subsample of this many rows, drawn by `seed`. Time grows with
+  /// its cube.
   Index max_rows = 3000;
   std::uint64_t seed = 0;
 };
 
-/// One setting and its leave-one-out scores, which are NaN if it could not be solved.
+/// One hyperparameter setting and its leave-one-out scores, which are NaN if it could not be
+/// solved.
 struct SearchTrial {
   Index family = 0;  ///< A position in `SearchSummary::kernels`.
   double gamma = 0;  ///< NaN if the kernel needed none.
@@ -40,7 +44,7 @@ struct SearchSummary {
   std::vector<SearchTrial> trials;
   Index best = 0;  ///< A position in `trials`.
   Index rows = 0;  ///< How many were searched.
-  /// At the time limit, the widths not yet begun are left out.
+  /// At the time limit, the widths not yet begun are skipped.
   Termination termination = Termination::converged;
 };
 

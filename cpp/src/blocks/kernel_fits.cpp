@@ -11,35 +11,35 @@
 namespace dmx::blocks {
 namespace {
 
-void add_basis(const Basis& basis, Record& question) {
-  const Record terms = terms_record("", basis.space, basis.selection(), {}, {});
+void add_basis(const Landmarks& landmarks, Record& question) {
+  const Record terms = terms_record("", landmarks.space, landmarks.selection(), {}, {});
   question.arrays.insert(terms.arrays.begin(), terms.arrays.end());
 }
 
 // A triangle goes as its rows, end to end.
-void add_root(const Basis& basis, Record& question) {
+void add_root(const Landmarks& landmarks, Record& question) {
   std::vector<double> root;
-  for (Index i = 0; i < basis.size(); ++i) {
-    root.insert(root.end(), basis.root.row(i), basis.root.row(i) + i + 1);
+  for (Index i = 0; i < landmarks.size(); ++i) {
+    root.insert(root.end(), landmarks.whitening.row(i), landmarks.whitening.row(i) + i + 1);
   }
   question.set("root", Array::of(std::move(root)));
 }
 
-Basis basis_in(const Respondent& block) {
+Landmarks basis_in(const Respondent& block) {
   const Record& question = block.question;
   const ConstView<double> rows = question.matrix<double>("basis");
   require(rows.cols == block.X.cols(), "the blocks have changed since the fit began");
-  Basis basis{stored_space(question, Kernel::decode(question.matrix<double>("kernel"))),
-              rows,
-              sequence(rows.rows),
-              {}};
-  if (!question.has("root")) return basis;
+  Landmarks landmarks{stored_space(question, Kernel::decode(question.matrix<double>("kernel"))),
+                      rows,
+                      sequence(rows.rows),
+                      {}};
+  if (!question.has("root")) return landmarks;
   question.require_shape<double>("root", rows.rows * (rows.rows + 1) / 2, 1);
-  basis.root = Matrix<double>(rows.rows, rows.rows, 0.0);
+  landmarks.whitening = Matrix<double>(rows.rows, rows.rows, 0.0);
   const double* root = question.vector<double>("root").data();
   for (Index i = 0; i < rows.rows; ++i)
-    std::copy_n(root + i * (i + 1) / 2, i + 1, basis.root.row(i));
-  return basis;
+    std::copy_n(root + i * (i + 1) / 2, i + 1, landmarks.whitening.row(i));
+  return landmarks;
 }
 
 void add_classes(const Survey& survey, Record& question) {
@@ -67,11 +67,11 @@ class Chooser {
  public:
   Chooser(const Ask& ask, Survey& survey, const Job& job) : ask_(ask), survey_(survey), job_(job) {}
 
-  Basis choose(const Kernel& kernel, SpaceOptions options, Index rank, std::uint64_t seed,
-               Index outputs) {
-    require_rank_memory(std::min(rank, survey_.rows), {0, survey_.cols(), outputs}, job_);
+  Landmarks choose(const Kernel& kernel, SpaceOptions options, Index rank, std::uint64_t seed,
+                   Index outputs) {
+    require_nystroem_memory(std::min(rank, survey_.rows), {0, survey_.cols(), outputs}, job_);
     if (needs_absolute_deviations(kernel)) measure_deviations();
-    const auto draw = [&](Index count, const Basis* known) -> std::optional<Training> {
+    const auto draw = [&](Index count, const Landmarks* known) -> std::optional<Training> {
       Record question = survey_.drawing("draw", count, seed);
       if (known != nullptr) {
         add_basis(*known, question);
@@ -87,12 +87,12 @@ class Chooser {
       return Training{rows_, subset,
                       choose_space(rows_, subset, kernel, options, job_, &survey_.moments)};
     };
-    return choose_basis(draw, rank, survey_.rows, seed, job_);
+    return choose_landmarks(draw, rank, survey_.rows, seed, job_);
   }
 
-  /// In the order of the table, as `sort_terms` gives them.
-  std::vector<Index> sorted(const Basis& basis, Matrix<double>& coefficients) const {
-    return sort_terms(basis, coefficients, [&](Index row) { return positions_[row]; });
+  /// In the order of the table, as `sort_landmarks` gives them.
+  std::vector<Index> sorted(const Landmarks& landmarks, Matrix<double>& coefficients) const {
+    return sort_landmarks(landmarks, coefficients, [&](Index row) { return positions_[row]; });
   }
 
   Record with_support(Record record, RowList terms) const {
@@ -108,7 +108,7 @@ class Chooser {
     survey_.moments.absolute_deviation = values_in(ask_(question), "sum_deviations");
   }
 
-  Training beside(const Basis& known, const Drawn& drawn) {
+  Training beside(const Landmarks& known, const Drawn& drawn) {
     rows_ = stacked(pick_rows(rows_, known.rows), drawn.rows);
     positions_ = pick(positions_, known.rows);
     positions_.insert(positions_.end(), drawn.positions.begin(), drawn.positions.end());
@@ -130,11 +130,11 @@ Index checked_rank(std::optional<Index> rank, const Kernel& kernel) {
   return *rank;
 }
 
-FeatureSums ask_sums(const Ask& ask, const Basis& basis, Record question, const Job& job) {
-  add_basis(basis, question);
-  add_root(basis, question);
+FeatureSums ask_sums(const Ask& ask, const Landmarks& landmarks, Record question, const Job& job) {
+  add_basis(landmarks, question);
+  add_root(landmarks, question);
   const Record answer = ask(question);
-  const Index m = basis.size();
+  const Index m = landmarks.size();
   answer.require_shape<double>("sum_products", m * (m + 1) / 2, 1);
   FeatureSums sums{Symmetric<double>::zeros(m, job),
                    Matrix<double>(answer.matrix<double>("sum_cross")),
@@ -167,7 +167,7 @@ Record answer_draw(const Respondent& block) {
   Record answer = empty_answer();
   add_draw(block, subset,
            block.question.has("basis")
-               ? weights_outside(basis_in(block), block.X, subset, block.job)
+               ? weights_outside_span(basis_in(block), block.X, subset, block.job)
                : subset.weights,
            answer);
   return answer;
@@ -175,7 +175,7 @@ Record answer_draw(const Respondent& block) {
 
 Record answer_features(const Respondent& block) {
   const WeightedSubset subset = block.subset();
-  const Basis basis = basis_in(block);
+  const Landmarks landmarks = basis_in(block);
   const Record& question = block.question;
   std::optional<FisherAnalysis> analysis;
   if (question.has("classes")) {
@@ -184,12 +184,13 @@ Record answer_features(const Respondent& block) {
     question.require_shape<double>("shift", block.y.cols, 1);
   }
   FeatureSums sums = FeatureSums::of(
-      basis, block.X, subset,
+      landmarks, block.X, subset,
       analysis ? analysis->targets() : Targets::of(block.y, subset, values_in(question, "shift")),
       block.job);
   std::vector<double> products;
-  for (Index i = 0; i < basis.size(); ++i) {
-    products.insert(products.end(), &sums.products(i, i), &sums.products(i, i) + basis.size() - i);
+  for (Index i = 0; i < landmarks.size(); ++i) {
+    products.insert(products.end(), &sums.products(i, i),
+                    &sums.products(i, i) + landmarks.size() - i);
   }
   Record answer = empty_answer();
   answer.set("sum_products", Array::of(std::move(products)));
@@ -206,15 +207,14 @@ Record answer_left_out(const Respondent& block) {
                         values_in(question, "shift"), question.scalar<double>("least_leverage")};
   const auto projection =
       analysis.find_projection(Matrix<double>(question.matrix<double>("misfit")));
-  const LeftOutProjections left_out(analysis, block.X, basis_in(block), readout, projection,
-                                    block.job);
+  const LooProjections loo(analysis, block.X, basis_in(block), readout, projection, block.job);
   Record answer = empty_answer();
   if (question.has("score_weights")) {
     const FisherAnalysis::Scoring scoring{Matrix<double>(question.matrix<double>("score_weights")),
                                           values_in(question, "score_offsets")};
-    answer.set("sum_hits", Array::of(left_out.hits(scoring, block.job)));
+    answer.set("sum_hits", Array::of(loo.hits(scoring, block.job)));
   } else {
-    answer.set("sum_spread", Array::of(left_out.spread(projection, block.job)));
+    answer.set("sum_spread", Array::of(loo.covariance(projection, block.job)));
   }
   return answer;
 }
@@ -229,17 +229,17 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Ask& ask,
   const Index targets = std::ssize(survey.target_means);
   const std::vector<double> alphas = checked_alphas(options.alpha, options.target_alphas, targets);
   Chooser chooser(ask, survey, job);
-  const Basis basis = chooser.choose(options.kernel, {options.standardize, options.fit_intercept},
-                                     rank, options.seed, targets);
+  const Landmarks landmarks = chooser.choose(
+      options.kernel, {options.standardize, options.fit_intercept}, rank, options.seed, targets);
   const auto shift = options.fit_intercept ? survey.target_means : std::vector<double>(targets);
   Record question{.kind = "features"};
   question.set("shift", Array::of(shift));
-  RidgeSolution solution =
-      ReducedSystem(basis, ask_sums(ask, basis, question, job), shift, {options.fit_intercept}, job)
-          .solve(alphas, job);
-  const std::vector<Index> terms = chooser.sorted(basis, solution.coefficients);
+  RidgeSolution solution = NystroemSystem(landmarks, ask_sums(ask, landmarks, question, job), shift,
+                                          {options.fit_intercept}, job)
+                               .solve(alphas, job);
+  const std::vector<Index> terms = chooser.sorted(landmarks, solution.coefficients);
   const Record record =
-      expansion_record(KernelRegressor::kind, basis.space, {basis.X, terms},
+      expansion_record(KernelRegressor::kind, landmarks.space, {landmarks.X, terms},
                        std::move(solution.coefficients), std::move(solution.offsets), job);
   return {KernelRegressor(chooser.with_support(record, terms)),
           {solution.error, solution.singular}};
@@ -256,30 +256,30 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Ask& ask,
   const FisherAnalysis analysis(none, survey.classes, survey.rows, options.rule);
   const Index classes = survey.classes.size();
   Chooser chooser(ask, survey, job);
-  const Basis basis =
+  const Landmarks landmarks =
       chooser.choose(options.kernel, {options.standardize, options.penalty == Penalty::rkhs}, rank,
                      options.seed, classes);
   Record question{.kind = "features"};
   add_classes(survey, question);
-  ReducedFit fit = ReducedSystem(basis, ask_sums(ask, basis, question, job),
-                                 std::vector<double>(classes), form_of(options.penalty), job)
-                       .solve_for_left_out(options.alpha, job);
+  NystroemFit fit = NystroemSystem(landmarks, ask_sums(ask, landmarks, question, job),
+                                   std::vector<double>(classes), form_of(options.penalty), job)
+                        .solve_with_loo(options.alpha, job);
 
   question.kind = "left_out";
-  add_basis(basis, question);
+  add_basis(landmarks, question);
   question.set("map", Array::of(std::move(fit.readout.map)));
   question.set("shift", Array::of(fit.readout.shift));
-  question.set("least_leverage", Array::scalar(fit.readout.least_leverage));
-  question.set("misfit", Array::of(misfit_of(fit)));
-  auto projection = analysis.find_projection(misfit_of(fit));
-  auto scoring = analysis.normal_scoring(
+  question.set("least_leverage", Array::scalar(fit.readout.intercept_leverage));
+  question.set("misfit", Array::of(residual_products_of(fit)));
+  auto projection = analysis.find_projection(residual_products_of(fit));
+  auto scoring = analysis.gaussian_scoring(
       projection, Matrix<double>(ask(question).matrix<double>("sum_spread")), job);
   question.set("score_weights", Array::of(scoring.weights));
   question.set("score_offsets", Array::of(scoring.offsets));
   const Matrix<double> hits(ask(question).matrix<double>("sum_hits"));
 
-  const std::vector<Index> terms = chooser.sorted(basis, fit.solution.coefficients);
-  auto [model, summary] = analysis.assemble(basis.space, {basis.X, terms}, fit.solution,
+  const std::vector<Index> terms = chooser.sorted(landmarks, fit.solution.coefficients);
+  auto [model, summary] = analysis.assemble(landmarks.space, {landmarks.X, terms}, fit.solution,
                                             std::move(projection), std::move(scoring), hits, job);
   return {KernelClassifier(chooser.with_support(model.record(), terms)), std::move(summary)};
 }

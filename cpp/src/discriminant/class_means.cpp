@@ -11,13 +11,16 @@
 namespace dmx {
 namespace {
 
+// Estimated memory for each class and column: eight doubles of moments and coefficients.
+constexpr double bytes_per_mean = 64;
+
 Classes classes_of(Labels y, const WeightedRows& rows, const Job& job) {
   WeightedSubset subset{rows.picked.empty() ? sequence(rows.count()) : rows.picked, rows.weights};
   subset.weights.resize(rows.count(), 1);
   Classes classes = Classes::of(y, rows.table.rows(), subset);
-  job.require_memory(64 * static_cast<double>(classes.size()) * static_cast<double>(rows.cols()),
-                     message("holding the means of ", classes.size(), " classes"),
-                     "take fewer columns");
+  job.require_memory(
+      bytes_per_mean * static_cast<double>(classes.size()) * static_cast<double>(rows.cols()),
+      message("holding the means of ", classes.size(), " classes"), "take fewer columns");
   return classes;
 }
 
@@ -116,7 +119,7 @@ double ClassMeans::total_weight() const {
   return std::accumulate(moments.weights.begin(), moments.weights.end(), 0.0);
 }
 
-double ClassMeans::deviation(Index j) const {
+double ClassMeans::standard_deviation(Index j) const {
   double squares = 0;
   for (Index c = 0; c < count(); ++c)
     squares += moments.squares(c, j) + moments.weights[c] * offsets(c, j) * offsets(c, j);
@@ -134,35 +137,36 @@ void ClassMeans::rescale(std::span<const double> factors) {
   }
 }
 
-Matrix<double> ClassMeans::in_users_units(Matrix<double> planes) const {
-  for (Index k = 0; k < planes.rows(); ++k) {
+Matrix<double> ClassMeans::in_users_units(Matrix<double> coefficients) const {
+  for (Index k = 0; k < coefficients.rows(); ++k) {
     for (Index j = 0; j < cols(); ++j) {
-      planes(k, j) = planes(k, j) * moments.centred.factors[j] * moments.centred.scales[j];
-      require(std::isfinite(planes(k, j)), "the coefficient of column ", j,
+      coefficients(k, j) =
+          coefficients(k, j) * moments.centred.factors[j] * moments.centred.scales[j];
+      require(std::isfinite(coefficients(k, j)), "the coefficient of column ", j,
               " overflows double precision: rescale it");
     }
   }
-  return planes;
+  return coefficients;
 }
 
-Record ClassMeans::record(Matrix<double> planes, std::vector<double> levels) const {
+Record ClassMeans::record(Matrix<double> coefficients, std::vector<double> biases) const {
   const CentredRows& centred = moments.centred;
-  planes = in_users_units(std::move(planes));
+  coefficients = in_users_units(std::move(coefficients));
   std::vector<double> origin(cols());
   Matrix<double> means(count(), cols());
-  std::vector<double> intercepts = levels;
+  std::vector<double> intercepts = biases;
   for (Index j = 0; j < cols(); ++j) {
     origin[j] = centre[j] / centred.scales[j];
     for (Index c = 0; c < count(); ++c) means(c, j) = centred.centres(c, j) / centred.scales[j];
-    for (Index k = 0; k < planes.rows(); ++k) intercepts[k] -= planes(k, j) * origin[j];
+    for (Index k = 0; k < coefficients.rows(); ++k) intercepts[k] -= coefficients(k, j) * origin[j];
   }
   Record record{.kind = std::string(LinearClassifier::kind)};
   record.set("n_features", Array::scalar(cols()));
   record.set("classes", Array::of(classes.labels));
   record.set("means", Array::of(std::move(means)));
   record.set("centre", Array::of(std::move(origin)));
-  record.set("coefficients", Array::of(std::move(planes)));
-  record.set("offsets", Array::of(std::move(levels)));
+  record.set("coefficients", Array::of(std::move(coefficients)));
+  record.set("offsets", Array::of(std::move(biases)));
   record.set("intercepts", Array::of(std::move(intercepts)));
   return record;
 }

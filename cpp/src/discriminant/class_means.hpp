@@ -32,17 +32,17 @@ struct ClassMeans {
   double total_weight() const;
   /// The standard deviation of a column over all classes, in the moments' units. It is 0 if only
   /// rounding varies.
-  double deviation(Index j) const;
+  double standard_deviation(Index j) const;
 
   /// Takes each column about the centre times a factor from here on: in `offsets`, the moments'
   /// squares and their centred rows.
   void rescale(std::span<const double> factors);
 
   /// From rows of coefficients for the rescaled columns to those for the user's.
-  Matrix<double> in_users_units(Matrix<double> planes) const;
+  Matrix<double> in_users_units(Matrix<double> coefficients) const;
 
-  /// Of a classifier whose scores are `planes` times the rescaled columns, plus `levels`.
-  Record record(Matrix<double> planes, std::vector<double> levels) const;
+  /// Of a classifier whose scores are `coefficients` times the rescaled columns, plus `biases`.
+  Record record(Matrix<double> coefficients, std::vector<double> biases) const;
 
  private:
   void find_centre();

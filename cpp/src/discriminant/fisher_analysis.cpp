@@ -39,16 +39,17 @@ Targets FisherAnalysis::targets(bool scaled) const {
 
 // Y' W (Y - F) has the same eigenvectors, and keeps its digits when the fit is close. The constant
 // is one of them, with eigenvalue 0; adding 2 along it moves it behind all others.
-auto FisherAnalysis::find_projection(Matrix<double> misfit) const -> Projection {
+auto FisherAnalysis::find_projection(Matrix<double> residual_products) const -> Projection {
   const Index count = classes_.size();
   const std::vector<double>& weights = classes_.weights;
   for (Index a = 0; a < count; ++a) {
     for (Index b = 0; b <= a; ++b) {
       const double constant = std::sqrt(weights[a] / total_weight_ * weights[b] / total_weight_);
-      misfit(a, b) = (misfit(a, b) + misfit(b, a)) / 2 + 2 * constant;
+      residual_products(a, b) =
+          (residual_products(a, b) + residual_products(b, a)) / 2 + 2 * constant;
     }
   }
-  const Eigensystem system = symmetric_eigensystem(misfit);
+  const Eigensystem system = symmetric_eigensystem(residual_products);
 
   Projection projection{Matrix<double>(count, count - 1), Matrix<double>(count, count - 1), {}};
   for (Index k = 0; k < count - 1; ++k) {
@@ -68,46 +69,47 @@ auto FisherAnalysis::find_projection(Matrix<double> misfit) const -> Projection 
   return projection;
 }
 
-// A fit without a row is centred on the other rows, whose mean target leans away from that row's.
-Matrix<double> FisherAnalysis::project_left_out(const Matrix<double>& loo_residuals, Index first,
-                                                const Projection& projection,
-                                                const Job& job) const {
+// A leave-one-out fit is centred on the other rows, whose mean target leans away from that row's.
+Matrix<double> FisherAnalysis::project_loo(const Matrix<double>& loo_residuals, Index first,
+                                           const Projection& projection, const Job& job) const {
   Matrix<double> fitted = targets().rows({first, loo_residuals.rows()});
   for (Index i = 0; i < fitted.rows(); ++i) {
     const double others = total_weight_ - subset_.weights[first + i];
     scale(fitted.row(i), total_weight_ / others, fitted.cols());
     add_scaled(fitted.row(i), -1.0, loo_residuals.row(i), fitted.cols());
     require(std::isfinite(dot(fitted.row(i), fitted.row(i), fitted.cols())), "row ",
-            subset_.rows[first + i], " outweighs all others so far that it cannot be left out");
+            subset_.rows[first + i],
+            " outweighs all others so far that it has no leave-one-out fit");
   }
   return product(fitted, projection.directions, job);
 }
 
-Matrix<double> FisherAnalysis::spread(Matrix<double> left_out, Index first,
-                                      const Projection& projection, const Job& job) const {
-  const Index size = left_out.cols();
-  for (Index i = 0; i < left_out.rows(); ++i) {
-    add_scaled(left_out.row(i), -1.0, projection.class_means.row(classes_.of_row[first + i]), size);
-    scale(left_out.row(i), std::sqrt(subset_.weights[first + i] / total_weight_), size);
+Matrix<double> FisherAnalysis::covariance(Matrix<double> loo, Index first,
+                                          const Projection& projection, const Job& job) const {
+  const Index size = loo.cols();
+  for (Index i = 0; i < loo.rows(); ++i) {
+    add_scaled(loo.row(i), -1.0, projection.class_means.row(classes_.of_row[first + i]), size);
+    scale(loo.row(i), std::sqrt(subset_.weights[first + i] / total_weight_), size);
   }
-  return product(left_out.view().transposed(), left_out, job);
+  return product(loo.view().transposed(), loo, job);
 }
 
-// The log density of each class, up to what all share, plus its log prior.
-auto FisherAnalysis::normal_scoring(const Projection& projection, Matrix<double> spread,
-                                    const Job& job) const -> Scoring {
+// The Gaussian log density of each class, up to what all share, plus its log prior.
+auto FisherAnalysis::gaussian_scoring(const Projection& projection, Matrix<double> covariance,
+                                      const Job& job) const -> Scoring {
   const Matrix<double>& class_means = projection.class_means;
-  const Index size = spread.rows();
-  // Few rows a class cannot show the correlations, and classes far apart may show no spread at all.
-  const double trust = 1 - static_cast<double>(size) / static_cast<double>(rows_);
+  const Index size = covariance.rows();
+  // Shrinkage toward the diagonal, since few rows a class cannot show the correlations. Classes far
+  // apart may show no variance at all.
+  const double kept = 1 - static_cast<double>(size) / static_cast<double>(rows_);
   for (Index k = 0; k < size; ++k) {
-    const double variance = spread(k, k);
-    scale(spread.row(k), trust, size);
+    const double variance = covariance(k, k);
+    scale(covariance.row(k), kept, size);
     double farthest = 0;
     for (Index c = 0; c <= size; ++c) farthest = std::max(farthest, std::abs(class_means(c, k)));
-    spread(k, k) = farthest > 0 ? variance + 1e-12 * farthest * farthest : 1;
+    covariance(k, k) = farthest > 0 ? variance + 1e-12 * farthest * farthest : 1;
   }
-  const auto factors = Ldlt<double>::factor(Symmetric<double>::upper_of(spread), job);
+  const auto factors = Ldlt<double>::factor(Symmetric<double>::upper_of(covariance), job);
   require(factors.has_value(),
           "the projections overflow double precision: rescale the columns or the weights");
   Scoring scoring{Matrix<double>(class_means.view().transposed()), {}};
@@ -122,50 +124,50 @@ auto FisherAnalysis::normal_scoring(const Projection& projection, Matrix<double>
           {scoring.offsets[1] - scoring.offsets[0]}};
 }
 
-Matrix<double> FisherAnalysis::hits(const Matrix<double>& left_out, Index first,
-                                    const Scoring& scoring, const Job& job) const {
-  const std::vector<int> guesses =
-      best_labels(affine_scores(left_out, scoring.weights, scoring.offsets, job), classes_.labels);
+Matrix<double> FisherAnalysis::hits(const Matrix<double>& loo, Index first, const Scoring& scoring,
+                                    const Job& job) const {
+  const std::vector<int> predicted =
+      best_labels(affine_scores(loo, scoring.weights, scoring.offsets, job), classes_.labels);
   Matrix<double> tally(classes_.size(), 2, 0.0);
-  for (Index i = 0; i < left_out.rows(); ++i) {
+  for (Index i = 0; i < loo.rows(); ++i) {
     const int c = classes_.of_row[first + i];
-    tally(c, guesses[i] == classes_.labels[c] ? 0 : 1) += subset_.weights[first + i];
+    tally(c, predicted[i] == classes_.labels[c] ? 0 : 1) += subset_.weights[first + i];
   }
   return tally;
 }
 
 Fit<KernelClassifier, FisherSummary> FisherAnalysis::finish(const KernelSpace& space,
-                                                            const Selection& basis,
+                                                            const Selection& terms,
                                                             const RidgeSolution& regression,
                                                             const Job& job) const {
-  Matrix<double> misfit(classes_.size(), classes_.size(), 0.0);
+  Matrix<double> residual_products(classes_.size(), classes_.size(), 0.0);
   for (Index i = 0; i < subset_.size(); ++i) {
     const int c = classes_.of_row[i];
-    add_scaled(misfit.row(c), subset_.weights[i] / std::sqrt(classes_.weights[c]),
+    add_scaled(residual_products.row(c), subset_.weights[i] / std::sqrt(classes_.weights[c]),
                regression.residuals.row(i), classes_.size());
   }
-  Projection projection = find_projection(std::move(misfit));
-  const Matrix<double> left_out = project_left_out(regression.loo_residuals, 0, projection, job);
-  Scoring scoring = normal_scoring(projection, spread(left_out, 0, projection, job), job);
-  const Matrix<double> tally = hits(left_out, 0, scoring, job);
-  return assemble(space, basis, regression, std::move(projection), std::move(scoring), tally, job);
+  Projection projection = find_projection(std::move(residual_products));
+  const Matrix<double> loo = project_loo(regression.loo_residuals, 0, projection, job);
+  Scoring scoring = gaussian_scoring(projection, covariance(loo, 0, projection, job), job);
+  const Matrix<double> tally = hits(loo, 0, scoring, job);
+  return assemble(space, terms, regression, std::move(projection), std::move(scoring), tally, job);
 }
 
 Fit<KernelClassifier, FisherSummary> FisherAnalysis::assemble(
-    const KernelSpace& space, const Selection& basis, const RidgeSolution& regression,
+    const KernelSpace& space, const Selection& terms, const RidgeSolution& regression,
     Projection projection, Scoring scoring, const Matrix<double>& hits, const Job& job) const {
   // Each class stands in as two rows: one that is hit, and one that is missed.
   std::vector<int> labels(hits.size());
-  std::vector<int> guesses(hits.size());
+  std::vector<int> predicted(hits.size());
   for (Index k = 0; k < hits.size(); ++k) {
     labels[k] = classes_.labels[k / 2];
-    guesses[k] = classes_.labels[(k / 2 + k % 2) % classes_.size()];
+    predicted[k] = classes_.labels[(k / 2 + k % 2) % classes_.size()];
   }
   const Weights weights(hits.data(), hits.size());
 
   const Matrix<double> offsets =
       product(column_view(regression.offsets).transposed(), projection.directions, job);
-  Record record = expansion_record(KernelClassifier::kind, space, basis,
+  Record record = expansion_record(KernelClassifier::kind, space, terms,
                                    product(regression.coefficients, projection.directions, job),
                                    {offsets.data(), offsets.data() + offsets.size()}, job);
   set_classes(record, classes_.labels, KernelClassifier::Rule::gaussian);
@@ -175,7 +177,7 @@ Fit<KernelClassifier, FisherSummary> FisherAnalysis::assemble(
   record.set("n_components", Array::scalar(components_));
   return {KernelClassifier(std::move(record)),
           {regression.alpha, priors_, std::move(projection.separations),
-           hit_rates(labels, guesses, {.sample_weight = weights})}};
+           hit_rates(labels, predicted, {.sample_weight = weights})}};
 }
 
 }  // namespace dmx

@@ -1,5 +1,6 @@
-// From a ridge regression on the class indicators to Fisher's discriminant (optimal scoring:
-// Hastie, Buja and Tibshirani, 1995).
+// Fisher's discriminant by optimal scoring (Hastie, Buja and Tibshirani, 1995): from a ridge
+// regression on the class indicators to the directions that maximise the between-class scatter over
+// the penalised within-class scatter.
 //
 // Let Y(i, c) = 1 / sqrt(weight of class c) for the class c of row i, and let F be its fit. The
 // eigenvectors t of Y' W F give the projections F t, and an eigenvalue is the share of its
@@ -38,22 +39,23 @@ class FisherAnalysis {
   Targets targets(bool scaled = true) const;
 
   /// From a regression on `targets()`, with its intercept and its leave-one-out residuals.
-  Fit<KernelClassifier, FisherSummary> finish(const KernelSpace& space, const Selection& basis,
+  Fit<KernelClassifier, FisherSummary> finish(const KernelSpace& space, const Selection& terms,
                                               const RidgeSolution& regression,
                                               const Job& job) const;
 
-  /// The steps of that, in order. `misfit` is Y' W (Y - F). What `spread` and `hits` give for some
-  /// rows of the subset, from `first` on, adds up.
-  Projection find_projection(Matrix<double> misfit) const;
-  Matrix<double> project_left_out(const Matrix<double>& loo_residuals, Index first,
-                                  const Projection& projection, const Job& job) const;
-  Matrix<double> spread(Matrix<double> left_out, Index first, const Projection& projection,
-                        const Job& job) const;
-  Scoring normal_scoring(const Projection& projection, Matrix<double> spread, const Job& job) const;
+  /// The steps of that, in order. `residual_products` is Y' W (Y - F). `covariance` is within the
+  /// classes. What it and `hits` give for some rows of the subset, from `first` on, adds up.
+  Projection find_projection(Matrix<double> residual_products) const;
+  Matrix<double> project_loo(const Matrix<double>& loo_residuals, Index first,
+                             const Projection& projection, const Job& job) const;
+  Matrix<double> covariance(Matrix<double> loo, Index first, const Projection& projection,
+                            const Job& job) const;
+  Scoring gaussian_scoring(const Projection& projection, Matrix<double> covariance,
+                           const Job& job) const;
   /// A row for each class: the weight of its hits, and of its misses.
-  Matrix<double> hits(const Matrix<double>& left_out, Index first, const Scoring& scoring,
+  Matrix<double> hits(const Matrix<double>& loo, Index first, const Scoring& scoring,
                       const Job& job) const;
-  Fit<KernelClassifier, FisherSummary> assemble(const KernelSpace& space, const Selection& basis,
+  Fit<KernelClassifier, FisherSummary> assemble(const KernelSpace& space, const Selection& terms,
                                                 const RidgeSolution& regression,
                                                 Projection projection, Scoring scoring,
                                                 const Matrix<double>& hits, const Job& job) const;

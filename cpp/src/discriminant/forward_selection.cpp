@@ -8,8 +8,8 @@
 namespace dmx {
 namespace {
 
-// What the chosen terms leave of each other term: its diagonal entry and its right-hand side.
-struct Remainder {
+// The Schur complement of the chosen terms: each other term's diagonal entry and right-hand side.
+struct SchurComplement {
   std::vector<double> diagonal;
   Matrix<double> b;
 
@@ -34,9 +34,9 @@ ChosenTerms select_terms(const Symmetric<double>& g, Matrix<double> b, Index cou
                          const Job& job) {
   const Index size = g.size();
   const Index outputs = b.cols();
-  Stage stage(job, "choosing terms", static_cast<double>(count));
-  Remainder left{std::vector<double>(size), std::move(b)};
-  for (Index j = 0; j < size; ++j) left.diagonal[j] = g(j, j);
+  Stage stage(job, "selecting terms", static_cast<double>(count));
+  SchurComplement rest{std::vector<double>(size), std::move(b)};
+  for (Index j = 0; j < size; ++j) rest.diagonal[j] = g(j, j);
 
   std::vector<Index> terms;
   std::vector<double> pivots;
@@ -44,20 +44,20 @@ ChosenTerms select_terms(const Symmetric<double>& g, Matrix<double> b, Index cou
   Matrix<double> solved(count, outputs);
   for (Index k = 0; k < count; ++k) {
     job.checkpoint();
-    const Index term = left.best_term(g);
+    const Index term = rest.best_term(g);
     if (term < 0) break;
-    const double pivot = left.diagonal[term];
+    const double pivot = rest.diagonal[term];
     double* row = rows.row(k);
     for (Index j = 0; j < size; ++j) row[j] = j < term ? g(j, term) : g(term, j);
     for (Index p = 0; p < k; ++p) add_scaled(row, -pivots[p] * rows(p, term), rows.row(p), size);
     scale(row, 1 / pivot, size);
 
-    std::copy_n(left.b.row(term), outputs, solved.row(k));
+    std::copy_n(rest.b.row(term), outputs, solved.row(k));
     for (Index j = 0; j < size; ++j) {
-      left.diagonal[j] -= pivot * row[j] * row[j];
-      add_scaled(left.b.row(j), -row[j], solved.row(k), outputs);
+      rest.diagonal[j] -= pivot * row[j] * row[j];
+      add_scaled(rest.b.row(j), -row[j], solved.row(k), outputs);
     }
-    left.diagonal[term] = 0;
+    rest.diagonal[term] = 0;
     scale(solved.row(k), 1 / pivot, outputs);
     terms.push_back(term);
     pivots.push_back(pivot);

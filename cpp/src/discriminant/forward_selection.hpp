@@ -1,4 +1,5 @@
-// Greedy least squares on a few of many terms, from their normal equations G a = B.
+// Forward selection by orthogonal least squares (after Chen, Cowan and Grant, 1991): greedy least
+// squares on a few of many terms, from their normal equations G a = B.
 #pragma once
 
 #include <vector>

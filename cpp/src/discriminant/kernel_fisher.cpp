@@ -1,3 +1,7 @@
+// The kernel Fisher discriminant (Mika et al., 1999), for any number of classes: maximise
+// a' B a / a' (W + alpha R) a, with B and W the between-class and within-class scatter of the
+// kernel's columns, and R either K or I. It is solved as a kernel ridge regression: see
+// fisher_analysis.hpp.
 #include <utility>
 
 #include "base/checks.hpp"
@@ -8,7 +12,7 @@
 namespace dmx {
 namespace {
 
-Fit<KernelClassifier, FisherSummary> fit_dense(const Training& training,
+Fit<KernelClassifier, FisherSummary> fit_exact(const Training& training,
                                                const FisherAnalysis& analysis, double alpha,
                                                Penalty penalty, const Job& job) {
   require_ridge_memory(training, analysis.classes().size(), job);
@@ -31,10 +35,10 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
   const SpaceOptions preparation{options.standardize, options.penalty == Penalty::rkhs};
   const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
   if (options.rank) {
-    return fit_reduced_fisher(training, analysis, options.alpha, options.penalty, *options.rank,
-                              options.seed, job);
+    return fit_nystroem_fisher(training, analysis, options.alpha, options.penalty, *options.rank,
+                               options.seed, job);
   }
-  return fit_dense(training, analysis, options.alpha, options.penalty, job);
+  return fit_exact(training, analysis, options.alpha, options.penalty, job);
 }
 
 Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
@@ -53,11 +57,11 @@ Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
                               form_of(options.penalty),
                               options.standardize,
                               &analysis.classes()};
-  SearchResult found = options.rank ? search_reduced(problem, grid, *options.rank, job)
-                                    : search_ridge(problem, grid, job);
-  auto fit = options.rank ? fit_reduced_fisher(found.best, analysis, found.alpha, options.penalty,
-                                               *options.rank, grid.seed, job)
-                          : fit_dense(found.best, analysis, found.alpha, options.penalty, job);
+  SearchResult found = options.rank ? search_nystroem(problem, grid, *options.rank, job)
+                                    : search_exact(problem, grid, job);
+  auto fit = options.rank ? fit_nystroem_fisher(found.best, analysis, found.alpha, options.penalty,
+                                                *options.rank, grid.seed, job)
+                          : fit_exact(found.best, analysis, found.alpha, options.penalty, job);
   return {std::move(fit.model), {std::move(fit.summary), std::move(found.summary)}};
 }
 

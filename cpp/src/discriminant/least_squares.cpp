@@ -1,3 +1,5 @@
+// The least-squares SVM (LS-SVM; Suykens and Vandewalle, 1999): kernel ridge regression on targets
+// of 1 and -1, one-vs-rest for more than two classes.
 #include <utility>
 
 #include "base/checks.hpp"
@@ -31,10 +33,12 @@ Fit<KernelClassifier, SolveSummary> fit_least_squares_discriminator(
   RidgeSolution solution;
   std::vector<Index> terms = subset.rows;
   if (options.rank) {
-    const Basis basis = choose_basis(training, *options.rank, targets.count(), options.seed, job);
-    solution = solve_reduced(training, basis, targets, std::vector(targets.count(), options.alpha),
-                             options.fit_intercept, job);
-    terms = sort_terms(basis, solution.coefficients);
+    const Landmarks landmarks =
+        choose_landmarks(training, *options.rank, targets.count(), options.seed, job);
+    solution =
+        solve_nystroem(training, landmarks, targets, std::vector(targets.count(), options.alpha),
+                       options.fit_intercept, job);
+    terms = sort_landmarks(landmarks, solution.coefficients);
   } else {
     require_ridge_memory(training, classes.size(), job);
     solution = solve_ridge(training, targets.rows({0, subset.size()}), options.alpha,

@@ -1,3 +1,6 @@
+// Linear discriminant analysis (LDA; Fisher, 1936, and Rao, 1948, for several classes). With S the
+// within-class covariance, class c scores x' S^-1 m(c) - m(c)' S^-1 m(c) / 2 + log prior(c). The
+// projections maximise the between-class variance over the within-class variance.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -12,15 +15,16 @@ namespace dmx {
 namespace {
 
 struct Projections {
-  Matrix<double> directions;  // A row each, with a variance of 1 within the classes.
-  std::vector<double> shares;
+  Matrix<double> directions;      // A row each, with a within-class variance of 1.
+  std::vector<double> explained;  // The explained variance ratios.
 };
 
-// The directions lie in the span of `planes`, which leaves a problem with a row for each class.
-Projections project(const Matrix<double>& offsets, const Matrix<double>& planes,
+// The directions lie in the span of `coefficients`, which leaves a problem with a row for each
+// class.
+Projections project(const Matrix<double>& offsets, const Matrix<double>& coefficients,
                     std::span<const double> priors, Index count, const Job& job) {
   const Index classes = offsets.rows();
-  const Matrix<double> scores = product(offsets, planes.view().transposed(), job);
+  const Matrix<double> scores = product(offsets, coefficients.view().transposed(), job);
   Matrix<double> between(classes, classes);
   double total = 0;
   for (Index a = 0; a < classes; ++a) {
@@ -29,20 +33,20 @@ Projections project(const Matrix<double>& offsets, const Matrix<double>& planes,
     total += between(a, a);
   }
   const Eigensystem system = symmetric_eigensystem(between);
-  Matrix<double> mixes(count, classes, 0.0);
-  std::vector<double> shares(count);
+  Matrix<double> combinations(count, classes, 0.0);
+  std::vector<double> explained(count);
   for (Index k = 0; k < count; ++k) {
     const Index at = classes - 1 - k;
     const double value = system.values[at];
     if (!(value > 1e-14 * system.values.back())) break;
-    shares[k] = value / total;
+    explained[k] = value / total;
     for (Index c = 0; c < classes; ++c)
-      mixes(k, c) = system.vectors(c, at) * std::sqrt(priors[c] / value);
+      combinations(k, c) = system.vectors(c, at) * std::sqrt(priors[c] / value);
     // The sign puts the last class above the first.
-    if (mixes(k, classes - 1) / priors.back() < mixes(k, 0) / priors[0])
-      scale(mixes.row(k), -1.0, classes);
+    if (combinations(k, classes - 1) / priors.back() < combinations(k, 0) / priors[0])
+      scale(combinations.row(k), -1.0, classes);
   }
-  return {product(mixes, planes, job), std::move(shares)};
+  return {product(combinations, coefficients, job), std::move(explained)};
 }
 
 }  // namespace
@@ -75,36 +79,37 @@ Fit<LinearClassifier, LinearFisherSummary> fisher_of(ClassMeans& means,
           ", but must be from 1 to ", most,
           ": fewer than the classes, and no more than the columns");
   std::vector<double> factors(d);
-  for (Index j = 0; j < d; ++j) factors[j] = means.deviation(j) > 0 ? 1 / means.deviation(j) : 0;
+  for (Index j = 0; j < d; ++j)
+    factors[j] = means.standard_deviation(j) > 0 ? 1 / means.standard_deviation(j) : 0;
   means.rescale(factors);
 
   // Scores and projections are about the mean of the classes under the priors.
   const Matrix<double> middle = product(column_view(priors).transposed(), means.offsets, job);
   Matrix<double> offsets = means.offsets;
   for (Index c = 0; c < classes; ++c) add_scaled(offsets.row(c), -1.0, middle.data(), d);
-  WithinClasses within = WithinClasses::of(means, priors, options, job);
+  WithinClassCovariance within = WithinClassCovariance::of(means, priors, options, job);
   const Matrix<double> solved = within.solve(offsets.view().transposed(), job);
-  Matrix<double> planes(solved.view().transposed());
-  Projections projections = project(offsets, planes, priors, components, job);
+  Matrix<double> coefficients(solved.view().transposed());
+  Projections projections = project(offsets, coefficients, priors, components, job);
 
-  std::vector<double> levels(classes);
+  std::vector<double> biases(classes);
   for (Index c = 0; c < classes; ++c) {
-    levels[c] = std::log(priors[c]) - dot(planes.row(c), offsets.row(c), d) / 2 -
-                dot(planes.row(c), middle.data(), d);
+    biases[c] = std::log(priors[c]) - dot(coefficients.row(c), offsets.row(c), d) / 2 -
+                dot(coefficients.row(c), middle.data(), d);
   }
   if (classes == 2) {
-    add_scaled(planes.row(1), -1.0, planes.row(0), d);
-    planes = Matrix<double>(planes.view().middle_rows(1, 1));
-    levels = {levels[1] - levels[0]};
+    add_scaled(coefficients.row(1), -1.0, coefficients.row(0), d);
+    coefficients = Matrix<double>(coefficients.view().middle_rows(1, 1));
+    biases = {biases[1] - biases[0]};
   }
   std::vector<double> shifts(components);
   for (Index k = 0; k < components; ++k)
     shifts[k] = -dot(projections.directions.row(k), middle.data(), d);
-  Record record = means.record(std::move(planes), std::move(levels));
+  Record record = means.record(std::move(coefficients), std::move(biases));
   record.set("scalings", Array::of(means.in_users_units(std::move(projections.directions))));
   record.set("scaling_offsets", Array::of(std::move(shifts)));
   return {LinearClassifier(std::move(record)),
-          {std::move(priors), std::move(projections.shares), std::move(within.shrinkages)}};
+          {std::move(priors), std::move(projections.explained), std::move(within.shrinkages)}};
 }
 
 }  // namespace dmx

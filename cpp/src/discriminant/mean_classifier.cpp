@@ -1,3 +1,6 @@
+// The nearest centroid classifier: a row takes the class whose mean is nearest in Euclidean
+// distance. For two classes, the threshold may move along the line between the means, by the ratio
+// of the classes' standard deviations or variances along it.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -17,7 +20,7 @@ std::vector<double> column_factors(const ClassMeans& means, bool standardize) {
   std::vector<double> factors(means.cols());
   double largest = 0;
   for (Index j = 0; j < means.cols(); ++j) {
-    factors[j] = means.deviation(j);
+    factors[j] = means.standard_deviation(j);
     largest = std::max(largest, factors[j] / scales[j]);
   }
   const double common =
@@ -29,8 +32,8 @@ std::vector<double> column_factors(const ClassMeans& means, bool standardize) {
 }
 
 // How far the threshold lies on the way from the first mean to the second.
-double share_of_way(const ClassMeans& means, const Matrix<double>& line, MeanThreshold threshold,
-                    const Job& job) {
+double threshold_fraction(const ClassMeans& means, const Matrix<double>& line,
+                          MeanThreshold threshold, const Job& job) {
   const double length = std::sqrt(squared_norm(line));
   if (threshold == MeanThreshold::midpoint || length == 0) return 0.5;
   const Matrix<double> along = means.moments.centred.by_rows().times(line.view().transposed(), job);
@@ -38,11 +41,11 @@ double share_of_way(const ClassMeans& means, const Matrix<double>& line, MeanThr
   for (Index i = 0; i < along.rows(); ++i)
     spreads[means.classes.of_row[i]] += std::pow(along(i, 0) / length, 2);
   for (int c = 0; c < 2; ++c) {
-    // Copies of one row show a spread of rounding alone.
+    // Copies of one row show a variance of rounding alone.
     spreads[c] = std::max(spreads[c] / means.moments.weights[c], std::pow(1e-12 * length, 2));
     if (threshold == MeanThreshold::std_ratio) spreads[c] = std::sqrt(spreads[c]);
   }
-  // A class with no spread must not lie on the threshold itself.
+  // A class with no variance must not lie on the threshold itself.
   return spreads[0] == spreads[1]
              ? 0.5
              : std::clamp(spreads[0] / (spreads[0] + spreads[1]), 1e-9, 1 - 1e-9);
@@ -66,16 +69,16 @@ LinearClassifier mean_classifier_of(ClassMeans& means, const MeanClassifierOptio
   const Matrix<double>& offsets = means.offsets;
   const Index d = means.cols();
   if (means.count() > 2) {
-    std::vector<double> levels(means.count());
+    std::vector<double> biases(means.count());
     for (Index c = 0; c < means.count(); ++c)
-      levels[c] = -dot(offsets.row(c), offsets.row(c), d) / 2;
-    return LinearClassifier(means.record(offsets, std::move(levels)));
+      biases[c] = -dot(offsets.row(c), offsets.row(c), d) / 2;
+    return LinearClassifier(means.record(offsets, std::move(biases)));
   }
   Matrix<double> line(offsets.view().middle_rows(1, 1));
   add_scaled(line.data(), -1.0, offsets.row(0), d);
-  const double level = dot(line.data(), offsets.row(0), d) +
-                       share_of_way(means, line, options.threshold, job) * squared_norm(line);
-  return LinearClassifier(means.record(std::move(line), {-level}));
+  const double bias = dot(line.data(), offsets.row(0), d) +
+                      threshold_fraction(means, line, options.threshold, job) * squared_norm(line);
+  return LinearClassifier(means.record(std::move(line), {-bias}));
 }
 
 }  // namespace dmx

@@ -1,4 +1,5 @@
-// Kernel Fisher analysis on the features of a basis.
+// The kernel Fisher discriminant (Mika et al., 1999) under the Nystroem approximation: optimal
+// scoring on the Nystroem features, in time that is linear in the rows.
 #pragma once
 
 #include <vector>
@@ -13,16 +14,16 @@ inline KernelForm form_of(Penalty penalty) {
 }
 
 /// Y' W (Y - F), from a fit to the analysis's targets.
-Matrix<double> misfit_of(const ReducedFit& fit);
+Matrix<double> residual_products_of(const NystroemFit& fit);
 
 /// The leave-one-out projections of the analysis's subset, in parts.
-class LeftOutProjections {
+class LooProjections {
  public:
-  LeftOutProjections(const FisherAnalysis& analysis, const Table& X, const Basis& basis,
-                     const Readout& readout, const FisherAnalysis::Projection& projection,
-                     const Job& job);
+  LooProjections(const FisherAnalysis& analysis, const Table& X, const Landmarks& landmarks,
+                 const Readout& readout, const FisherAnalysis::Projection& projection,
+                 const Job& job);
 
-  Matrix<double> spread(const FisherAnalysis::Projection& projection, const Job& job) const;
+  Matrix<double> covariance(const FisherAnalysis::Projection& projection, const Job& job) const;
   Matrix<double> hits(const FisherAnalysis::Scoring& scoring, const Job& job) const;
 
  private:
@@ -31,9 +32,9 @@ class LeftOutProjections {
   std::vector<Matrix<double>> parts_;
 };
 
-Fit<KernelClassifier, FisherSummary> fit_reduced_fisher(const Training& training,
-                                                        const FisherAnalysis& analysis,
-                                                        double alpha, Penalty penalty, Index rank,
-                                                        std::uint64_t seed, const Job& job);
+Fit<KernelClassifier, FisherSummary> fit_nystroem_fisher(const Training& training,
+                                                         const FisherAnalysis& analysis,
+                                                         double alpha, Penalty penalty, Index rank,
+                                                         std::uint64_t seed, const Job& job);
 
 }  // namespace dmx

@@ -8,12 +8,12 @@
 namespace dmx {
 
 // The eigenproblems of this size cannot be cancelled, and more classes suggest a mistaken target.
-constexpr Index most_classes = 1000;
+constexpr Index max_classes = 1000;
 
 std::vector<double> choose_priors(const FisherRule& rule, std::span<const double> class_weights) {
   const Index classes = std::ssize(class_weights);
-  require(classes <= most_classes, "y has ", classes,
-          " classes, but Fisher analysis takes at most ", most_classes);
+  require(classes <= max_classes, "y has ", classes, " classes, but Fisher analysis takes at most ",
+          max_classes);
   require(rule.priors.empty() || !rule.uniform_priors, "give priors or uniform_priors, not both");
   std::vector<double> priors = rule.priors;
   if (priors.empty()) priors.assign(class_weights.begin(), class_weights.end());

@@ -1,5 +1,7 @@
-// With F the centred kernel columns of the basis B, minimise |Y - F a|^2 + alpha a' K(B, B) a over
-// the weighted rows. With all rows in B that is the dense discriminant.
+// The sparse greedy kernel Fisher discriminant, after Mika, Smola and Schoelkopf (2001). With F the
+// centred kernel columns of the landmarks L, minimise |Y - F a|^2 + alpha a' K(L, L) a over the
+// weighted rows, and grow L by forward selection. With all rows in L that is the exact
+// discriminant.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -16,18 +18,22 @@ namespace dmx {
 namespace {
 
 constexpr Index strip_rows = 4 * block_cols;
+// Estimated memory beside the candidates' matrix, as counts of arrays of doubles.
+constexpr Index factor_copies = 2;  // Of candidates x terms.
+constexpr Index strip_copies = 3;   // Of candidates x `strip_rows`.
+constexpr Index target_copies = 5;  // Of rows x classes.
 
 // The kernel columns of some candidate rows, less their weighted means, a strip of rows at a time.
 class CentredColumns {
  public:
-  CentredColumns(const Training& training, std::vector<Index> basis, const Job& job)
-      : training_(training), basis_(std::move(basis)) {
+  CentredColumns(const Training& training, std::vector<Index> landmarks, const Job& job)
+      : training_(training), landmarks_(std::move(landmarks)) {
     std::vector<double> shares = training.subset.weights;
     scale(shares.data(), 1 / training.subset.total_weight(), training.size());
     means_ = kernel_product(training.space, selection(), training.rows(), column_view(shares), job);
   }
 
-  Selection selection() const { return {training_.X, basis_}; }
+  Selection selection() const { return {training_.X, landmarks_}; }
   Blocks strips() const { return {training_.size(), strip_rows}; }
   double mean(Index term) const { return means_(term, 0); }
 
@@ -43,7 +49,7 @@ class CentredColumns {
 
  private:
   const Training& training_;
-  std::vector<Index> basis_;
+  std::vector<Index> landmarks_;
   Matrix<double> means_;
 };
 
@@ -76,19 +82,19 @@ ChosenTerms choose_terms(const Training& training, const CentredColumns& candida
   return select_terms(g, std::move(b), count, job);
 }
 
-// With a fixed basis, leaving a row out divides its residual by 1 less its leverage.
-RidgeSolution regress(const Training& training, const CentredColumns& basis,
+// With fixed landmarks, a row's leave-one-out residual is its residual over 1 less its leverage.
+RidgeSolution regress(const Training& training, const CentredColumns& landmarks,
                       const ChosenTerms& chosen, const Matrix<double>& targets, const Job& job) {
   const std::vector<double> means = weighted_means(targets, training.subset.weights);
   RidgeSolution solution{chosen.coefficients, means, targets, targets};
   const Index outputs = targets.cols();
   for (Index j = 0; j < chosen.coefficients.rows(); ++j) {
-    add_scaled(solution.offsets.data(), -basis.mean(j), chosen.coefficients.row(j), outputs);
+    add_scaled(solution.offsets.data(), -landmarks.mean(j), chosen.coefficients.row(j), outputs);
   }
   const double total_weight = training.subset.total_weight();
-  for (Index s = 0; s < basis.strips().count(); ++s) {
-    const Range rows = basis.strips()[s];
-    Matrix<double> strip = basis.strip(rows, job);
+  for (Index s = 0; s < landmarks.strips().count(); ++s) {
+    const Range rows = landmarks.strips()[s];
+    Matrix<double> strip = landmarks.strip(rows, job);
     const MatrixView<double> residuals =
         solution.residuals.view().middle_rows(rows.first, rows.count);
     multiply<double>(strip.view().transposed(), chosen.coefficients, residuals, Update::subtract,
@@ -110,11 +116,11 @@ RidgeSolution regress(const Training& training, const CentredColumns& basis,
 }
 
 void require_selection_memory(Index candidates, Index terms, Index target_entries, const Job& job) {
-  const auto entries = static_cast<double>(candidates * (2 * terms + 3 * strip_rows));
-  job.require_memory(Symmetric<double>::bytes(candidates) +
-                         8 * (entries + 5 * static_cast<double>(target_entries)),
-                     message("choosing ", terms, " terms among ", candidates, " rows"),
-                     "lower n_terms");
+  const Index entries = candidates * (factor_copies * terms + strip_copies * strip_rows) +
+                        target_copies * target_entries;
+  job.require_memory(
+      Symmetric<double>::bytes(candidates) + sizeof(double) * static_cast<double>(entries),
+      message("choosing ", terms, " terms among ", candidates, " rows"), "lower n_terms");
 }
 
 }  // namespace
@@ -142,10 +148,10 @@ Fit<KernelClassifier, FisherSummary> fit_sparse_kernel_fisher(
   const ChosenTerms chosen = choose_terms(training, CentredColumns(training, drawn, job), targets,
                                           options.alpha, count, job);
 
-  const CentredColumns basis(training, pick(drawn, chosen.terms), job);
-  RidgeSolution regression = regress(training, basis, chosen, targets, job);
+  const CentredColumns landmarks(training, pick(drawn, chosen.terms), job);
+  RidgeSolution regression = regress(training, landmarks, chosen, targets, job);
   regression.alpha = options.alpha;
-  return analysis.finish(training.space, basis.selection(), regression, job);
+  return analysis.finish(training.space, landmarks.selection(), regression, job);
 }
 
 }  // namespace dmx

@@ -26,9 +26,9 @@ double squared_entries(const Symmetric<double>& matrix) {
   return sum;
 }
 
-// Ledoit and Wolf (2004), on the class's columns scaled to deviations of 1.
-double best_shrinkage(const ClassMeans& means, Index c, const std::vector<Index>& members,
-                      const Job& job) {
+// Ledoit and Wolf (2004), on the class's columns scaled to standard deviations of 1.
+double ledoit_wolf_shrinkage(const ClassMeans& means, Index c, const std::vector<Index>& members,
+                             const Job& job) {
   const Index d = means.cols();
   const double weight = means.moments.weights[c];
   WeightedRows rows{means.rows.table};
@@ -73,24 +73,25 @@ std::optional<Ldlt<double>> factor(Symmetric<double> matrix, std::span<const dou
 
 Matrix<double> solve_with(const std::optional<Ldlt<double>>& factors, Matrix<double> b,
                           const Job& job) {
-  if (!factors) refuse("the scatter within the classes is lost in rounding: set shrinkage");
+  if (!factors) refuse("the within-class covariance is lost in rounding: set shrinkage");
   factors->solve(b, job);
   return b;
 }
 
-Matrix<double> solve_tall(const WithinClasses& within, ConstView<double> b, const Job& job) {
+Matrix<double> solve_tall(const WithinClassCovariance& within, ConstView<double> b,
+                          const Job& job) {
   const Symmetric<double> gram = within.rows.by_rows().gram(job);
   auto factors = factor(gram, within.diagonal, 0, job);
   if (factors && std::ranges::max(factors->inverse_diagonal(job)) < 1 / least_variance)
     return solve_with(factors, Matrix<double>(b), job);
   factors = factor(gram, within.diagonal, least_variance, job);
   Matrix<double> damped = solve_with(factors, Matrix<double>(b), job);
-  // Each solve shrinks all but the part of b that lies along the narrow directions.
+  // Each solve shrinks all but the part of b that lies along the directions of least variance.
   Matrix<double> narrow = solve_with(factors, solve_with(factors, damped, job), job);
   scale(narrow.data(), std::pow(least_variance, 3), narrow.size());
   if (std::sqrt(squared_norm(narrow)) < std::ranges::min(within.noise) / 100) return damped;
-  // The classes differ along those. The products cannot tell a narrow spread from none, but the
-  // rows can.
+  // The classes differ along those. The products cannot tell a small variance from none, but a
+  // QR factorisation of the rows can.
   std::vector<double> roots(within.diagonal.size());
   std::ranges::transform(within.diagonal, roots.begin(),
                          [](double value) { return std::sqrt(value); });
@@ -102,7 +103,8 @@ Matrix<double> solve_tall(const WithinClasses& within, ConstView<double> b, cons
 
 // Woodbury's identity, with the columns in units of the diagonal's root: (I + A' A)^-1 is
 // I - A' (I + A A')^-1 A.
-Matrix<double> solve_wide(const WithinClasses& within, ConstView<double> b, const Job& job) {
+Matrix<double> solve_wide(const WithinClassCovariance& within, ConstView<double> b,
+                          const Job& job) {
   CentredRows rows = within.rows;
   Matrix<double> x(b);
   std::vector<double> units(x.rows());
@@ -123,18 +125,19 @@ Matrix<double> solve_wide(const WithinClasses& within, ConstView<double> b, cons
 
 }  // namespace
 
-WithinClasses WithinClasses::of(const ClassMeans& means, std::span<const double> priors,
-                                const FisherOptions& options, const Job& job) {
+WithinClassCovariance WithinClassCovariance::of(const ClassMeans& means,
+                                                std::span<const double> priors,
+                                                const FisherOptions& options, const Job& job) {
   const Index d = means.cols();
   job.require_memory(NormalFactor::bytes(std::min(d, means.rows.count())),
-                     "the scatter within the classes", "take fewer columns");
+                     "the within-class covariance", "take fewer columns");
   const GroupMoments& moments = means.moments;
-  WithinClasses within{moments.centred, std::vector<double>(d),
-                       std::vector(means.count(), options.shrinkage.value_or(0))};
+  WithinClassCovariance within{moments.centred, std::vector<double>(d),
+                               std::vector(means.count(), options.shrinkage.value_or(0))};
   if (options.auto_shrinkage) {
     const auto members = means.classes.members();
     for (Index c = 0; c < means.count(); ++c)
-      within.shrinkages[c] = best_shrinkage(means, c, members[c], job);
+      within.shrinkages[c] = ledoit_wolf_shrinkage(means, c, members[c], job);
   }
   const bool by_prior = options.auto_shrinkage || options.shrinkage;
   std::vector<double> variances(d);
@@ -166,7 +169,7 @@ WithinClasses WithinClasses::of(const ClassMeans& means, std::span<const double>
   return within;
 }
 
-Matrix<double> WithinClasses::solve(ConstView<double> b, const Job& job) const {
+Matrix<double> WithinClassCovariance::solve(ConstView<double> b, const Job& job) const {
   return rows.rows.count() >= rows.rows.cols() ? solve_tall(*this, b, job)
                                                : solve_wide(*this, b, job);
 }

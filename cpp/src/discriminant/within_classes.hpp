@@ -1,4 +1,5 @@
-// The covariance within the classes, shrunk or not, and solving with it.
+// The within-class covariance of linear discriminant analysis, with a fixed shrinkage or that of
+// Ledoit and Wolf (2004), and solving with it.
 #pragma once
 
 #include <span>
@@ -9,19 +10,20 @@
 
 namespace dmx {
 
-/// A' A + diagonal, where A is the centred rows. Their columns must have deviations of 1 or 0.
-struct WithinClasses {
+/// A' A + diagonal, where A is the centred rows. Their columns must have standard deviations of 1
+/// or 0.
+struct WithinClassCovariance {
   CentredRows rows;
   std::vector<double> diagonal;
   std::vector<double> shrinkages;  ///< One for each class.
-  std::vector<double> noise = {};  ///< The spread along each column that rounding explains.
+  std::vector<double> noise = {};  ///< Each column's standard deviation due to rounding.
 
   /// Without shrinkage each row counts alike, and with it each class by its prior.
-  static WithinClasses of(const ClassMeans& means, std::span<const double> priors,
-                          const FisherOptions& options, const Job& job);
+  static WithinClassCovariance of(const ClassMeans& means, std::span<const double> priors,
+                                  const FisherOptions& options, const Job& job);
 
   /// If the matrix is singular, the diagonal gets a little more. A direction in which the classes
-  /// differ but do not spread then counts most, where a pseudo-inverse would drop it.
+  /// differ but have no variance then counts most, where a pseudo-inverse would drop it.
   Matrix<double> solve(ConstView<double> b, const Job& job) const;
 };
 

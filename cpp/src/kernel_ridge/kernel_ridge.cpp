@@ -1,3 +1,6 @@
+// Kernel ridge regression (Saunders, Gammerman and Vovk, 1998): minimise the sum of
+// w(i) (y(i) - f(x(i)))^2, plus alpha |f|^2, exactly or by the Nystroem approximation. Kernel
+// interpolation is the case alpha = 0.
 #include "dmx/kernel_ridge.hpp"
 
 #include <algorithm>
@@ -23,14 +26,14 @@ Matrix<double> checked_targets(ConstView<double> y, const Table& X, const Weight
   return pick_rows(y, subset.rows);
 }
 
-KernelRegressor regressor(const KernelSpace& space, const Selection& basis, RidgeSolution solution,
+KernelRegressor regressor(const KernelSpace& space, const Selection& terms, RidgeSolution solution,
                           const Job& job) {
-  return KernelRegressor(expansion_record(KernelRegressor::kind, space, basis,
+  return KernelRegressor(expansion_record(KernelRegressor::kind, space, terms,
                                           std::move(solution.coefficients),
                                           std::move(solution.offsets), job));
 }
 
-// Rows of no weight stay in the basis, so that coefficient i belongs to row i.
+// Rows of no weight stay in the expansion, so that coefficient i belongs to row i.
 Fit<KernelRegressor, SolveSummary> on_all_rows(const Training& training, RidgeSolution solution,
                                                const Job& job) {
   const SolveSummary summary{solution.error, solution.singular};
@@ -39,11 +42,11 @@ Fit<KernelRegressor, SolveSummary> on_all_rows(const Training& training, RidgeSo
   return {regressor(training.space, {training.X, rows}, std::move(solution), job), summary};
 }
 
-Fit<KernelRegressor, SolveSummary> on_basis(const Basis& basis, RidgeSolution solution,
-                                            const Job& job) {
+Fit<KernelRegressor, SolveSummary> on_landmarks(const Landmarks& landmarks, RidgeSolution solution,
+                                                const Job& job) {
   const SolveSummary summary{solution.error, solution.singular};
-  const std::vector<Index> rows = sort_terms(basis, solution.coefficients);
-  return {regressor(basis.space, {basis.X, rows}, std::move(solution), job), summary};
+  const std::vector<Index> rows = sort_landmarks(landmarks, solution.coefficients);
+  return {regressor(landmarks.space, {landmarks.X, rows}, std::move(solution), job), summary};
 }
 
 Targets shifted_targets(ConstView<double> y, const WeightedSubset& subset,
@@ -93,20 +96,20 @@ std::vector<std::vector<Index>> equal_rows(const Table& X, const WeightedSubset&
   return groups;
 }
 
-// The largest miss of any target, over that target's largest value.
-double relative_miss(const Training& training, const RidgeSolution& solution,
-                     const Matrix<double>& targets, const Job& job) {
+// The largest absolute residual of any target, over that target's largest value.
+double relative_residual(const Training& training, const RidgeSolution& solution,
+                         const Matrix<double>& targets, const Job& job) {
   const Matrix<double> fitted =
       kernel_product(training.space, training.rows(), training.rows(), solution.coefficients, job);
   double worst = 0;
   for (Index j = 0; j < targets.cols(); ++j) {
-    double miss = 0;
+    double residual = 0;
     double size = 0;
     for (Index i = 0; i < targets.rows(); ++i) {
-      miss = std::max(miss, std::abs(fitted(i, j) + solution.offsets[j] - targets(i, j)));
+      residual = std::max(residual, std::abs(fitted(i, j) + solution.offsets[j] - targets(i, j)));
       size = std::max(size, std::abs(targets(i, j)));
     }
-    if (miss > 0) worst = std::max(worst, miss / size);
+    if (residual > 0) worst = std::max(worst, residual / size);
   }
   return worst;
 }
@@ -123,10 +126,12 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<do
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
   const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
   if (options.rank) {
-    const Basis basis = choose_basis(training, *options.rank, y.cols, options.seed, job);
+    const Landmarks landmarks =
+        choose_landmarks(training, *options.rank, y.cols, options.seed, job);
     const Targets shifted = shifted_targets(y, subset, targets, options.fit_intercept);
-    return on_basis(
-        basis, solve_reduced(training, basis, shifted, alphas, options.fit_intercept, job), job);
+    return on_landmarks(
+        landmarks, solve_nystroem(training, landmarks, shifted, alphas, options.fit_intercept, job),
+        job);
   }
   return on_all_rows(training,
                      solve_by_target(training, targets, alphas, {options.fit_intercept}, job), job);
@@ -152,7 +157,7 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_interpolator(const Table& X, Const
   }
   require_ridge_memory(training, y.cols, job, "kernel ridge");
   RidgeSolution solution = solve_ridge(training, means, 0, {options.fit_intercept}, job);
-  const SolveSummary summary{relative_miss(training, solution, means, job), solution.singular};
+  const SolveSummary summary{relative_residual(training, solution, means, job), solution.singular};
   return {regressor(training.space, training.rows(), std::move(solution), job), summary};
 }
 
@@ -170,18 +175,18 @@ Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(const Table& X, C
                               form, options.standardize};
 
   if (options.rank) {
-    SearchResult found = search_reduced(problem, grid, *options.rank, job);
-    const Basis basis = choose_basis(found.best, *options.rank, y.cols, grid.seed, job);
-    ReducedFit best = ReducedSystem(basis, X, subset, problem.targets, form, job)
-                          .solve_for_left_out(found.alpha, job);
-    const Matrix<double> left_out =
-        left_out_residuals(best.readout, BasisTiles(basis, best.readout.map, job), X, subset,
-                           problem.targets, {0, subset.size()}, job);
-    auto fit = on_basis(basis, std::move(best.solution), job);
+    SearchResult found = search_nystroem(problem, grid, *options.rank, job);
+    const Landmarks landmarks = choose_landmarks(found.best, *options.rank, y.cols, grid.seed, job);
+    NystroemFit best = NystroemSystem(landmarks, X, subset, problem.targets, form, job)
+                           .solve_with_loo(found.alpha, job);
+    const Matrix<double> loo =
+        loo_residuals_of(best.readout, LandmarkTiles(landmarks, best.readout.map, job), X, subset,
+                         problem.targets, {0, subset.size()}, job);
+    auto fit = on_landmarks(landmarks, std::move(best.solution), job);
     return {std::move(fit.model),
-            {fit.summary, std::move(found.summary), subset.scatter(left_out, X.rows(), NAN)}};
+            {fit.summary, std::move(found.summary), subset.scatter(loo, X.rows(), NAN)}};
   }
-  SearchResult found = search_ridge(problem, grid, job);
+  SearchResult found = search_exact(problem, grid, job);
   auto fit = on_all_rows(found.best, solve_ridge(found.best, targets, found.alpha, form, job), job);
   return {std::move(fit.model),
           {fit.summary, std::move(found.summary), std::move(found.loo_residuals)}};

@@ -8,6 +8,14 @@
 #include "linalg/vector.hpp"
 
 namespace dmx {
+namespace {
+
+// A chunk of features feeds one symmetric rank-k update. It is 1 to 32 units of rows: as many as
+// keep it within so many values (12 MiB).
+constexpr Index chunk_unit = 768;
+constexpr Index chunk_values = 2048 * chunk_unit;
+
+}  // namespace
 
 Targets Targets::of(ConstView<double> y, const WeightedSubset& subset, std::vector<double> shift) {
   const auto read = [y, &subset, shift](Index i, double* out) {
@@ -32,16 +40,18 @@ Matrix<double> Targets::rows(Range some) const {
 }
 
 // The features are formed before their products. Products of kernel values would take half the
-// time, but lose twice the digits that the basis's condition costs.
-FeatureSums FeatureSums::of(const Basis& basis, const Table& X, const WeightedSubset& subset,
-                            const Targets& targets, const Job& job) {
-  const Index m = basis.size();
+// time, but lose twice the digits that the condition number of the landmarks'
+// kernel matrix costs.
+FeatureSums FeatureSums::of(const Landmarks& landmarks, const Table& X,
+                            const WeightedSubset& subset, const Targets& targets, const Job& job) {
+  const Index m = landmarks.size();
   const Index count = targets.count();
   FeatureSums sums{Symmetric<double>::zeros(m, job), Matrix<double>(m, count + 1, 0.0),
                    std::vector<double>(count + 1)};
-  Stage stage(job, "summing features", static_cast<double>(subset.size()));
-  const BasisTiles tiles(basis, basis.root.view().transposed(), job);
-  const Blocks chunks{subset.size(), 768 * std::clamp<Index>(2048 / (m + count), 1, 32)};
+  Stage stage(job, "summing Nystroem features", static_cast<double>(subset.size()));
+  const LandmarkTiles tiles(landmarks, landmarks.whitening.view().transposed(), job);
+  const Index units = std::clamp<Index>(chunk_values / chunk_unit / (m + count), 1, 32);
+  const Blocks chunks{subset.size(), units * chunk_unit};
   Matrix<double> features(std::min(chunks.size, subset.size()), m);
   Matrix<double> sides(features.rows(), count + 1);
   for (Index c = 0; c < chunks.count(); ++c) {

@@ -1,4 +1,5 @@
-// All that a ridge fit needs to know of its rows' features. The sums of two sets of rows add up.
+// The sufficient statistics of ridge regression on Nystroem features. Those of two sets of rows
+// add.
 #pragma once
 
 #include <functional>
@@ -33,7 +34,7 @@ struct FeatureSums {
   Matrix<double> cross;        ///< Of f t'.
   std::vector<double> totals;  ///< Of t.
 
-  static FeatureSums of(const Basis& basis, const Table& X, const WeightedSubset& subset,
+  static FeatureSums of(const Landmarks& landmarks, const Table& X, const WeightedSubset& subset,
                         const Targets& targets, const Job& job);
 };
 

@@ -6,10 +6,19 @@
 namespace dmx {
 namespace {
 
+// The map is packed in panels of this many columns, each without its trailing rows of zeros.
 constexpr Index map_cols = 96;
 // A product needs many rows to pay for reading the map. Without one, a strip should stay in cache.
 constexpr Index mapped_rows = 96;
-constexpr Index plain_bytes = 200'000;
+constexpr Index cached_strip_bytes = 200'000;
+// Packed landmarks of up to this many values are taken to stay in cache beside such a strip.
+constexpr Index cached_landmark_values = 1 << 15;
+// Limits the segments' running sums, of which each is charged well above its 8 bytes.
+constexpr double segment_budget_bytes = 0x1p25;
+constexpr double bytes_per_sum = 64;
+// Estimated operations, for `Work`: to pack a value, and for a kernel value beyond its dot product.
+constexpr Index packing_cost = 16;
+constexpr Index kernel_function_cost = 32;
 
 template <class T>
 bool is_zero_row(ConstView<T> block, Index row) {
@@ -22,15 +31,17 @@ bool is_zero_row(ConstView<T> block, Index row) {
 }  // namespace
 
 template <class T>
-TilesOf<T>::TilesOf(const Basis& basis, const Job& job)
-    : basis_(basis), columns_(pack_columns<T>(basis.space, basis.X, basis.rows, job)) {}
+TilesOf<T>::TilesOf(const Landmarks& landmarks, const Job& job)
+    : landmarks_(landmarks),
+      columns_(pack_columns<T>(landmarks.space, landmarks.X, landmarks.rows, job)) {}
 
 template <class T>
-TilesOf<T>::TilesOf(const Basis& basis, ConstView<T> map, const Job& job) : TilesOf(basis, job) {
+TilesOf<T>::TilesOf(const Landmarks& landmarks, ConstView<T> map, const Job& job)
+    : TilesOf(landmarks, job) {
   outputs_ = map.cols;
   const Blocks blocks{map.cols, map_cols};
   map_.resize(blocks.count());
-  parallel_for(job, blocks.count(), Work(map.rows, map.cols, 16), [&](Index b) {
+  parallel_for(job, blocks.count(), Work(map.rows, map.cols, packing_cost), [&](Index b) {
     const ConstView<T> block = map.middle_cols(blocks[b].first, blocks[b].count);
     Index depth = map.rows;
     while (depth > 1 && is_zero_row(block, depth - 1)) --depth;
@@ -39,23 +50,24 @@ TilesOf<T>::TilesOf(const Basis& basis, ConstView<T> map, const Job& job) : Tile
 }
 
 template <class T>
-Blocks TilesOf<T>::segments(Index rows, double bytes) {
-  const auto most = std::clamp<Index>(std::llround(0x1p25 / (bytes + 1)), 2, 256);
+Blocks TilesOf<T>::segments(Index rows, Index sums) {
+  const double bytes = bytes_per_sum * static_cast<double>(sums);
+  const auto most = std::clamp<Index>(std::llround(segment_budget_bytes / (bytes + 1)), 2, 256);
   return {rows, round_up(std::max<Index>(ceil_div(rows, most), 1), mapped_rows)};
 }
 
 template <class T>
 void TilesOf<T>::for_each_strip(const Selection& rows, Blocks parts, const Job& job,
                                 const std::function<void(const StripOf<T>&)>& visit) const {
-  const Index size = basis_.size();
-  const Index features = basis_.space.is_precomputed() ? 1 : basis_.space.features;
-  const bool in_cache = map_.empty() && size * features <= 1 << 15;
-  const Index height = in_cache
-                           ? 6 * std::clamp<Index>(plain_bytes / 6 / size / Index{sizeof(T)}, 2, 64)
-                           : mapped_rows;
-  const int members =
-      team_size(job, parts.count(), Work(rows.size(), size, features + outputs_ + 32));
-  std::vector<KernelRows<T>> prepared(members, KernelRows<T>(basis_.space));
+  const Index size = landmarks_.size();
+  const Index features = landmarks_.space.is_precomputed() ? 1 : landmarks_.space.features;
+  const bool in_cache = map_.empty() && size * features <= cached_landmark_values;
+  const Index height =
+      in_cache ? 6 * std::clamp<Index>(cached_strip_bytes / 6 / size / Index{sizeof(T)}, 2, 64)
+               : mapped_rows;
+  const int members = team_size(
+      job, parts.count(), Work(rows.size(), size, features + outputs_ + kernel_function_cost));
+  std::vector<KernelRows<T>> prepared(members, KernelRows<T>(landmarks_.space));
   Matrix<T> scratch(members * height, odd_stride(size + outputs_, 16));
   run_team(job, members, parts.count(), [&](Index segment, int member) {
     const Blocks strips{parts[segment].count, height};

@@ -1,4 +1,4 @@
-// The kernel between any number of rows and a basis, a strip of rows at a time.
+// The kernel matrix between any number of rows and the landmarks, a strip of rows at a time.
 #pragma once
 
 #include <functional>
@@ -17,17 +17,17 @@ struct StripOf {
   const KernelRows<T>& prepared;
 };
 
-/// The basis must outlive this object.
+/// The landmarks must outlive this object.
 template <class T>
 class TilesOf {
  public:
-  /// Gives K(rows, basis).
-  TilesOf(const Basis& basis, const Job& job);
+  /// Gives K(rows, landmarks).
+  TilesOf(const Landmarks& landmarks, const Job& job);
   /// Gives that times `map`. Zeros at the foot of its columns cost nothing.
-  TilesOf(const Basis& basis, ConstView<T> map, const Job& job);
+  TilesOf(const Landmarks& landmarks, ConstView<T> map, const Job& job);
 
-  /// Stretches of rows for threads, which may each keep `bytes` of their own.
-  static Blocks segments(Index rows, double bytes = 0);
+  /// Stretches of rows for threads, which may each keep so many running sums of their own.
+  static Blocks segments(Index rows, Index sums = 0);
 
   /// Visits the strips of each segment in order, and the segments side by side.
   void for_each_strip(const Selection& rows, Blocks parts, const Job& job,
@@ -38,13 +38,13 @@ class TilesOf {
   }
 
  private:
-  const Basis& basis_;
+  const Landmarks& landmarks_;
   std::vector<KernelColumns<T>> columns_;
   std::vector<Packed<T>> map_;  // Some of its columns each.
   Index outputs_ = 0;
 };
 
 using Strip = StripOf<double>;
-using BasisTiles = TilesOf<double>;
+using LandmarkTiles = TilesOf<double>;
 
 }  // namespace dmx

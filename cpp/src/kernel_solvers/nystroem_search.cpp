@@ -1,5 +1,7 @@
-// With a fixed basis, one tridiagonal reduction of its system gives every row's leverage at every
-// ridge term.
+// Hyperparameter search by leave-one-out cross-validation of Nystroem ridge regression. With the
+// landmarks fixed, a row's leave-one-out residual is its residual over 1 less its leverage (PRESS;
+// Allen, 1974), and one tridiagonal reduction gives every leverage at every regularisation
+// strength.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -12,6 +14,11 @@
 namespace dmx {
 namespace {
 
+// Estimated memory of the fits of all alphas: five arrays of doubles, with a column for each alpha
+// and target, and a row for each landmark and each row of a strip.
+constexpr double bytes_per_fitted_value = 40;
+constexpr Index strip_rows = 96;
+
 double largest_target(const Targets& targets, Index rows) {
   double largest = std::numeric_limits<double>::min();
   std::vector<double> row(targets.count());
@@ -22,48 +29,48 @@ double largest_target(const Targets& targets, Index rows) {
   return largest;
 }
 
-// The features in the frame of the reduction, and the fits of all alphas side by side.
-Readout readout_of(const ReducedSystem& system, const Tridiagonal& reduced,
+// The features in the basis of the tridiagonal reduction, and the fits of all alphas side by side.
+Readout readout_of(const NystroemSystem& system, const Tridiagonal& tridiagonal,
                    const ShiftedSystems& shifted, Index alphas, const Job& job) {
-  const Index m = reduced.size();
-  Matrix<double> rotated = system.right_side();
-  const Index width = rotated.cols();
-  reduced.apply_q_transposed(rotated, job);
-  Matrix<double> both(m, m + alphas * width, 0.0);
+  const Index m = tridiagonal.size();
+  Matrix<double> rotated = system.right_hand_side();
+  const Index outputs = rotated.cols();
+  tridiagonal.apply_q_transposed(rotated, job);
+  Matrix<double> both(m, m + alphas * outputs, 0.0);
   for (Index j = 0; j < m; ++j) both(j, j) = 1;
   for (Index a = 0; a < alphas; ++a) {
     if (!shifted.is_definite(a)) continue;
-    copy(shifted.solve(a, rotated).view(), both.view().middle_cols(m + a * width, width));
+    copy(shifted.solve(a, rotated).view(), both.view().middle_cols(m + a * outputs, outputs));
   }
-  reduced.apply_q(both, m, job);
-  return system.readout(both.view().middle_cols(0, m), both.view().middle_cols(m, alphas * width),
+  tridiagonal.apply_q(both, m, job);
+  return system.readout(both.view().middle_cols(0, m), both.view().middle_cols(m, alphas * outputs),
                         job);
 }
 
-// Of each alpha, over all rows.
-std::vector<TrialScore> score(const SearchProblem& problem, const Basis& basis,
+// The leave-one-out score of each alpha, over all rows.
+std::vector<TrialScore> score(const SearchProblem& problem, const Landmarks& landmarks,
                               const Readout& readout, const ShiftedSystems& shifted, double unit,
                               const Job& job) {
   const WeightedSubset& subset = problem.subset;
-  const Index m = basis.size();
-  const Index width = problem.targets.count();
-  const Index alphas = (readout.map.cols() - m) / width;
+  const Index m = landmarks.size();
+  const Index outputs = problem.targets.count();
+  const Index alphas = (readout.map.cols() - m) / outputs;
   const double total = subset.total_weight();
-  const Blocks parts = BasisTiles::segments(subset.size());
+  const Blocks parts = LandmarkTiles::segments(subset.size());
   std::vector<TrialScore> scores(parts.count() * alphas);
   const auto visit = [&](const Strip& strip) {
     const Matrix<double> targets = problem.targets.rows(strip.rows);
     Matrix<double> features(m, strip.rows.count);
     copy(strip.values.middle_cols(0, m).transposed(), features.view());
-    std::vector<double> residuals(width);
+    std::vector<double> residuals(outputs);
     for (Index a = 0; a < alphas; ++a) {
       std::vector<double> leverages(strip.rows.count);
       shifted.add_quadratic_forms(a, features, leverages.data());
       for (Index i = 0; i < strip.rows.count; ++i) {
         const Index row = strip.rows.first + i;
-        const double left = readout.share_left(subset.weights[row], leverages[i]);
-        for (Index j = 0; j < width; ++j) {
-          residuals[j] = (targets(i, j) - strip.values(i, m + a * width + j)) / left;
+        const double divisor = readout.one_minus_leverage(subset.weights[row], leverages[i]);
+        for (Index j = 0; j < outputs; ++j) {
+          residuals[j] = (targets(i, j) - strip.values(i, m + a * outputs + j)) / divisor;
         }
         scores[strip.segment * alphas + a].add(
             subset.weights[row], total, {targets.row(i), targets.row(i + 1)}, residuals.data(),
@@ -71,8 +78,8 @@ std::vector<TrialScore> score(const SearchProblem& problem, const Basis& basis,
       }
     }
   };
-  readout.for_each_strip(BasisTiles(basis, readout.map, job), {problem.X, subset.rows}, parts, job,
-                         visit);
+  readout.for_each_strip(LandmarkTiles(landmarks, readout.map, job), {problem.X, subset.rows},
+                         parts, job, visit);
   for (Index k = alphas; k < std::ssize(scores); ++k) {
     TrialScore& sum = scores[k % alphas];
     sum = {sum.error + scores[k].error, sum.hits + scores[k].hits, sum.all + scores[k].all};
@@ -83,8 +90,8 @@ std::vector<TrialScore> score(const SearchProblem& problem, const Basis& basis,
 
 }  // namespace
 
-SearchResult search_reduced(const SearchProblem& problem, const SearchGrid& grid, Index rank,
-                            const Job& job) {
+SearchResult search_nystroem(const SearchProblem& problem, const SearchGrid& grid, Index rank,
+                             const Job& job) {
   const std::vector<Candidate> candidates = candidates_of(problem, grid, job);
   const Targets& targets = problem.targets;
   Training training{problem.X, problem.subset, candidates[0].space};
@@ -92,17 +99,19 @@ SearchResult search_reduced(const SearchProblem& problem, const SearchGrid& grid
   BestTrial best;
   const Trials trials = try_widths(candidates, 1, job, [&](Index c, const Job&) {
     training.space = candidates[c].space;
-    const Basis basis = choose_basis(training, rank, targets.count(), grid.seed, job);
-    const ReducedSystem system(basis, problem.X, problem.subset, targets, problem.form, job);
+    const Landmarks landmarks = choose_landmarks(training, rank, targets.count(), grid.seed, job);
+    const NystroemSystem system(landmarks, problem.X, problem.subset, targets, problem.form, job);
     const std::vector<double> alphas =
         list_alphas(grid, system.trace() / static_cast<double>(training.size()));
     const Index count = std::ssize(alphas);
-    job.require_memory(40.0 * static_cast<double>((basis.size() + 96) * count * targets.count()),
+    const Index values = (landmarks.size() + strip_rows) * count * targets.count();
+    job.require_memory(bytes_per_fitted_value * static_cast<double>(values),
                        "the fits of all alphas", "try fewer at a time");
-    const Tridiagonal reduced(system.matrix(), job);
-    const ShiftedSystems shifted(reduced, alphas);
+    const Tridiagonal tridiagonal(system.matrix(), job);
+    const ShiftedSystems shifted(tridiagonal, alphas);
     const std::vector<TrialScore> scores =
-        score(problem, basis, readout_of(system, reduced, shifted, count, job), shifted, unit, job);
+        score(problem, landmarks, readout_of(system, tridiagonal, shifted, count, job), shifted,
+              unit, job);
 
     constexpr double none = std::numeric_limits<double>::quiet_NaN();
     std::vector<SearchTrial> own;

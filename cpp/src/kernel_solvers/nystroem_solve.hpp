@@ -1,4 +1,4 @@
-// Ridge regression on the features of a basis, for rows in memory, by the quicker of two routes.
+// Nystroem ridge regression for rows in memory: by Falkon where that is quicker, or else directly.
 #pragma once
 
 #include <span>
@@ -9,7 +9,8 @@
 namespace dmx {
 
 /// Takes an alpha for each target, and gives no residuals.
-RidgeSolution solve_reduced(const Training& training, const Basis& basis, const Targets& targets,
-                            std::span<const double> alphas, bool intercept, const Job& job);
+RidgeSolution solve_nystroem(const Training& training, const Landmarks& landmarks,
+                             const Targets& targets, std::span<const double> alphas, bool intercept,
+                             const Job& job);
 
 }  // namespace dmx

@@ -16,10 +16,17 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
+// Widths that run side by side share the memory of so many n x n matrices, or so many bytes if that
+// is more.
+constexpr double concurrent_matrices = 3;
+constexpr double least_concurrent_bytes = 64e6;
+// For `Work`, a width is estimated at 4 n^2 (n + this) operations: the reduction, and the kernel.
+constexpr double kernel_cost = 200;
+
 // The rows that are searched, and the best trial on them so far.
-class Search {
+class LooSearch {
  public:
-  Search(const SearchProblem& problem, const SearchGrid& grid) : problem_(problem), grid_(grid) {
+  LooSearch(const SearchProblem& problem, const SearchGrid& grid) : problem_(problem), grid_(grid) {
     const auto groups = problem.classes != nullptr
                             ? problem.classes->members()
                             : std::vector<std::vector<Index>>{sequence(problem.subset.size())};
@@ -36,36 +43,36 @@ class Search {
   const WeightedSubset& subset() const { return subset_; }
 
   // Beside its matrix, a width holds two strips of Q and a batch of solutions.
-  double bytes_a_width() const {
+  double bytes_per_width() const {
     const Index columns = 3 * block_cols + 6 * targets_.cols() + 4 * std::ssize(grid_.alphas) + 64;
     return Symmetric<double>::bytes(subset_.size()) +
-           8 * static_cast<double>(subset_.size() * columns);
+           sizeof(double) * static_cast<double>(subset_.size() * columns);
   }
 
   std::vector<SearchTrial> try_width(Index position, const Candidate& candidate, const Job& job) {
     const Training training{problem_.X, subset_, candidate.space};
     RidgeSystem system(training, targets_, problem_.form);
-    const Tridiagonal reduced(system.build(job), job);
+    const Tridiagonal tridiagonal(system.build(job), job);
     const std::vector<double> alphas = list_alphas(grid_, system.magnitude());
-    const ShiftedSystems shifted(reduced, alphas);
+    const ShiftedSystems shifted(tridiagonal, alphas);
     const Matrix<double> diagonals = shifted.inverse_diagonals(job);
-    Matrix<double> rotated = system.right_side();
-    reduced.apply_q_transposed(rotated, job);
+    Matrix<double> rotated = system.right_hand_side();
+    tridiagonal.apply_q_transposed(rotated, job);
 
     const Index n = rotated.rows();
-    const Index width = rotated.cols();
+    const Index outputs = rotated.cols();
     std::vector<SearchTrial> trials;
-    const Blocks batches{std::ssize(alphas), ceil_div(block_cols, width)};
+    const Blocks batches{std::ssize(alphas), ceil_div(block_cols, outputs)};
     for (Index batch = 0; batch < batches.count(); ++batch) {
       const Range part = batches[batch];
-      Matrix<double> solutions(n, part.count * width);
+      Matrix<double> solutions(n, part.count * outputs);
       const auto solution = [&](Index a) {
-        return solutions.view().middle_cols((a - part.first) * width, width);
+        return solutions.view().middle_cols((a - part.first) * outputs, outputs);
       };
       for (Index a = part.first; a < part.end(); ++a) {
         copy(shifted.solve(a, rotated).view(), solution(a));
       }
-      reduced.apply_q(solutions, n, job);
+      tridiagonal.apply_q(solutions, n, job);
       for (Index a = part.first; a < part.end(); ++a) {
         trials.push_back(
             {candidate.family, candidate.gamma, alphas[a], not_a_number, not_a_number});
@@ -105,25 +112,26 @@ class Search {
   Matrix<double> best_residuals_;
 };
 
-// The reduction is bound by memory and gains little from threads, so widths run side by side: as
-// many as fit in three full matrices.
-int widths_at_once(const Search& search, Index widths, const Job& job) {
+// The reduction is bound by memory and gains little from threads, so widths run side by side.
+int widths_at_once(const LooSearch& search, Index widths, const Job& job) {
   const auto n = static_cast<double>(search.subset().size());
-  const double bytes = search.bytes_a_width();
-  job.require_memory(bytes, message("a search of ", search.subset().size(), " rows"),
+  const double bytes = search.bytes_per_width();
+  job.require_memory(bytes, message("a hyperparameter search on ", search.subset().size(), " rows"),
                      "lower max_search_rows");
-  const double room = std::min(std::max(3 * 8 * n * n, 64e6), job.memory_limit());
+  const double wanted =
+      std::max(concurrent_matrices * sizeof(double) * n * n, least_concurrent_bytes);
+  const double room = std::min(wanted, job.memory_limit());
   const auto fitting = std::max<Index>(static_cast<Index>(room / bytes), 1);
-  return team_size(job, std::min(widths, fitting), Work(widths, n, n, n + 200, 4));
+  return team_size(job, std::min(widths, fitting), Work(widths, n, n, n + kernel_cost, 4));
 }
 
 }  // namespace
 
-SearchResult search_ridge(const SearchProblem& problem, const SearchGrid& grid, const Job& job) {
+SearchResult search_exact(const SearchProblem& problem, const SearchGrid& grid, const Job& job) {
   const std::vector<Candidate> candidates = candidates_of(problem, grid, job);
   Training best{problem.X, problem.subset, candidates[0].space};
   require_ridge_memory(best, problem.targets.count(), job);
-  Search search(problem, grid);
+  LooSearch search(problem, grid);
   const Trials trials =
       try_widths(candidates, widths_at_once(search, std::ssize(candidates), job), job,
                  [&](Index c, const Job& own) { return search.try_width(c, candidates[c], own); });

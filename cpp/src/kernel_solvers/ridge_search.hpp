@@ -1,4 +1,7 @@
-// Exact leave-one-out over a grid. One tridiagonal reduction of a width serves all ridge terms.
+// Hyperparameter search by exact leave-one-out cross-validation of kernel ridge regression, after
+// Rifkin and Lippert (2007). It minimises the mean squared leave-one-out residual over a grid of
+// kernels, widths and regularisation strengths. Where they take an eigendecomposition for each
+// width, one tridiagonal reduction serves all alphas here.
 #pragma once
 
 #include "dmx/search.hpp"
@@ -24,12 +27,12 @@ struct SearchResult {
   Matrix<double> loo_residuals;  ///< A row for each row of X, and NaN where it was not searched.
 };
 
-/// The grid's `kernels` must be filled in. It throws at once if the last fit would not fit in
+/// The grid's `kernels` must be filled in. It throws at once if the final refit would not fit in
 /// memory.
-SearchResult search_ridge(const SearchProblem& problem, const SearchGrid& grid, const Job& job);
+SearchResult search_exact(const SearchProblem& problem, const SearchGrid& grid, const Job& job);
 
-/// The same on all rows, with a basis of this rank for each width. It gives no residuals.
-SearchResult search_reduced(const SearchProblem& problem, const SearchGrid& grid, Index rank,
-                            const Job& job);
+/// The same on all rows, with a Nystroem approximation for each width. It gives no residuals.
+SearchResult search_nystroem(const SearchProblem& problem, const SearchGrid& grid, Index rank,
+                             const Job& job);
 
 }  // namespace dmx

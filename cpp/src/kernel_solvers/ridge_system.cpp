@@ -12,6 +12,12 @@
 #include "linalg/vector.hpp"
 
 namespace dmx {
+namespace {
+
+// Estimated memory beside the matrix: eight arrays of doubles in the shape of the targets.
+constexpr double bytes_per_target_value = 64;
+
+}  // namespace
 
 RidgeSystem::RidgeSystem(const Training& training, ConstView<double> targets, KernelForm form)
     : training_(training),
@@ -95,7 +101,7 @@ void RidgeSystem::project(Symmetric<double>& matrix, const Job& job) {
   });
 }
 
-Matrix<double> RidgeSystem::right_side() const {
+Matrix<double> RidgeSystem::right_hand_side() const {
   Matrix<double> side(targets_.rows, targets_.cols);
   for (Index i = 0; i < side.rows(); ++i) {
     for (Index j = 0; j < side.cols(); ++j) {
@@ -150,19 +156,19 @@ void RidgeSystem::expand_squared(RidgeSolution& solution, const Job& job) const 
 void require_ridge_memory(const Training& training, Index targets, const Job& job,
                           std::string_view other_fit) {
   const auto n = static_cast<double>(training.size());
-  const double bytes =
-      symmetric_solve_bytes(training.size()) + 64 * n * static_cast<double>(targets);
+  const double bytes = symmetric_solve_bytes(training.size()) +
+                       bytes_per_target_value * n * static_cast<double>(targets);
   if (job.has_memory(bytes)) return;
   job.require_memory(bytes, message("an exact kernel fit of ", training.size(), " rows"),
-                     remedy_by_rank({training.size(), training.X.cols(), targets}, other_fit, job));
+                     suggest_rank({training.size(), training.X.cols(), targets}, other_fit, job));
 }
 
 RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, double alpha,
                           KernelForm form, const Job& job) {
   require_ridge_memory(training, targets.cols, job);
   RidgeSystem system(training, targets, form);
-  const SymmetricSolution solved =
-      solve_symmetric([&] { return shifted(system.build(job), alpha); }, system.right_side(), job);
+  const SymmetricSolution solved = solve_symmetric(
+      [&] { return shifted(system.build(job), alpha); }, system.right_hand_side(), job);
   RidgeSolution solution = system.expand(solved.x, alpha, job);
   solution.error = solved.residual;
   solution.singular = solved.singular;
@@ -178,7 +184,7 @@ RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> t
   const auto factors = Ldlt<double>::factor(shifted(std::move(matrix), alpha), job);
   if (!factors) refuse_indefinite_matrix();
 
-  Matrix<double> b = system.right_side();
+  Matrix<double> b = system.right_hand_side();
   factors->solve(b, job);
   RidgeSolution solution = system.expand(b, alpha, job);
   solution.loo_residuals = system.loo_residuals(b, factors->inverse_diagonal(job), alpha);

@@ -1,9 +1,11 @@
-// The one linear system behind kernel ridge, the least-squares discriminator and kernel Fisher.
+// Exact kernel ridge regression in its dual form (Saunders, Gammerman and Vovk, 1998): minimise the
+// sum of w(i) (y(i) - f(x(i)))^2, plus alpha |f|^2. The least-squares SVM and the kernel Fisher
+// discriminant solve the same system.
 //
-// With s = sqrt(w), S = diag(s) and G = S K S, the coefficients are S b, where (G + alpha I) b = S
-// y. An intercept adds the constraint v'b = 0, with v = s / |s|. In place of the bordered matrix,
-// which is indefinite, we solve M = P G P + c v v' + alpha I with P = I - v v': any c > 0 gives the
-// same b.
+// With s = sqrt(w), S = diag(s) and G = S K S, the dual coefficients are S b, where
+// (G + alpha I) b = S y. An intercept adds the constraint v'b = 0, with v = s / |s|. In place of
+// the bordered (KKT) matrix, which is indefinite, we solve M = P G P + c v v' + alpha I with P = I
+// - v v': any c > 0 gives the same b.
 //
 // Penalising the coefficients is the same problem with K W K in place of K.
 #pragma once
@@ -22,12 +24,12 @@ struct KernelForm {
   bool penalise_coefficients = false;
 };
 
-/// A column for each target, and a row for each row of the basis or of the subset.
+/// A column for each target, and a row for each landmark or each row of the subset.
 struct RidgeSolution {
   Matrix<double> coefficients;
   std::vector<double> offsets;
   Matrix<double> residuals = {};      ///< Targets less fitted values.
-  Matrix<double> loo_residuals = {};  ///< The same, with each row left out of its own fit.
+  Matrix<double> loo_residuals = {};  ///< The same by leave-one-out.
   double alpha = 0;
   double error = 0;  ///< The relative residual of the linear system.
   bool singular = false;
@@ -38,7 +40,7 @@ class RidgeSystem {
   /// `targets` has a row for each row of the subset. Both must outlive this object.
   RidgeSystem(const Training& training, ConstView<double> targets, KernelForm form);
 
-  Matrix<double> right_side() const;
+  Matrix<double> right_hand_side() const;
 
   /// M without its alpha. The methods below need a call of this first.
   Symmetric<double> build(const Job& job);
@@ -46,7 +48,7 @@ class RidgeSystem {
   /// The mean of G's diagonal.
   double magnitude() const { return magnitude_; }
 
-  /// From a solution b, and the diagonal of the inverse of M.
+  /// In closed form, from a solution b and the diagonal of the inverse of M.
   Matrix<double> loo_residuals(ConstView<double> b, std::span<const double> inverse_diagonal,
                                double alpha) const;
 
@@ -78,12 +80,12 @@ RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, d
 RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> targets,
                                    double alpha, KernelForm form, const Job& job);
 
-/// Throws unless either solve fits in memory. They call it too. A fit that takes no rank names
-/// another that does.
+/// Throws unless either solve fits in memory. They call it too. A fit with no `rank` option names
+/// another that has one.
 void require_ridge_memory(const Training& training, Index targets, const Job& job,
                           std::string_view other_fit = "");
 
-/// The sum of the diagonal's sizes. Refuses a kernel matrix that overflows.
+/// The sum of the diagonal's absolute values. Refuses a kernel matrix that overflows.
 double checked_trace(const Symmetric<double>& matrix);
 
 /// The least alpha that rounding leaves alone, beside a kernel matrix of this trace.

@@ -12,12 +12,13 @@
 namespace dmx {
 namespace {
 
-constexpr Index proposals = 96;
+// The block size: a round eliminates its accepted pivots by one matrix product.
+constexpr Index proposals_per_round = 96;
 constexpr double rounding = 1e-12;  // Of a diagonal entry.
 
-class Pivoting {
+class RpCholesky {
  public:
-  Pivoting(const Training& candidates, Index rank, const Job& job)
+  RpCholesky(const Training& candidates, Index rank, const Job& job)
       : candidates_(candidates),
         job_(job),
         factor_(candidates.size(), std::min(rank, candidates.size())),
@@ -29,11 +30,11 @@ class Pivoting {
       if (diagonal_[i] < 0) refuse_indefinite_matrix();
       require(std::isfinite(4 * diagonal_[i]), kernel_overflows);
     }
-    left_ = diagonal_;
+    residual_diagonal_ = diagonal_;
   }
 
-  Basis run(Random& random) && {
-    Stage stage(job_, "choosing a basis", static_cast<double>(factor_.cols()));
+  Landmarks run(Random& random) && {
+    Stage stage(job_, "choosing landmarks", static_cast<double>(factor_.cols()));
     while (done() < factor_.cols()) {
       job_.checkpoint();
       const std::vector<Index> proposed = propose(random);
@@ -50,21 +51,21 @@ class Pivoting {
   std::vector<Index> propose(Random& random) const {
     const std::vector<double>& weights = candidates_.subset.weights;
     const double heaviest = std::ranges::max(weights);
-    const double largest = std::ranges::max(left_);
+    const double largest = std::ranges::max(residual_diagonal_);
     if (!(largest > 0)) return {};
-    std::vector<double> sums(left_.size());
+    std::vector<double> sums(residual_diagonal_.size());
     for (std::size_t i = 0; i < sums.size(); ++i) {
-      sums[i] = std::max(weights[i] / heaviest, 1e-100) * (left_[i] / largest);
+      sums[i] = std::max(weights[i] / heaviest, 1e-100) * (residual_diagonal_[i] / largest);
     }
     std::partial_sum(sums.begin(), sums.end(), sums.begin());
-    std::vector<Index> proposed(std::min(proposals, 2 * (factor_.cols() - done())));
+    std::vector<Index> proposed(std::min(proposals_per_round, 2 * (factor_.cols() - done())));
     for (Index& row : proposed) {
       row = std::ranges::lower_bound(sums, (1 - random.uniform()) * sums.back()) - sums.begin();
     }
     return proposed;
   }
 
-  // What the pivots so far leave of the kernel between some candidates and a few.
+  // The residual kernel (the Schur complement of the pivots) between some candidates and a few.
   Matrix<double> residual(RowList rows, ConstView<double> their_factor, RowList few) const {
     const std::vector<Index>& positions = candidates_.subset.rows;
     Matrix<double> values = kernel_matrix(candidates_.space, {candidates_.X, pick(positions, rows)},
@@ -77,7 +78,8 @@ class Pivoting {
 
   ConstView<double> filled() const { return factor_.view().middle_cols(0, done()); }
 
-  // A proposal is kept with the share of its entry that those kept before it leave.
+  // Rejection sampling: a proposal is accepted with the share of its residual diagonal entry that
+  // those accepted before it leave.
   std::vector<Index> accept(const std::vector<Index>& proposed, Random& random) {
     Matrix<double> block = residual(proposed, pick_rows(filled(), proposed), proposed);
     const Index count = block.rows();
@@ -86,10 +88,10 @@ class Pivoting {
     std::vector<Index> accepted;
     for (Index i = 0; i < count && done() + std::ssize(accepted) < factor_.cols(); ++i) {
       const double level = random.uniform();
-      if (block(i, i) <= rounding * diagonal_[proposed[i]]) left_[proposed[i]] = 0;
-      if (left_[proposed[i]] == 0 || level * before[i] > block(i, i)) continue;
+      if (block(i, i) <= rounding * diagonal_[proposed[i]]) residual_diagonal_[proposed[i]] = 0;
+      if (residual_diagonal_[proposed[i]] == 0 || level * before[i] > block(i, i)) continue;
       accepted.push_back(proposed[i]);
-      left_[proposed[i]] = 0;
+      residual_diagonal_[proposed[i]] = 0;
       for (Index j = i + 1; j < count; ++j) {
         add_scaled(&block(j, j), -block(i, j) / block(i, i), &block(i, j), count - j);
       }
@@ -110,20 +112,20 @@ class Pivoting {
       }
       for (Index i = 0; i < size; ++i) {
         factor_(i, done()) = rows(k, i);
-        left_[i] -= left_[i] > 0 ? rows(k, i) * rows(k, i) : 0;
+        residual_diagonal_[i] -= residual_diagonal_[i] > 0 ? rows(k, i) * rows(k, i) : 0;
       }
       pivots_.push_back(accepted[k]);
     }
     for (Index i = 0; i < size; ++i) {
       // A matrix from single precision is indefinite by its rounding, which pivots magnify.
-      if (candidates_.space.is_precomputed() && left_[i] < -0.05 * diagonal_[i]) {
+      if (candidates_.space.is_precomputed() && residual_diagonal_[i] < -0.05 * diagonal_[i]) {
         refuse_indefinite_matrix();
       }
-      if (left_[i] <= rounding * diagonal_[i]) left_[i] = 0;
+      if (residual_diagonal_[i] <= rounding * diagonal_[i]) residual_diagonal_[i] = 0;
     }
   }
 
-  Basis finish() {
+  Landmarks finish() {
     const Training& from = candidates_;
     if (pivots_.empty())
       return {from.space, from.X, {from.subset.rows[0]}, Matrix<double>(1, 1, 0.0)};
@@ -142,14 +144,14 @@ class Pivoting {
   const Job& job_;
   Matrix<double> factor_;  // A row for each candidate, and a column for each pivot.
   std::vector<double> diagonal_;
-  std::vector<double> left_;  // Of the diagonal.
+  std::vector<double> residual_diagonal_;
   std::vector<Index> pivots_;
 };
 
 }  // namespace
 
-Basis pivot_at_random(const Training& candidates, Index rank, Random& random, const Job& job) {
-  return Pivoting(candidates, rank, job).run(random);
+Landmarks rp_cholesky(const Training& candidates, Index rank, Random& random, const Job& job) {
+  return RpCholesky(candidates, rank, job).run(random);
 }
 
 }  // namespace dmx

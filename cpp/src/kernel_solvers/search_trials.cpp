@@ -35,7 +35,8 @@ bool BestTrial::offer(double error, std::pair<Index, Index> place) {
 
 std::pair<Index, Index> BestTrial::place() const {
   require(std::isfinite(error_),
-          "no setting could be solved: the kernel matrix is not positive semi-definite, or every "
+          "no hyperparameter setting could be solved: the kernel matrix is not positive "
+          "semi-definite, or every "
           "alpha is lost in its rounding");
   return place_;
 }
@@ -54,7 +55,7 @@ Trials try_widths(const std::vector<Candidate>& candidates, int members, const J
   std::vector<Index> order = sequence(std::ssize(candidates));
   std::ranges::stable_sort(order, {}, [&](Index c) { return candidates[c].remoteness; });
   Trials trials(candidates.size());
-  Stage stage(job, "searching kernels", static_cast<double>(order.size()));
+  Stage stage(job, "searching kernels and hyperparameters", static_cast<double>(order.size()));
   run_team(job, members, std::ssize(order), [&](Index task, int) {
     if (task > 0 && job.out_of_time()) return;
     trials[order[task]] = try_width(order[task], job.split(members));

@@ -1,4 +1,4 @@
-// Running and scoring the trials of a search, whichever way each is solved.
+// Running and scoring the trials of a hyperparameter search, exact or Nystroem.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,6 @@
+// Weighted kernel k-means (Dhillon, Guan and Kulis, 2004): minimise the sum of
+// w(i) |phi(x(i)) - centre|^2 in the kernel's feature space, on the whole Gram matrix or under the
+// Nystroem approximation.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -16,6 +19,14 @@ namespace dmx {
 namespace cluster {
 namespace {
 
+// Kernel values in memory at once, when rows are assigned to given points.
+constexpr Index values_per_block = 1 << 20;
+// A Nystroem fit starts from a partition of a subsample of about so many rows, or as many as keep
+// their Gram matrix within a quarter of the memory limit.
+constexpr Index start_rows = 3000;
+constexpr Index least_start_rows_per_cluster = 8;
+constexpr double bytes_per_gram_value = 4 * sizeof(double);
+
 std::vector<int> nearest_points(const Training& training, ConstView<double> points,
                                 const Job& job) {
   const std::vector<Index> all = sequence(points.rows);
@@ -23,7 +34,7 @@ std::vector<int> nearest_points(const Training& training, ConstView<double> poin
   std::vector<double> norms(points.rows);
   for (const Index c : all) norms[c] = prepared.self_kernel(c);
   std::vector<int> labels(training.size());
-  const Blocks blocks{training.size(), ceil_div(1 << 20, points.rows)};
+  const Blocks blocks{training.size(), ceil_div(values_per_block, points.rows)};
   for (Index b = 0; b < blocks.count(); ++b) {
     const Matrix<double> values =
         kernel_matrix(training.space, training.rows().part(blocks[b]), {points, all}, job);
@@ -58,13 +69,13 @@ std::vector<int> given_start(const Training& training, const KernelKMeansOptions
 
 // Numbers the clusters in the order of their first rows, so that the seed does not.
 std::vector<Index> by_first_row(const std::vector<int>& labels, Index count) {
-  std::vector<Index> names(count, -1);
+  std::vector<Index> numbers(count, -1);
   Index next = 0;
   for (const int label : labels) {
-    if (names[label] < 0) names[label] = next++;
+    if (numbers[label] < 0) numbers[label] = next++;
   }
-  std::ranges::replace(names, -1, count - 1);
-  return names;
+  std::ranges::replace(numbers, -1, count - 1);
+  return numbers;
 }
 
 struct Clustering {
@@ -74,13 +85,14 @@ struct Clustering {
   Termination termination;
 };
 
-bool is_drawn(const KernelKMeansOptions& options) {
+bool has_random_start(const KernelKMeansOptions& options) {
   return !options.start_points && options.start_labels.empty();
 }
 
-std::vector<Index> names_for(const std::vector<int>& labels, const KernelKMeansOptions& options) {
-  return is_drawn(options) ? by_first_row(labels, options.n_clusters)
-                           : sequence(options.n_clusters);
+std::vector<Index> cluster_numbers(const std::vector<int>& labels,
+                                   const KernelKMeansOptions& options) {
+  return has_random_start(options) ? by_first_row(labels, options.n_clusters)
+                                   : sequence(options.n_clusters);
 }
 
 // The weights count relative to the heaviest.
@@ -107,64 +119,66 @@ Clustering cluster_exactly(const Training& training, const KernelKMeansOptions& 
   const GramPartition found =
       partition(kernel_matrix(training.space, training.rows(), training.rows(), job), weights,
                 std::move(start), options, job);
-  const std::vector<Index> names = names_for(found.labels, options);
+  const std::vector<Index> numbers = cluster_numbers(found.labels, options);
   Matrix<double> coefficients(training.size(), count, 0.0);
   std::vector<double> offsets(count, std::numeric_limits<double>::lowest());
   for (Index i = 0; i < training.size(); ++i) {
     const int c = found.labels[i];
-    coefficients(i, names[c]) = 2 * weights[i] / found.masses[c];
-    offsets[names[c]] = -found.squared_norms[c];
+    coefficients(i, numbers[c]) = 2 * weights[i] / found.masses[c];
+    offsets[numbers[c]] = -found.squared_norms[c];
   }
   return {expansion_record(KernelClusterer::kind, training.space, training.rows(),
                            std::move(coefficients), std::move(offsets), job),
           found.inertia, found.iterations, found.termination};
 }
 
-Matrix<double> gram_in_span(const Basis& basis, const Selection& rows, const Job& job) {
-  Matrix<double> features(rows.size(), basis.size());
-  BasisTiles(basis, basis.root.view().transposed(), job)
+Matrix<double> nystroem_gram(const Landmarks& landmarks, const Selection& rows, const Job& job) {
+  Matrix<double> features(rows.size(), landmarks.size());
+  LandmarkTiles(landmarks, landmarks.whitening.view().transposed(), job)
       .for_each_strip(rows, job, [&](const Strip& strip) {
         copy(strip.values, features.view().middle_rows(strip.rows.first, strip.rows.count));
       });
   return product(features, features.view().transposed(), job);
 }
 
-Clustering cluster_in_span(const Training& training, Index rank, const KernelKMeansOptions& options,
-                           const Job& job) {
+Clustering cluster_nystroem(const Training& training, Index rank,
+                            const KernelKMeansOptions& options, const Job& job) {
   const Index count = options.n_clusters;
   std::vector<int> labels = given_start(training, options, job);
-  const Basis basis = choose_basis(training, rank, 1, options.seed, job);
-  const auto affordable = static_cast<Index>(std::sqrt(job.memory_limit() / 32));
-  const Index sampled = std::max({std::min<Index>(3000, affordable), rank, 8 * count});
+  const Landmarks landmarks = choose_landmarks(training, rank, 1, options.seed, job);
+  const auto affordable = static_cast<Index>(std::sqrt(job.memory_limit() / bytes_per_gram_value));
+  const Index sampled = std::max(
+      {std::min<Index>(start_rows, affordable), rank, least_start_rows_per_cluster * count});
   WeightedSubset start = training.subset;
   GramPartition first;
   if (labels.empty() || sampled >= training.size()) {
     start = stand_ins(training.subset, sampled, options.seed + 1);
-    job.require_memory(8.0 * static_cast<double>(start.size() * (start.size() + basis.size())),
+    job.require_memory(8.0 * static_cast<double>(start.size() * (start.size() + landmarks.size())),
                        message("starting ", count, " clusters"), "take fewer");
     std::vector<double> weights = start.weights;
-    first = partition(gram_in_span(basis, {training.X, start.rows}, job), weights,
+    first = partition(nystroem_gram(landmarks, {training.X, start.rows}, job), weights,
                       std::move(labels), options, job);
     labels = std::move(first.labels);
   }
   const bool has_run = first.iterations > 0 && start.size() == training.size();
-  ReducedPartition found = run_reduced_lloyd(
-      training, basis, start, labels, count,
+  NystroemPartition found = run_nystroem_lloyd(
+      training, landmarks, start, labels, count,
       has_run && first.termination != Termination::converged ? 0 : options.max_iter, job);
   if (first.termination == Termination::time_limit || (has_run && found.iterations == 0)) {
     found.termination = first.termination;
   }
-  const std::vector<Index> names = names_for(found.labels, options);
-  Matrix<double> coefficients(basis.size(), count, 0.0);
+  const std::vector<Index> numbers = cluster_numbers(found.labels, options);
+  Matrix<double> coefficients(landmarks.size(), count, 0.0);
   std::vector<double> offsets(count, std::numeric_limits<double>::lowest());
   std::vector<bool> occupied(count);
   for (const int c : found.labels) occupied[c] = true;
   for (Index c = 0; c < count; ++c) {
     if (!occupied[c]) continue;
-    copy(found.coefficients.view().middle_cols(c, 1), coefficients.view().middle_cols(names[c], 1));
-    offsets[names[c]] = found.offsets[c];
+    copy(found.coefficients.view().middle_cols(c, 1),
+         coefficients.view().middle_cols(numbers[c], 1));
+    offsets[numbers[c]] = found.offsets[c];
   }
-  const std::vector<Index> terms = sort_terms(basis, coefficients);
+  const std::vector<Index> terms = sort_landmarks(landmarks, coefficients);
   return {expansion_record(KernelClusterer::kind, training.space, {training.X, terms},
                            std::move(coefficients), std::move(offsets), job),
           found.inertia, std::max(first.iterations, found.iterations), found.termination};
@@ -186,11 +200,11 @@ Fit<KernelClusterer, PartitionSummary> fit_kernel_kmeans(const Table& X,
   const double bytes = 8 * rows * (rows + 2 * static_cast<double>(count));
   if (!options.rank && !job.has_memory(bytes)) {
     job.require_memory(bytes, message("kernel k-means of ", subset.size(), " rows"),
-                       remedy_by_rank({subset.size(), X.cols(), 1}, "", job));
+                       suggest_rank({subset.size(), X.cols(), 1}, "", job));
   }
   const Training training{
       X, subset, choose_space(X, subset, options.kernel, {options.standardize, true}, job)};
-  Clustering found = options.rank ? cluster_in_span(training, *options.rank, options, job)
+  Clustering found = options.rank ? cluster_nystroem(training, *options.rank, options, job)
                                   : cluster_exactly(training, options, job);
   check_inertia(found.inertia);
 

@@ -1,5 +1,7 @@
-// Lloyd's steps in a kernel's space, with the centres in the span of a basis. No feature is kept: a
-// row's kernel values are worked out again only when the centres have moved enough to matter to it.
+// Approximate kernel k-means, after Chitta et al. (2011): Lloyd's algorithm in a kernel's feature
+// space, with the centres confined to the span of the Nystroem landmarks. No feature is stored. A
+// bound after Hamerly (2010) skips the kernel values of a row until the centres have moved enough
+// to change its label.
 #pragma once
 
 #include <vector>
@@ -8,8 +10,8 @@
 
 namespace dmx::cluster {
 
-/// A row's score for a cluster is k(x, basis) `coefficients` + `offsets`, and the largest wins.
-struct ReducedPartition {
+/// A row's score for a cluster is k(x, landmarks) `coefficients` + `offsets`, and the largest wins.
+struct NystroemPartition {
   std::vector<int> labels;
   Matrix<double> coefficients = {};
   std::vector<double> offsets = {};
@@ -19,8 +21,8 @@ struct ReducedPartition {
 };
 
 /// Starts from the means of `start`: some rows of the table, with these labels.
-ReducedPartition run_reduced_lloyd(const Training& training, const Basis& basis,
-                                   const WeightedSubset& start, const std::vector<int>& labels,
-                                   Index n_clusters, Index max_iter, const Job& job);
+NystroemPartition run_nystroem_lloyd(const Training& training, const Landmarks& landmarks,
+                                     const WeightedSubset& start, const std::vector<int>& labels,
+                                     Index n_clusters, Index max_iter, const Job& job);
 
 }  // namespace dmx::cluster
