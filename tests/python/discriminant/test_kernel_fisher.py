@@ -56,7 +56,7 @@ def test_fisher_solves_its_eigenproblem(classes, penalty):
 
 
 @any_classes
-def test_sparse_fisher_takes_the_best_row_in_turn_and_is_fisher_on_those(classes):
+def test_sparse_fisher_is_fisher_on_the_rows_of_forward_selection(classes):
     X, y = problem(70, classes=classes)
     model = SparseKernelFisher(8, alpha=0.1, gamma=0.2).fit(X, y)
     K = gram(X, X, "rbf", 0.2)
@@ -68,7 +68,7 @@ def test_sparse_fisher_takes_the_best_row_in_turn_and_is_fisher_on_those(classes
     assert_allclose(model.transform(X), K[:, terms] @ directions + offsets, 1e-7, 1e-8)
 
 
-def test_sparse_fisher_with_every_row_is_dense_fisher():
+def test_sparse_fisher_with_every_row_is_exact_fisher():
     X, y = problem()
     weights = weights_for(X)
     sparse = SparseKernelFisher(1.0, kernel="laplacian").fit(X, y, weights)
@@ -129,7 +129,7 @@ def test_leave_one_out_hit_rates_are_those_of_refits():
     assert model.fit(X, y).loo_hit_rates_.total == pytest.approx(refitted, abs=0.015)
 
 
-def test_n_components_narrows_the_projection_but_not_the_answer():
+def test_n_components_narrows_the_projection_but_not_the_prediction():
     X, y = problem(classes=4)
     whole, narrow = (KernelFisherDiscriminant(n_components=n).fit(X, y) for n in (None, 1))
     assert_array_equal(narrow.transform(X), whole.transform(X)[:, :1])
@@ -137,7 +137,7 @@ def test_n_components_narrows_the_projection_but_not_the_answer():
 
 
 @pytest.mark.parametrize("penalty", ["rkhs", "coef"])
-def test_the_search_scores_real_refits_on_the_indicators(penalty):
+def test_the_hyperparameter_search_scores_real_refits_on_the_indicators(penalty):
     X, y = problem(50)
     search = KernelFisherCV(
         kernels="rbf", gammas=[0.1, 1], alphas=[0.01, 1], standardize=False, penalty=penalty
@@ -154,7 +154,7 @@ def test_the_search_scores_real_refits_on_the_indicators(penalty):
     assert search.best_index_ == results.loo_error.idxmin()
 
 
-def test_the_search_needs_no_arguments_on_a_raw_table():
+def test_the_hyperparameter_search_needs_no_arguments_on_a_raw_table():
     cancer = load_breast_cancer(as_frame=True)
     X, y = cancer.data, cancer.target_names[cancer.target]
     search = KernelFisherCV().fit(X[::2], y[::2])
@@ -175,7 +175,7 @@ def test_a_subsample_keeps_a_rare_class():
 
 @pytest.mark.parametrize("kind", [KernelFisherDiscriminant, SparseKernelFisher])
 @pytest.mark.parametrize("alpha", [0, 1e-3, 1])
-def test_no_spread_within_a_class(kind, alpha):
+def test_no_within_class_variance(kind, alpha):
     X, y = [[0, 1], [0, 2], [0, 4], [1, 2], [1, 1], [1, 5]], [0, 0, 0, 1, 1, 1]
     assert_array_equal(kind(alpha=alpha, kernel="linear").fit(X, y).predict(X), y)
 

@@ -48,7 +48,7 @@ def test_thresholds(threshold, power, error):
 
 @pytest.mark.parametrize("threshold", ["std_ratio", "variance_ratio"])
 @pytest.mark.parametrize("copies", range(1, 8))
-def test_copies_of_one_row_have_no_spread(threshold, copies):
+def test_copies_of_one_row_have_no_variance(threshold, copies):
     rows = np.random.default_rng(copies).random((2, 30))
     y = np.repeat([0, 1], [copies, 3])
     model = MeanClassifier(threshold).fit(rows[y], y)
@@ -56,7 +56,7 @@ def test_copies_of_one_row_have_no_spread(threshold, copies):
 
 
 @pytest.mark.parametrize("threshold", ["std_ratio", "variance_ratio"])
-def test_ratios_with_no_spread_or_many_classes(threshold):
+def test_ratios_with_no_variance_or_many_classes(threshold):
     for y in ([0, 0, 1, 1], [1, 1, 0, 0]):
         X = [[0], [0], [9], [11]]
         assert_array_equal(MeanClassifier(threshold).fit(X, y).predict(X), y)
@@ -105,7 +105,7 @@ def test_fisher_is_kernel_fisher_under_a_linear_kernel(classes):
     assert_allclose(FisherDiscriminant().fit(X, y).transform(X), kernel.transform(X), atol=1e-4)
 
 
-def test_a_narrow_spread_is_not_taken_for_none():
+def test_a_small_variance_is_not_taken_for_none():
     random = np.random.default_rng(0)
     y, start = np.arange(400) % 2, random.uniform(1.7e9, 1.73e9, 400)
     end = start + 60 + 3 * y + random.normal(size=400)
@@ -124,7 +124,7 @@ def test_a_column_that_varies_only_by_rounding_counts_for_nothing(model):
     assert model.coef_[0, 2] == 0
 
 
-def test_no_spread_within_a_class():
+def test_no_within_class_variance():
     X, y = [[0, 1], [0, 2], [0, 4], [1, 2], [1, 1], [1, 5]], [0, 0, 0, 1, 1, 1]
     assert_array_equal(FisherDiscriminant().fit(X, y).predict(X), y)
     assert_array_equal(FisherDiscriminant().fit(np.eye(3), [0, 0, 1]).predict(np.eye(3)), [0, 0, 1])
@@ -160,12 +160,12 @@ def test_bad_arguments(options, cause):
         and (hasattr(model, "kernel") or isinstance(model, FisherDiscriminant | MeanClassifier))
     ]
 )
-def test_every_linear_model_gives_its_planes(model):
+def test_every_linear_model_gives_its_coefficients(model):
     X, y = problem(classes=2)
     X = X * [1, 10, 100, 1] + 5 + 9 * y[:, None] * isinstance(model, MaxMarginClassifier)
     settings = {"kernel": "linear", "standardize": True}
     model.set_params(**{k: v for k, v in settings.items() if k in model.get_params()})
-    with warnings.catch_warnings(action="ignore"):  # A plane cannot interpolate these.
+    with warnings.catch_warnings(action="ignore"):  # A linear model cannot interpolate these.
         model.fit(X, y)
     scores = getattr(model, "decision_function", model.predict)(X)
     assert_allclose(np.ravel(X @ model.coef_.T + model.intercept_), scores, atol=1e-8)

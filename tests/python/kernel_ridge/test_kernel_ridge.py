@@ -67,14 +67,14 @@ def test_standardize_is_a_weighted_scaler_in_the_model():
     assert_allclose(ours, KernelRidge(kernel="rbf").fit(scaled, y, weights).predict(scaled), 1e-8)
 
 
-def test_a_linear_kernel_gives_its_plane_in_the_units_of_the_columns():
+def test_a_linear_kernel_gives_its_coefficients_in_the_units_of_the_columns():
     X, y, _ = regression(50)
     X = X * [10, 1, 0.1, 2] + 5
     model = KernelRidge(fit_intercept=True, standardize=True).fit(X, y)
     assert_allclose(X @ model.coef_.T + model.intercept_, model.predict(X), 1e-10)
 
 
-def test_a_singular_matrix_gives_the_solution_of_least_norm():
+def test_a_singular_matrix_gives_the_solution_of_minimum_norm():
     X, y, _ = regression(230)
     with pytest.warns(LinAlgWarning, match="singular"):
         model = KernelRidge(0).fit(X, y)
@@ -101,7 +101,7 @@ def test_leave_one_out_of_three_points():
     assert_allclose(search.fit([[1], [2], [3]], [1, 2, 4]).loo_residuals_, [-1 / 7, -4 / 11, 3 / 2])
 
 
-def test_a_large_table_is_searched_on_some_rows_and_fitted_to_all():
+def test_a_large_table_is_searched_on_a_subsample_and_refitted_to_all():
     X, y, _ = regression(300)
     search = KernelRidgeCV(max_search_rows=100).fit(X, y)
     assert search.n_search_rows_ == np.isfinite(search.loo_residuals_[:, 0]).sum() == 100
@@ -109,7 +109,7 @@ def test_a_large_table_is_searched_on_some_rows_and_fitted_to_all():
     assert_allclose(search.predict(X), plain.predict(X), 1e-10)
 
 
-def test_a_search_out_of_time_warns_and_takes_the_best_so_far():
+def test_a_hyperparameter_search_out_of_time_warns_and_takes_the_best_so_far():
     X, y, _ = regression(200)
     with dmx.config_context(time_limit=1e-9), pytest.warns(ConvergenceWarning, match="time_limit"):
         search = KernelRidgeCV().fit(X, y)

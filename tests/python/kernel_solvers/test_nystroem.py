@@ -1,4 +1,4 @@
-"""Kernel fits on a basis: against the exact fits, and against their defining equations."""
+"""Nystroem approximations: against the exact fits, and against their defining equations."""
 
 import re
 import tracemalloc
@@ -54,7 +54,7 @@ def test_at_full_rank_it_is_the_exact_fit(model, weighted):
     [(500, 30, 2, 1e-9), (30_000, 700, 1, 2e-5), (40_000, 1100, 5, 2e-5)],
     ids=["direct", "gradients", "gradients with several targets"],
 )
-def test_it_is_ridge_on_the_features_of_its_basis(rows, rank, targets, tolerance, intercept):
+def test_it_is_ridge_on_the_nystroem_features(rows, rank, targets, tolerance, intercept):
     X, y = make_friedman1(rows, 6, noise=1, random_state=0)
     y = np.c_[y, X][:, :targets]
     weights = np.random.default_rng(0).uniform(0.5, 2, rows)
@@ -68,7 +68,7 @@ def test_it_is_ridge_on_the_features_of_its_basis(rows, rank, targets, tolerance
     )
 
 
-def test_a_search_leaves_out_each_of_all_rows():
+def test_a_hyperparameter_search_is_leave_one_out_on_all_rows():
     X, y = make_friedman1(400, 5, noise=1, random_state=0)
     model = dmx.KernelRidgeCV(rank=25, max_search_rows=50, standardize=False).fit(X, y)
     assert model.n_search_rows_ == 400
@@ -84,7 +84,7 @@ def test_a_search_leaves_out_each_of_all_rows():
 @over([model for model in EXACT if model.get_params().get("kernel") in ("rbf", "laplacian")])
 def test_a_rank_above_the_distinct_rows_is_capped(model):
     X, y = problem(150)
-    rows = np.r_[np.arange(5000) % 8, 8:12]  # Four rows are too rare for any sample.
+    rows = np.r_[np.arange(5000) % 8, 8:12]  # Four rows are too rare for any subsample.
     model.set_params(rank=40).fit(X[rows], y[rows])
     assert model.rank_ == 12
     assert sorted(rows[model.support_]) == list(range(12))
@@ -99,7 +99,7 @@ def test_a_linear_kernel_finds_a_column_that_one_row_has():
     assert_allclose(model.coef_, dmx.Ridge().fit(X, y).coef_, 1e-8)
 
 
-def test_the_basis_covers_the_kernel_better_than_a_uniform_draw():
+def test_the_landmarks_cover_the_kernel_better_than_a_uniform_draw():
     X = np.random.default_rng(0).standard_t(3, size=(2000, 3))
     chosen = dmx.KernelRidge(kernel="rbf", gamma=0.5, rank=200).fit(X, X[:, 0]).X_fit_
     missed = [np.mean(1 - np.sum(features(X, B, 0.5) ** 2, axis=1)) for B in (chosen, X[:200])]
@@ -117,14 +117,14 @@ def test_k_means_ends_with_each_row_at_its_nearest_mean():
     assert model.inertia_ == pytest.approx(weights @ distances.min(axis=1))
 
 
-def test_k_means_parts_rings_of_many_rows():
+def test_k_means_separates_rings_of_many_rows():
     X, ring = make_circles(50_000, factor=0.2, noise=0.03, random_state=0)
     assert same_partition(
         dmx.KernelKMeans(2, gamma=4, rank=50, random_state=0).fit_predict(X), ring
     )
 
 
-def test_a_precomputed_kernel_is_read_at_its_basis_alone():
+def test_a_precomputed_kernel_is_read_at_its_landmarks_alone():
     X, y = problem(200)
     model = dmx.KernelRidge(kernel="precomputed", rank=20).fit(K := gram(X, X, "rbf", 0.1), y)
     expected = dmx.KernelRidge(kernel="rbf", gamma=0.1, rank=20).fit(X, y).predict(X)
@@ -152,7 +152,7 @@ def test_a_bad_rank_is_named(model, rank):
         model.set_params(rank=rank).fit(*problem())
 
 
-def test_an_indefinite_kernel_takes_no_rank():
+def test_an_indefinite_kernel_has_no_nystroem_approximation():
     with pytest.raises(ValueError, match=r"rank.*sigmoid|sigmoid.*rank"):
         dmx.KernelRidge(kernel="sigmoid", rank=5).fit(*problem())
 
