@@ -39,7 +39,11 @@ function(dmx_add_core level)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${dmx_SOURCE_DIR}/cpp/src/*.cpp")
   # Double-double arithmetic needs each product rounded where the source says so.
   set(unfused ${sources})
-  list(FILTER unfused INCLUDE REGEX "/cpp/src/((blocks|exact|stats|novelty|linear_model|curves)/[^/]*|discriminant/(class_means|linear_fisher|mean_classifier|within_classes).cpp)$")
+  string(JOIN "|" patterns
+    "(blocks|map_reduce|exact|stats|novelty|linear_model|curves)/[^/]*"
+    "discriminant/(class_means|linear_fisher|mean_classifier|within_classes)"
+    ".*/blockwise")
+  list(FILTER unfused INCLUDE REGEX "/cpp/src/(${patterns})[.]cpp$")
   set_source_files_properties(${unfused} PROPERTIES
     COMPILE_OPTIONS -ffp-contract=off COMPILE_DEFINITIONS DMX_UNFUSED)
   set(target dmx-${level})

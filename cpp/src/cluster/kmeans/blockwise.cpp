@@ -1,6 +1,8 @@
-// k-means on blocks. Each pass finds the rows' nearest centres, sums them by cluster, and may draw
-// some rows by their distances. The search for good centres runs on such draws, and Lloyd's steps
-// over all rows finish it.
+// Blockwise k-means: minimise the weighted sum of squared distances to the nearest centre. It is
+// seeded by k-means|| (Bahmani et al., 2012), refined in memory on a coreset drawn by importance
+// sampling, and finished by Lloyd's algorithm over all rows, at one pass an iteration.
+#include "cluster/kmeans/blockwise.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -8,14 +10,26 @@
 
 #include "base/checks.hpp"
 #include "base/random.hpp"
-#include "blocks/questions.hpp"
 #include "cluster/fitting.hpp"
 #include "linalg/vector.hpp"
+#include "map_reduce/draw.hpp"
+#include "map_reduce/survey.hpp"
 
 namespace dmx::blocks {
 namespace {
 
-constexpr Index seeding_rounds = 3;
+constexpr Index seeding_rounds = 3;  // Of k-means||. Each draws twice as many rows as clusters.
+
+// The coreset has so many rows a cluster, and no fewer than the least. To bound its memory it is
+// cut to so many values (32 MiB), but keeps a few rows a cluster.
+constexpr Index coreset_rows_per_cluster = 256;
+constexpr Index least_coreset_rows = 16384;
+constexpr Index most_coreset_values = 1 << 22;
+constexpr Index least_coreset_rows_per_cluster = 16;
+
+// Estimated memory of the seeding draws and the passes, for each value of a centre. A drawn row has
+// four more values.
+constexpr double bytes_per_centre_value = 1000;
 
 // A row's chance in a draw is its weight times: `by_error` times its error, plus its cluster's
 // term.
@@ -25,13 +39,13 @@ struct Chances {
   std::vector<double> by_cluster = {};
 };
 
-// Errors are squared distances in the search's units, and weights are shares of the total.
+// Errors are squared distances in scaled units, and weights are shares of the total.
 struct Pass {
-  Record answer;
+  Record partial;
 
-  std::span<const double> masses() const { return answer.vector<double>("sum_masses"); }
-  double error() const { return answer.scalar<double>("sum_error"); }
-  double fingerprint() const { return answer.scalar<double>("sum_fingerprint"); }
+  std::span<const double> masses() const { return partial.vector<double>("sum_masses"); }
+  double error() const { return partial.scalar<double>("sum_error"); }
+  double fingerprint() const { return partial.scalar<double>("sum_fingerprint"); }
 };
 
 struct Run {
@@ -39,10 +53,11 @@ struct Run {
   PartitionSummary summary;
 };
 
-class Search {
+class BlockwiseKMeans {
  public:
-  Search(const Ask& ask, const Survey& survey, const KMeansOptions& options, const Job& job)
-      : ask_(ask),
+  BlockwiseKMeans(const MapReduce& map_reduce, const Survey& survey, const KMeansOptions& options,
+                  const Job& job)
+      : map_reduce_(map_reduce),
         survey_(survey),
         options_(options),
         job_(job),
@@ -65,39 +80,43 @@ class Search {
     return cluster::centres_record(centres, scaling_);
   }
 
-  Matrix<double> drawn_start() {
+  Matrix<double> seed_centres() {
     const Index count = options_.n_clusters;
-    const bool spread = options_.seeding == Seeding::kmeans_plus_plus;
+    const bool plus_plus = options_.seeding == Seeding::kmeans_plus_plus;
     Matrix<double> points =
-        Drawn::in(ask_(survey_.drawing("draw", spread ? 1 : count, random_.bits()))).rows;
-    if (!spread) return points;
+        Drawn::in(map_reduce_(survey_.draw_request("draw", plus_plus ? 1 : count, random_.bits())))
+            .rows;
+    if (!plus_plus) return points;
     for (Index round = 0; round < seeding_rounds && !job_.out_of_time(); ++round) {
-      points = stacked(points, Drawn::in(pass(points, {2 * count}).answer).rows);
+      points = stacked(points, Drawn::in(pass(points, {2 * count}).partial).rows);
     }
     if (points.rows() <= count) {  // Too few rows are distinct, or time is up.
       std::vector<Index> repeated = sequence(count);
       for (Index& point : repeated) point %= points.rows();
       return pick_rows(points, repeated);
     }
-    std::vector<double> masses = values_in(pass(points).answer, "sum_masses");
+    std::vector<double> masses = values_in(pass(points).partial, "sum_masses");
     for (double& mass : masses) mass = std::max(mass, 1e-100);
     return fit_in_memory(points, masses, {}, false);
   }
 
-  // On a draw in which far rows and those of small clusters are likelier, and weigh less in return.
+  // On a coreset: far rows and those of small clusters are likelier, and weigh less in return.
   Matrix<double> refined(Matrix<double> centres) {
     const Index count = centres.rows();
     const Pass first = pass(centres);
     if (!(first.error() > 0)) return centres;
-    const Index most = std::max(16 * count, (1 << 22) / survey_.cols());
-    Chances chances{std::min(std::max<Index>(16384, 256 * count), most), 1 / first.error()};
+    const Index most =
+        std::max(least_coreset_rows_per_cluster * count, most_coreset_values / survey_.cols());
+    const Index wanted = std::max(least_coreset_rows, coreset_rows_per_cluster * count);
+    Chances chances{std::min(wanted, most), 1 / first.error()};
     for (const double mass : first.masses()) {
       chances.by_cluster.push_back(mass > 0 ? 1 + 1 / mass / static_cast<double>(count) : 1);
     }
-    const Drawn drawn = Drawn::in(pass(centres, chances).answer);
+    const Drawn drawn = Drawn::in(pass(centres, chances).partial);
     if (drawn.size() < count) return centres;
-    return fit_in_memory(
-        drawn.rows, drawn.size() < survey_.rows ? drawn.stand_ins() : drawn.weights, centres, true);
+    return fit_in_memory(drawn.rows,
+                         drawn.size() < survey_.rows ? drawn.sampling_weights() : drawn.weights,
+                         centres, true);
   }
 
   Run lloyd(Matrix<double> centres) {
@@ -125,14 +144,14 @@ class Search {
 
  private:
   Pass pass(const Matrix<double>& centres, Chances chances = {}) {
-    Record question = survey_.drawing("assign", chances.count, random_.bits());
-    question.arrays.merge(model_of(centres).arrays);
+    Record request = survey_.draw_request("assign", chances.count, random_.bits());
+    request.arrays.merge(model_of(centres).arrays);
     chances.by_cluster.resize(centres.rows());
-    question.set("by_error", Array::scalar(chances.by_error));
-    question.set("by_cluster", Array::of(std::move(chances.by_cluster)));
-    question.set("factors", Array::of(factors_));
-    question.set("weight", Array::scalar(survey_.weight));
-    return {ask_(question)};
+    request.set("by_error", Array::scalar(chances.by_error));
+    request.set("by_cluster", Array::of(std::move(chances.by_cluster)));
+    request.set("factors", Array::of(factors_));
+    request.set("weight", Array::scalar(survey_.weight));
+    return {map_reduce_(request)};
   }
 
   // Gives the sum of the squared moves. An empty cluster takes a row that lies far out.
@@ -140,9 +159,9 @@ class Search {
     const Matrix<double> before = centres;
     const Index empty = std::ranges::count(now.masses(), 0.0);
     const Matrix<double> far = empty > 0 && now.error() > 0
-                                   ? Drawn::in(pass(centres, {empty}).answer).rows
+                                   ? Drawn::in(pass(centres, {empty}).partial).rows
                                    : Matrix<double>();
-    const ConstView<double> offsets = now.answer.matrix<double>("sum_offsets");
+    const ConstView<double> offsets = now.partial.matrix<double>("sum_offsets");
     double shift = 0;
     for (Index c = 0, taken = 0; c < centres.rows(); ++c) {
       if (now.masses()[c] > 0) {
@@ -157,7 +176,7 @@ class Search {
     return shift;
   }
 
-  // In the search's units, about the mean.
+  // In scaled units, about the mean.
   Matrix<double> fit_in_memory(Matrix<double> rows, Weights weights, Matrix<double> start,
                                bool refine) {
     const std::vector<double>& mean = survey_.moments.mean;
@@ -179,32 +198,31 @@ class Search {
     return centres;
   }
 
-  const Ask& ask_;
+  const MapReduce& map_reduce_;
   const Survey& survey_;
   const KMeansOptions& options_;
   const Job& job_;
   Random random_;
   cluster::Scaling scaling_;
   double unit_ = 1;
-  std::vector<double> factors_;  // Into the search's units.
+  std::vector<double> factors_;  // Into scaled units.
   double least_shift_ = 0;
   double error_ = 0;
 };
 
 }  // namespace
 
-Record answer_assign(const Respondent& block) {
-  const Record& question = block.question;
-  const Prototypes model({.kind = std::string(Prototypes::kind), .arrays = question.arrays});
-  const std::vector<int> labels = model.predict(block.X, block.context);
-  const WeightedSubset subset = block.has_weight()
-                                    ? WeightedSubset::of(block.X.rows(), block.sample_weight)
-                                    : WeightedSubset();
+Record map_assign(const MapTask& task) {
+  const Record& request = task.request;
+  const Prototypes model({.kind = std::string(Prototypes::kind), .arrays = request.arrays});
+  const std::vector<int> labels = model.predict(task.X, task.context);
+  const WeightedSubset subset =
+      task.has_weight() ? WeightedSubset::of(task.X.rows(), task.sample_weight) : WeightedSubset();
   const ConstView<double> centres = model.points();
-  const double* const factors = question.vector<double>("factors").data();
-  const auto by_cluster = question.vector<double>("by_cluster");
-  const auto by_error = question.scalar<double>("by_error");
-  const auto total = question.scalar<double>("weight");
+  const double* const factors = request.vector<double>("factors").data();
+  const auto by_cluster = request.vector<double>("by_cluster");
+  const auto by_error = request.scalar<double>("by_error");
+  const auto total = request.scalar<double>("weight");
 
   Matrix<double> offsets(centres.rows, centres.cols, 0.0);
   std::vector<double> masses(centres.rows);
@@ -216,7 +234,7 @@ Record answer_assign(const Respondent& block) {
   for (Index i = 0; i < subset.size(); ++i) {
     const int c = labels[subset.rows[i]];
     const double share = subset.weights[i] / total;
-    read_row(block.X, subset.rows[i], row.data());
+    read_row(task.X, subset.rows[i], row.data());
     simd::Doubles squares{};
     simd::Doubles mark{};
     simd::for_each_vector<double>(centres.cols, [&](auto get, auto put) {
@@ -235,20 +253,20 @@ Record answer_assign(const Respondent& block) {
     }
     fingerprint += Random(bits + c).bits();
   }
-  Record answer = empty_answer();
-  answer.set("sum_offsets", Array::of(std::move(offsets)));
-  answer.set("sum_masses", Array::of(std::move(masses)));
-  answer.set("sum_error", Array::scalar(errors));
-  answer.set("sum_fingerprint", Array::scalar(static_cast<double>(fingerprint >> 24U)));
-  if (question.scalar<Index>("count") > 0) add_draw(block, subset, chances, answer);
-  return answer;
+  Record partial = empty_partial();
+  partial.set("sum_offsets", Array::of(std::move(offsets)));
+  partial.set("sum_masses", Array::of(std::move(masses)));
+  partial.set("sum_error", Array::scalar(errors));
+  partial.set("sum_fingerprint", Array::scalar(static_cast<double>(fingerprint >> 24U)));
+  if (request.scalar<Index>("count") > 0) add_draw(task, subset, chances, partial);
+  return partial;
 }
 
-Fit<Prototypes, PartitionSummary> fit_kmeans(const Ask& ask, const KMeansOptions& options,
-                                             const Context& context) {
+Fit<Prototypes, PartitionSummary> fit_kmeans(const MapReduce& map_reduce,
+                                             const KMeansOptions& options, const Context& context) {
   const Job job(context);
   require_non_negative("tol", options.tol);
-  const Survey survey = Survey::of(ask, Side::none, options.sample_weight, job);
+  const Survey survey = Survey::of(map_reduce, Response::none, options.sample_weight, job);
   constexpr Index most = std::numeric_limits<std::int32_t>::max();
   cluster::check_counts(options.n_clusters, options.n_init, options.max_iter,
                         std::min(survey.all_rows, most), survey.rows);
@@ -256,10 +274,11 @@ Fit<Prototypes, PartitionSummary> fit_kmeans(const Ask& ask, const KMeansOptions
     cluster::check_start(start, options.n_clusters, ConstView<double>{nullptr, 0, survey.cols()},
                          job);
   }
-  job.require_memory(1000.0 * static_cast<double>(options.n_clusters * (survey.cols() + 4)),
-                     message("k-means with ", options.n_clusters, " centres"), "take fewer");
+  job.require_memory(
+      bytes_per_centre_value * static_cast<double>(options.n_clusters * (survey.cols() + 4)),
+      message("k-means with ", options.n_clusters, " centres"), "take fewer");
 
-  Search search(ask, survey, options, job);
+  BlockwiseKMeans kmeans(map_reduce, survey, options, job);
   const Index starts = options.starts.empty() ? options.n_init : std::ssize(options.starts);
   const bool refines = options.refine.value_or(options.starts.empty());
   Run best;
@@ -267,18 +286,18 @@ Fit<Prototypes, PartitionSummary> fit_kmeans(const Ask& ask, const KMeansOptions
   Index longest = 0;
   for (Index number = 0; number < starts && (number == 0 || !job.out_of_time()); ++number) {
     Matrix<double> centres =
-        options.starts.empty() ? search.drawn_start() : Matrix<double>(options.starts[number]);
-    if (refines && !job.out_of_time()) centres = search.refined(std::move(centres));
-    Run run = search.lloyd(std::move(centres));
+        options.starts.empty() ? kmeans.seed_centres() : Matrix<double>(options.starts[number]);
+    if (refines && !job.out_of_time()) centres = kmeans.refined(std::move(centres));
+    Run run = kmeans.lloyd(std::move(centres));
     longest = std::max(longest, run.summary.iterations);
-    if (number > 0 && search.error() >= least) continue;
-    least = search.error();
+    if (number > 0 && kmeans.error() >= least) continue;
+    least = kmeans.error();
     best = std::move(run);
   }
   check_inertia(best.summary.inertia);
   best.summary.iterations = longest;
   if (job.out_of_time()) best.summary.termination = Termination::time_limit;
-  return {Prototypes(search.model_of(best.centres)), std::move(best.summary)};
+  return {Prototypes(kmeans.model_of(best.centres)), std::move(best.summary)};
 }
 
 }  // namespace dmx::blocks

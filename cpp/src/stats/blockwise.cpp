@@ -1,5 +1,8 @@
-// The quartiles come from brackets about their ranks, which each pass narrows by a histogram until
-// the values inside are few or all equal.
+// Blockwise descriptive statistics. The moments take one pass. The quartiles are exact order
+// statistics, by multi-pass selection: each pass narrows a bracket about a rank by a histogram,
+// until the values inside are few or all equal.
+#include "stats/blockwise.hpp"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -9,7 +12,6 @@
 #include <tuple>
 
 #include "base/checks.hpp"
-#include "blocks/questions.hpp"
 #include "exact/column_summary.hpp"
 #include "stats/input.hpp"
 #include "stats/position.hpp"
@@ -17,7 +19,13 @@
 namespace dmx::blocks {
 namespace {
 
+// These bound the size of a partial result. A bracket of few values sends them all. The others
+// share a number of bins, within limits for each.
 constexpr Index few_values = 512;
+constexpr Index total_bins = 1 << 17;
+constexpr Index least_bins = 64;
+constexpr Index most_bins = 2048;
+
 constexpr std::array quartiles{25.0, 50.0, 75.0};
 
 // Whole numbers in the order of the doubles.
@@ -38,7 +46,7 @@ struct Bracket {
   auto range() const { return std::tuple(column, lowest, highest); }
 };
 
-// A row of an answer, which has one for each column of each block.
+// Rows of a partial result, which has one for each column of each block.
 Matrix<double> rows_of(const std::vector<ColumnSummary>& columns, Index rows) {
   Matrix<double> table(std::ssize(columns), 10);
   for (Index j = 0; j < table.rows(); ++j) {
@@ -51,7 +59,7 @@ Matrix<double> rows_of(const std::vector<ColumnSummary>& columns, Index rows) {
   return table;
 }
 
-void narrow(const Ask& ask, std::vector<Bracket>& brackets) {
+void narrow(const MapReduce& map_reduce, std::vector<Bracket>& brackets) {
   std::map<std::tuple<Index, double, double>, Index> places;
   std::vector<double> ranges;
   for (const Bracket& bracket : brackets) {
@@ -59,13 +67,13 @@ void narrow(const Ask& ask, std::vector<Bracket>& brackets) {
     ranges.insert(ranges.end(), {static_cast<double>(bracket.column), bracket.lowest,
                                  bracket.highest, bracket.count <= few_values ? 1.0 : 0.0});
   }
-  const Index bins = std::clamp<Index>((1 << 17) / std::ssize(places), 64, 2048);
-  Record question{.kind = "ranks"};
-  question.set("ranges", Array::of(std::move(ranges)));
-  question.set("bins", Array::scalar(bins));
-  const Record answer = ask(question);
-  const ConstView<double> counts = answer.matrix<double>("sum_counts");
-  const ConstView<double> listed = answer.matrix<double>("list_values");
+  const Index bins = std::clamp<Index>(total_bins / std::ssize(places), least_bins, most_bins);
+  Record request{.kind = "ranks"};
+  request.set("ranges", Array::of(std::move(ranges)));
+  request.set("bins", Array::scalar(bins));
+  const Record partial = map_reduce(request);
+  const ConstView<double> counts = partial.matrix<double>("sum_counts");
+  const ConstView<double> listed = partial.matrix<double>("list_values");
   std::vector<std::vector<double>> values(places.size());
   for (Index i = 0; i < listed.rows; ++i)
     values[std::llround(listed(i, 0))].push_back(listed(i, 1));
@@ -85,40 +93,40 @@ void narrow(const Ask& ask, std::vector<Bracket>& brackets) {
     for (; bracket.rank >= std::llround(counts(place, bin)); ++bin) {
       bracket.rank -= std::llround(counts(place, bin));
     }
-    bracket.lowest = answer.matrix<double>("min_values")(place, bin);
-    bracket.highest = answer.matrix<double>("max_values")(place, bin);
+    bracket.lowest = partial.matrix<double>("min_values")(place, bin);
+    bracket.highest = partial.matrix<double>("max_values")(place, bin);
     bracket.count = std::llround(counts(place, bin));
   }
 }
 
 }  // namespace
 
-Record answer_columns(const Respondent& block) {
-  const auto policy = static_cast<stats::NanPolicy>(block.question.scalar<Index>("nan_policy"));
-  stats::check_values("X", block.X, policy, block.job);
-  Record answer = empty_answer();
-  answer.set("list_columns",
-             Array::of(rows_of(summarise_columns(block.X, block.job), block.X.rows())));
-  return answer;
+Record map_column_summaries(const MapTask& task) {
+  const auto policy = static_cast<stats::NanPolicy>(task.request.scalar<Index>("nan_policy"));
+  stats::check_values("X", task.X, policy, task.job);
+  Record partial = empty_partial();
+  partial.set("list_columns",
+              Array::of(rows_of(summarise_columns(task.X, task.job), task.X.rows())));
+  return partial;
 }
 
-Record answer_ranks(const Respondent& block) {
-  const auto all = block.question.vector<double>("ranges");
+Record map_histograms(const MapTask& task) {
+  const auto all = task.request.vector<double>("ranges");
   const ConstView<double> ranges{all.data(), std::ssize(all) / 4, 4};
-  const auto bins = block.question.scalar<Index>("bins");
+  const auto bins = task.request.scalar<Index>("bins");
   Matrix<double> counts(ranges.rows, bins, 0.0);
   Matrix<double> lowest(ranges.rows, bins, infinity);
   Matrix<double> highest(ranges.rows, bins, -infinity);
   std::vector<double> listed;
   ColumnTile tile;
-  const Blocks parts{block.X.rows(), summary_rows};
+  const Blocks parts{task.X.rows(), summary_rows};
   for (Index part = 0; part < parts.count(); ++part) {
-    block.job.checkpoint();
-    tile.read(block.X, parts[part], {0, block.X.cols()});
+    task.job.checkpoint();
+    tile.read(task.X, parts[part], {0, task.X.cols()});
     for (Index r = 0; r < ranges.rows; ++r) {
       const double from = ranges(r, 1);
       const double to = ranges(r, 2);
-      require(ranges(r, 0) < static_cast<double>(block.X.cols()),
+      require(ranges(r, 0) < static_cast<double>(task.X.cols()),
               "the blocks differ in their columns");
       const int shift = static_cast<int>(std::bit_width((key_of(to) - key_of(from)) / bins));
       for (const double value : tile.column(std::llround(ranges(r, 0)))) {
@@ -131,25 +139,25 @@ Record answer_ranks(const Respondent& block) {
       }
     }
   }
-  Record answer = empty_answer();
-  answer.set("sum_counts", Array::of(std::move(counts)));
-  answer.set("min_values", Array::of(std::move(lowest)));
-  answer.set("max_values", Array::of(std::move(highest)));
-  answer.set(
+  Record partial = empty_partial();
+  partial.set("sum_counts", Array::of(std::move(counts)));
+  partial.set("min_values", Array::of(std::move(lowest)));
+  partial.set("max_values", Array::of(std::move(highest)));
+  partial.set(
       "list_values",
       Array::of(Matrix<double>(ConstView<double>{listed.data(), std::ssize(listed) / 2, 2})));
-  return answer;
+  return partial;
 }
 
-std::vector<stats::Description> describe(const Ask& ask, const stats::Options& options,
+std::vector<stats::Description> describe(const MapReduce& map_reduce, const stats::Options& options,
                                          const Context& context) {
   const Job job(context);
   require_non_negative("ddof", options.ddof);
-  Record question{.kind = "columns"};
-  question.set("nan_policy", Array::scalar(static_cast<Index>(options.nan_policy)));
-  const Record answer = ask(question);
-  require(answer.has("list_columns"), "X is empty, but needs at least one row");
-  const ConstView<double> listed = answer.matrix<double>("list_columns");
+  Record request{.kind = "columns"};
+  request.set("nan_policy", Array::scalar(static_cast<Index>(options.nan_policy)));
+  const Record partial = map_reduce(request);
+  require(partial.has("list_columns"), "X is empty, but needs at least one row");
+  const ConstView<double> listed = partial.matrix<double>("list_columns");
   std::vector<ColumnSummary> columns;
   std::vector<Index> rows;
   for (Index i = 0; i < listed.rows; ++i) {
@@ -176,7 +184,7 @@ std::vector<stats::Description> describe(const Ask& ask, const stats::Options& o
                           static_cast<Index>(k % 2 == 0 ? at : std::ceil(at))});
     }
   }
-  while (std::ranges::any_of(brackets, &Bracket::is_open)) narrow(ask, brackets);
+  while (std::ranges::any_of(brackets, &Bracket::is_open)) narrow(map_reduce, brackets);
 
   std::vector<stats::Description> results;
   auto next = brackets.begin();
