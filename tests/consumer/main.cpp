@@ -69,13 +69,13 @@ void fit(const Eigen::MatrixXd& rows, const Eigen::VectorXd& classes,
   };
   const dmx::ConstView<double> X = dmx::from_eigen(rows);
   const std::vector<int> y(classes.begin(), classes.end());
-  const auto plane =
+  const auto linear =
       dmx::fit_linear_regression(X, dmx::from_eigen(classes), {.fit_intercept = false});
   const Eigen::VectorXd own = rows.householderQr().solve(classes);
-  if (!dmx::to_eigen(plane.model.coefficients()).transpose().isApprox(own, 1e-10)) {
-    throw std::runtime_error("dmx's plane is not Eigen's");
+  if (!dmx::to_eigen(linear.model.coefficients()).transpose().isApprox(own, 1e-10)) {
+    throw std::runtime_error("dmx's coefficients are not Eigen's");
   }
-  keep(plane.model);
+  keep(linear.model);
   keep(dmx::fit_fisher(X, y).model);
   keep(dmx::fit_kernel_ridge(X, dmx::from_eigen(classes)).model);
   keep(dmx::fit_svc(X, y, {.probability = true}).model);

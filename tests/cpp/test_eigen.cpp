@@ -1,11 +1,12 @@
+#include <doctest.h>
+
 #include "dmx/eigen.hpp"
 #include "dmx/kernels.hpp"
-#include "harness.hpp"
 
 namespace dmx::test {
 namespace {
 
-TEST(eigen_matrices_pass_both_ways_without_a_copy) {
+TEST_CASE("Eigen matrices pass both ways without a copy") {
   const Eigen::MatrixXd X{{1, 2, 3}, {4, 5, 6}, {7, 8, 10}};
   const auto corner = X.bottomRightCorner(2, 2);
   CHECK(from_eigen(corner).data == &X(1, 1));

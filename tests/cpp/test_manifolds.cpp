@@ -1,16 +1,17 @@
+#include <doctest.h>
+
 #include <Eigen/LU>
 
 #include "cluster/manifolds/curvature.hpp"
 #include "dmx/cluster.hpp"
 #include "dmx/eigen.hpp"
-#include "harness.hpp"
 #include "linalg/principal_axes.hpp"
 #include "matrices.hpp"
 
 namespace dmx::test {
 namespace {
 
-TEST(principal_axes_are_eigenvectors_by_either_route) {
+TEST_CASE("principal axes are eigenvectors by either route") {
   const Context context;
   const Job job(context);
   for (const Index features : {7, 90}) {
@@ -18,16 +19,16 @@ TEST(principal_axes_are_eigenvectors_by_either_route) {
     const Matrix<double> a = plain_product(random_matrix(features, 3), random_matrix(3, 200, 2));
     const PrincipalAxes found = principal_axes(a, 5, 1e-3, job);
     const ConstView<double> axes = found.axes;
-    CHECK_BELOW(distance(plain_product(axes, axes.transposed()), identity(5)), 1e-12);
+    CHECK(distance(plain_product(axes, axes.transposed()), identity(5)) < 1e-12);
     const Matrix<double> image = plain_product(axes, a);
     Matrix<double> expected(5, 5, 0.0);
     for (Index k = 0; k < 3; ++k) expected(k, k) = found.squares[k];
-    CHECK_BELOW(distance(plain_product(image, image.view().transposed()), expected), 1e-8);
-    CHECK_BELOW(distance(plain_product(axes.transposed(), image), a), 1e-10);
+    CHECK(distance(plain_product(image, image.view().transposed()), expected) < 1e-8);
+    CHECK(distance(plain_product(axes.transposed(), image), a) < 1e-10);
   }
 }
 
-TEST(polar_curvature_is_the_diameter_times_the_polar_sines) {
+TEST_CASE("polar curvature is the diameter times the polar sines") {
   const Context context;
   const Matrix<double> cloud = random_matrix(5, 9);
   const Matrix<double> found =
@@ -42,23 +43,25 @@ TEST(polar_curvature_is_the_diameter_times_the_polar_sines) {
     diameter = std::max(diameter, gram.diagonal().maxCoeff());
     sines += gram.determinant() / gram.diagonal().prod() / 4;
   }
-  CHECK_BELOW(std::abs(found(0, 2) - diameter * sines), 1e-12);
+  CHECK(std::abs(found(0, 2) - diameter * sines) < 1e-12);
   CHECK(std::isinf(found(0, 4)));
 }
 
-TEST(manifolds_label_and_measure_new_rows) {
+TEST_CASE("manifolds label and measure new rows") {
   Matrix<double> X = random_matrix(100, 2);
   for (Index i = 0; i < X.rows(); ++i) X(i, 1) = i < 60 ? 0 : X(i, 0) + 5;
   const auto fit = fit_manifolds(X);
   const std::vector<Manifold> found = fit.model.manifolds();
-  CHECK(found.size() == 2 && found[0].size == 60 && found[1].dimension() == 1);
+  REQUIRE(found.size() == 2);
+  CHECK(found[0].size == 60);
+  CHECK(found[1].dimension() == 1);
   const Matrix<double> rows{{9, 0}, {9, 14}, {-2, 3.5}};
   CHECK(fit.model.predict(rows) == std::vector{0, 1, Manifolds::noise});
-  CHECK_BELOW(std::abs(fit.model.transform(rows)(2, 0) - 3.5), 1e-12);
+  CHECK(std::abs(fit.model.transform(rows)(2, 0) - 3.5) < 1e-12);
 
   Record record = fit.model.record();
   record.set("dimensions", Array::of(std::vector<Index>{1, 2}));
-  CHECK_THROWS(std::invalid_argument, "out of range", Manifolds{record});
+  CHECK_THROWS_WITH_AS(Manifolds{record}, doctest::Contains("out of range"), std::invalid_argument);
 }
 
 }  // namespace

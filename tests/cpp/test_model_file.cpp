@@ -1,9 +1,11 @@
+#include <doctest.h>
+
 #include <filesystem>
 #include <fstream>
 #include <random>
 #include <sstream>
 
-#include "harness.hpp"
+#include "base/checks.hpp"
 #include "io/crc32.hpp"
 #include "matrices.hpp"
 #include "trials.hpp"
@@ -37,7 +39,7 @@ Record small_record() {
   return novelty::fit_zscore_detector(random_matrix(5, 2)).record();
 }
 
-TEST(the_checksum_is_that_of_zip_at_any_length_and_split) {
+TEST_CASE("the checksum is that of ZIP at any length and split") {
   CHECK(io::crc32(io::bytes_of("123456789")) == 0xCBF43926);
   Random random(0);
   std::string text(60'000, ' ');
@@ -51,7 +53,7 @@ TEST(the_checksum_is_that_of_zip_at_any_length_and_split) {
   }
 }
 
-TEST(every_loaded_model_gives_the_same_bits) {
+TEST_CASE("every loaded model gives the same bits") {
   for (const Record& record : sample_records(24, 3)) {
     const Record loaded = record_in(file_of(record));
     CHECK(file_of(loaded) == file_of(record));
@@ -62,24 +64,25 @@ TEST(every_loaded_model_gives_the_same_bits) {
   }
 }
 
-TEST(a_file_cut_anywhere_is_refused) {
+TEST_CASE("a file cut anywhere is refused") {
   const std::string file = file_of(small_record());
-  CHECK_THROWS(std::invalid_argument, "empty", record_in(""));
+  CHECK_THROWS_WITH_AS(record_in(""), doctest::Contains("empty"), std::invalid_argument);
   for (std::size_t size = 1; size < file.size(); ++size) {
-    CHECK_THROWS(std::invalid_argument, "cut short", record_in(file.substr(0, size)));
+    REQUIRE_THROWS_WITH_AS(record_in(file.substr(0, size)), doctest::Contains("cut short"),
+                           std::invalid_argument);
   }
 }
 
-TEST(no_changed_byte_changes_the_model) {
+TEST_CASE("no changed byte changes the model") {
   const std::string file = file_of(small_record());
   for (std::size_t at = 0; at < file.size(); ++at) {
     std::string changed = file;
     changed[at] = static_cast<char>(changed[at] ^ (1 << at % 8));
-    CHECK(!is_usable(changed) || file_of(record_in(changed)) == file);
+    REQUIRE((!is_usable(changed) || file_of(record_in(changed)) == file));
   }
 }
 
-TEST(damaged_files_are_refused_or_safe_to_use) {
+TEST_CASE("damaged files are refused or safe to use") {
   Random random(0);
   int usable = 0;
   int trials = 0;
@@ -90,46 +93,55 @@ TEST(damaged_files_are_refused_or_safe_to_use) {
       usable += is_usable(trial % 2 == 0 ? once : damaged(once, random)) ? 1 : 0;
     }
   }
-  CHECK(usable > trials / 10 && usable < trials - trials / 10);
+  CHECK(usable > trials / 10);
+  CHECK(usable < trials - trials / 10);
 }
 
-TEST(a_model_is_loaded_as_its_own_kind_only) {
+TEST_CASE("a model is loaded as its own kind only") {
   const Folder folder;
   const fs::path path = folder.path / "model.npz";
   const std::vector<double> x{1, 2, 3};
   save(fit_polynomial(x, x, {.degree = 1}), path);
   CHECK(load(path).kind == Curve::kind);
-  CHECK_BELOW(std::abs(load<Curve>(path).predict(x)[2] - 3), 1e-14);
-  CHECK_THROWS(std::invalid_argument, "holds a curve, not a prototypes", load<Prototypes>(path));
-  CHECK_THROWS(fs::filesystem_error, "absent.npz", load(folder.path / "absent.npz"));
-  CHECK_THROWS(MemoryLimitError, "this file needs", load(path, {.memory_limit = 100}));
+  CHECK(std::abs(load<Curve>(path).predict(x)[2] - 3) < 1e-14);
+  CHECK_THROWS_WITH_AS(load<Prototypes>(path), doctest::Contains("holds a curve, not a prototypes"),
+                       std::invalid_argument);
+  CHECK_THROWS_WITH_AS(load(folder.path / "absent.npz"), doctest::Contains("absent.npz"),
+                       fs::filesystem_error);
+  CHECK_THROWS_WITH_AS(load(path, {.memory_limit = 100}), doctest::Contains("this file needs"),
+                       MemoryLimitError);
 }
 
-TEST(a_failed_save_leaves_the_old_file_and_no_other) {
+TEST_CASE("a failed save leaves the old file and no other") {
   const Folder folder;
   const fs::path path = folder.path / "model.npz";
   Record record = small_record();
   save(record, path);
   const std::string before = file_of(record);
   record.set("not a word", Array::scalar(1.0));
-  CHECK_THROWS(std::invalid_argument, "must be a word", save(record, path));
-  CHECK_THROWS(fs::filesystem_error, "model file", save(small_record(), folder.path));
-  CHECK(file_of(load(path)) == before && folder.files() == 1);
+  CHECK_THROWS_WITH_AS(save(record, path), doctest::Contains("must be a word"),
+                       std::invalid_argument);
+  CHECK_THROWS_WITH_AS(save(small_record(), folder.path), doctest::Contains("model file"),
+                       fs::filesystem_error);
+  CHECK(file_of(load(path)) == before);
+  CHECK(folder.files() == 1);
   std::ofstream closed;
-  CHECK_THROWS(std::ios_base::failure, "writing", save(small_record(), closed));
+  CHECK_THROWS_WITH_AS(save(small_record(), closed), doctest::Contains("writing"),
+                       std::ios_base::failure);
 }
 
-TEST(records_that_could_not_be_evaluated_are_refused) {
+TEST_CASE("records that could not be evaluated are refused") {
   const Matrix<double> K{{2, 1}, {1, 2}};
   Record record = fit_kernel_ridge(K, K, {.kernel = Kernel::precomputed()}).model.record();
   record.set("weights", Array::of(Matrix<double>(2, 2, 0.0)));
-  CHECK_THROWS(std::invalid_argument, "no meaning", KernelRegressor{record});
+  CHECK_THROWS_WITH_AS(KernelRegressor{record}, doctest::Contains("no meaning"),
+                       std::invalid_argument);
   std::vector<Kernel::Term> terms = (2.0 * Kernel::linear()).terms();
   terms.resize(100'000, Kernel::Term{terms.back()});
-  CHECK_THROWS(std::invalid_argument, "nests more than", Kernel{terms});
+  CHECK_THROWS_WITH_AS(Kernel{terms}, doctest::Contains("nests more than"), std::invalid_argument);
 }
 
-TEST(names_come_as_utf8) {
+TEST_CASE("names come as UTF-8") {
   const std::u32string letters(U"\u00F6l\0\U0001F41Dab", 6);
   Record record = small_record();
   record.extras["feature_names_text"] = {"<U3", {2}, std::as_bytes(std::span(letters))};

@@ -1,7 +1,8 @@
 // Tables large enough for every method to start its threads, which the thread sanitizer watches.
+#include <doctest.h>
+
 #include <future>
 
-#include "harness.hpp"
 #include "matrices.hpp"
 #include "trials.hpp"
 
@@ -12,7 +13,7 @@ bool same_bits(std::span<const double> a, std::span<const double> b) {
   return std::ranges::equal(std::as_bytes(a), std::as_bytes(b));
 }
 
-TEST(threads_change_no_bit_of_any_fit_or_shared_prediction) {
+TEST_CASE("threads change no bit of any fit or shared prediction") {
   const std::vector<Record> alone = sample_records(60'000, 12, {.threads = 1});
   const std::vector<Record> together = sample_records(60'000, 12, {.threads = 3});
   for (std::size_t i = 0; i < alone.size(); ++i) {
@@ -23,7 +24,7 @@ TEST(threads_change_no_bit_of_any_fit_or_shared_prediction) {
   }
 }
 
-TEST(threads_change_no_bit_of_a_statistic) {
+TEST_CASE("threads change no bit of a statistic") {
   const Matrix<double> X = random_matrix(400'000, 4);
   const auto statistics = [&](const Context& context) {
     std::vector<double> all = stats::median(X, {}, context);

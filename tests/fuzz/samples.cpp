@@ -47,7 +47,7 @@ void add_kernel_models(Records& all, const Problem& p, const Context& context) {
   add(fit_divisive(p.X, {.metric = Metric::cosine}, context));
 }
 
-void add_machines_and_clusters(Records& all, const Problem& p, const Context& context) {
+void add_svms_and_clusters(Records& all, const Problem& p, const Context& context) {
   const auto add = [&](const auto& fit) { all.push_back(fit.model.record()); };
   SparseRows<double> rows;
   for (Index i = 0; i < p.X.rows(); ++i) rows.append(p.X, i);
@@ -65,7 +65,7 @@ void add_machines_and_clusters(Records& all, const Problem& p, const Context& co
   add(fit_manifolds(p.X, {.n_clusters = 2, .max_dim = 1}, context));
 }
 
-void add_planes_and_curves(Records& all, const Problem& p, const Context& context) {
+void add_linear_models_and_curves(Records& all, const Problem& p, const Context& context) {
   const ConstView<double> targets = column_view(p.target);
   all.push_back(fit_linear_regression(p.X, targets, {}, context).model.record());
   all.push_back(fit_ridge(p.X, p.X.view().middle_cols(0, 2), {}, context).model.record());
@@ -102,9 +102,9 @@ void add_streams(Records& all, const Problem& p, const Context& context) {
 std::vector<Record> sample_records(Index rows, Index cols, const Context& context) {
   Records all;
   add_kernel_models(all, Problem(std::min<Index>(rows, 900), cols), context);
-  add_machines_and_clusters(all, Problem(std::min<Index>(rows, 3000), cols), context);
+  add_svms_and_clusters(all, Problem(std::min<Index>(rows, 3000), cols), context);
   const Problem whole(rows, cols);
-  add_planes_and_curves(all, whole, context);
+  add_linear_models_and_curves(all, whole, context);
   add_streams(all, whole, context);
   return all;
 }

@@ -1,18 +1,18 @@
+#include <doctest.h>
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "base/random.hpp"
 #include "dmx/novelty.hpp"
-#include "dmx/stats.hpp"
-#include "harness.hpp"
 #include "matrices.hpp"
 #include "novelty/sorted_values.hpp"
 
 namespace dmx::test {
 namespace {
 
-TEST(sorted_values_match_a_sorted_vector_as_they_grow_and_shrink) {
+TEST_CASE("sorted values match a sorted vector as they grow and shrink") {
   Random random(1);
   novelty::SortedValues tree;
   std::vector<double> plain;
@@ -29,32 +29,22 @@ TEST(sorted_values_match_a_sorted_vector_as_they_grow_and_shrink) {
       tree.erase(*leaving);
       plain.erase(leaving);
     }
-    CHECK(tree.size() == std::ssize(plain));
+    REQUIRE(tree.size() == std::ssize(plain));
     if (plain.empty()) continue;
     const Index rank = random.below(tree.size());
-    CHECK(novelty::SortedValues::Cursor(tree)[rank] == plain[rank]);
+    REQUIRE(novelty::SortedValues::Cursor(tree)[rank] == plain[rank]);
   }
 }
 
-TEST(a_monitor_carries_on_from_its_record) {
+TEST_CASE("a monitor carries on from its record") {
   const Matrix<double> x = random_matrix(500, 1);
   const Matrix<double> whole = novelty::rolling_zscore(x, {.count = 12});
   novelty::Monitor first({.window = {.count = 12}});
   first.update(x.view().middle_rows(0, 101));
   novelty::Monitor second(first.record());
-  for (Index i = 101; i < x.rows(); ++i) CHECK(second.step(x(i, 0)).z == whole(i, 0));
-  CHECK(first.rows_seen() == 101 && second.rows_seen() == 500);
-}
-
-TEST(moments_merge_to_the_statistics_of_all_rows) {
-  const Matrix<double> x = random_matrix(300, 5);
-  stats::Moments first;
-  stats::Moments second;
-  first.update(x.view().middle_rows(0, 77));
-  second.update(x.view().middle_rows(77, 223));
-  first.merge(stats::Moments(second.record()));
-  CHECK_BELOW(distance(first.covariance(), stats::covariance(x)), 1e-14);
-  CHECK_BELOW(std::abs(first.mean()[4] - stats::mean(x)[4]), 1e-15);
+  for (Index i = 101; i < x.rows(); ++i) REQUIRE(second.step(x(i, 0)).z == whole(i, 0));
+  CHECK(first.rows_seen() == 101);
+  CHECK(second.rows_seen() == 500);
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
-// Fits at a rank, and on blocks whose questions and answers travel as files.
+// Map-reduce fits whose requests and partial results travel as files, and Nystroem fits.
+#include <doctest.h>
+
 #include <sstream>
 
 #include "dmx/dmx.hpp"
-#include "harness.hpp"
 #include "matrices.hpp"
 #include "trials.hpp"
 
@@ -21,7 +22,7 @@ struct Rows {
     }
   }
 
-  Record ask(const Record& question) const {
+  Record map_reduce(const Record& request) const {
     const auto carried = [](const Record& record) {
       std::stringstream wire;
       save(record, wire);
@@ -35,32 +36,31 @@ struct Rows {
                                 .y = y.view().middle_rows(cuts[b], count),
                                 .labels = Labels(labels).subspan(cuts[b], count),
                                 .number = b};
-      all = blocks::merge(all, carried(blocks::answer(carried(question), block)));
+      all = blocks::merge(all, carried(blocks::answer(carried(request), block)));
     }
     return all;
   }
 };
 
-TEST(blocks_give_the_models_of_the_whole_table) {
+TEST_CASE("blocks give the models of the whole table") {
   const Rows rows(1500);
   const Matrix<double>& X = rows.X;
-  const blocks::Ask ask = [&](const Record& question) { return rows.ask(question); };
-  CHECK_BELOW(
-      distance(blocks::fit_ridge(ask).model.predict(X), fit_ridge(X, rows.y).model.predict(X)),
-      1e-12);
-  CHECK(blocks::fit_fisher(ask).model.predict(X) == fit_fisher(X, rows.labels).model.predict(X));
-  CHECK(blocks::fit_mean_classifier(ask).predict(X) ==
+  const auto map_reduce = [&](const Record& request) { return rows.map_reduce(request); };
+  CHECK(distance(blocks::fit_ridge(map_reduce).model.predict(X),
+                 fit_ridge(X, rows.y).model.predict(X)) < 1e-12);
+  CHECK(blocks::fit_fisher(map_reduce).model.predict(X) ==
+        fit_fisher(X, rows.labels).model.predict(X));
+  CHECK(blocks::fit_mean_classifier(map_reduce).predict(X) ==
         fit_mean_classifier(X, rows.labels).predict(X));
-  CHECK_BELOW(distance(blocks::fit_kernel_ridge(ask, {.rank = 30}).model.predict(X),
-                       fit_kernel_ridge(X, rows.y, {.rank = 30}).model.predict(X)),
-              1e-9);
-  CHECK(blocks::fit_kernel_fisher(ask, {.rank = 30}).model.predict(X) ==
+  CHECK(distance(blocks::fit_kernel_ridge(map_reduce, {.rank = 30}).model.predict(X),
+                 fit_kernel_ridge(X, rows.y, {.rank = 30}).model.predict(X)) < 1e-9);
+  CHECK(blocks::fit_kernel_fisher(map_reduce, {.rank = 30}).model.predict(X) ==
         fit_kernel_fisher(X, rows.labels, {.rank = 30}).model.predict(X));
-  CHECK_BELOW(blocks::fit_kmeans(ask).summary.inertia, 1.02 * fit_kmeans(X).summary.inertia);
-  CHECK(blocks::describe(ask)[2].upper_quartile == stats::describe(X)[2].upper_quartile);
+  CHECK(blocks::fit_kmeans(map_reduce).summary.inertia < 1.02 * fit_kmeans(X).summary.inertia);
+  CHECK(blocks::describe(map_reduce)[2].upper_quartile == stats::describe(X)[2].upper_quartile);
 }
 
-TEST(threads_change_no_bit_of_a_fit_at_a_rank) {
+TEST_CASE("threads change no bit of a Nystroem fit") {
   const Rows rows(20'000);
   const auto files = [&](const Context& context) {
     const Table X = rows.X;

@@ -1,0 +1,43 @@
+#include <doctest.h>
+
+#include <vector>
+
+#include "dmx/svm.hpp"
+#include "rings.hpp"
+
+namespace dmx::test {
+namespace {
+
+TEST_CASE("SVC separates rings and takes a warm start") {
+  const Rings rings(600);
+  const auto fit = fit_svc(rings.X, rings.y, {.kernel = Kernel::gaussian(2), .C = 10});
+  CHECK(fit.summary.termination == Termination::converged);
+  CHECK(fit.summary.gap < 1e-3);
+  CHECK(0.97 < Rings(500, 2).hit_rate(fit.model));
+  const auto again =
+      fit_svc(rings.X, rings.y, {.kernel = Kernel::gaussian(2), .C = 10, .warm_start = &fit.model});
+  CHECK(again.summary.iterations[0] == 0);
+}
+
+TEST_CASE("a hard margin needs a kernel that separates") {
+  const Rings rings(300);
+  CHECK_THROWS_WITH_AS(fit_max_margin(rings.X, rings.y), doctest::Contains("classes -1 and 7"),
+                       NotSeparable);
+  const auto fit = fit_max_margin(rings.X, rings.y, {.kernel = Kernel::polynomial(2)});
+  CHECK(rings.hit_rate(fit.model) == 1);
+}
+
+TEST_CASE("SVR takes the flattest line in its tube") {
+  const Matrix<double> X{{0}, {1}, {2}};
+  const std::vector<double> y{0, 2, 4};
+  const auto fit = fit_svr(X, y, {.kernel = Kernel::linear(), .C = 10, .epsilon = 0.5});
+  CHECK(distance(fit.model.predict(X), Matrix<double>{{0.5}, {2}, {3.5}}) < 1e-9);
+}
+
+TEST_CASE("a one-class SVM flags a far row") {
+  const auto fit = fit_one_class_svm(random_matrix(400, 2), {.kernel = Kernel::gaussian(0.2)});
+  CHECK(fit.model.predict(Matrix<double>{{0, 0}, {9, 9}}) == std::vector{1, -1});
+}
+
+}  // namespace
+}  // namespace dmx::test
