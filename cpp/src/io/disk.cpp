@@ -44,7 +44,7 @@ std::FILE* create(const fs::path& path) {
 #endif
 }
 
-bool reach_disk(std::FILE* file) {
+bool sync_to_disk(std::FILE* file) {
 #ifdef _WIN32
   return std::fflush(file) == 0 && _commit(_fileno(file)) == 0;
 #else
@@ -53,16 +53,16 @@ bool reach_disk(std::FILE* file) {
 }
 
 // Removes its file unless that was renamed.
-class Draft {
+class TemporaryFile {
  public:
-  explicit Draft(const fs::path& shown, const fs::path& target)
+  explicit TemporaryFile(const fs::path& shown, const fs::path& target)
       : shown_(shown), path_(target.parent_path() / unique_name()), file_(create(path_)) {
     check(file_ != nullptr, shown_);
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
 
-  ~Draft() {
+  ~TemporaryFile() {
     if (file_ != nullptr) std::fclose(file_);
     std::error_code ignored;
     fs::remove(path_, ignored);
@@ -78,8 +78,8 @@ class Draft {
     check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_) == 1, shown_);
   }
 
-  void become(const fs::path& target) {
-    check(reach_disk(file_), shown_);
+  void commit(const fs::path& target) {
+    check(sync_to_disk(file_), shown_);
     check(std::fclose(std::exchange(file_, nullptr)) == 0, shown_);
     std::error_code failure;
     fs::rename(path_, target, failure);
@@ -98,7 +98,7 @@ class Draft {
 };
 
 // Where links lead, though the last may name a file that is not there yet.
-fs::path end_of_links(fs::path path) {
+fs::path resolve_links(fs::path path) {
   while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
   return path;
 }
@@ -114,11 +114,11 @@ std::ifstream open_to_read(const fs::path& path) {
 
 void replace(const fs::path& path, const std::function<void(const Sink&)>& write) {
   const fs::file_status old = status_of_plain_file(path);  // It throws if the links form a loop.
-  const fs::path target = end_of_links(path);
-  Draft draft(path, target);
-  if (fs::exists(old)) draft.permit(old.permissions());
-  write([&](Bytes bytes) { draft.write(bytes); });
-  draft.become(target);
+  const fs::path target = resolve_links(path);
+  TemporaryFile temporary(path, target);
+  if (fs::exists(old)) temporary.permit(old.permissions());
+  write([&](Bytes bytes) { temporary.write(bytes); });
+  temporary.commit(target);
 }
 
 }  // namespace dmx::io

@@ -12,8 +12,8 @@ namespace dmx::io {
 
 std::ifstream open_to_read(const std::filesystem::path& path);
 
-/// Makes `path` hold what `write` sends to its sink, or else leaves it as it was. An old file keeps
-/// its permissions, and a link still points to it.
+/// An atomic write: makes `path` hold what `write` sends to its sink, or else leaves it as it was.
+/// An old file keeps its permissions, and a link still points to it.
 void replace(const std::filesystem::path& path, const std::function<void(const Sink&)>& write);
 
 }  // namespace dmx::io

@@ -11,7 +11,7 @@ namespace {
 
 using Size = std::uint64_t;
 
-void require_sound(bool holds, std::string_view fault) {
+void require_intact(bool holds, std::string_view fault) {
   require(holds, "the file is damaged: ", fault);
 }
 
@@ -24,7 +24,7 @@ class Stretch {
   Size left() const { return end_ - at_; }
 
   Stretch take(Size count) {
-    require_sound(count <= left(), "it declares a size beyond its own");
+    require_intact(count <= left(), "it declares a size beyond its own");
     at_ += count;
     return {stream_, at_ - count, at_};
   }
@@ -44,9 +44,9 @@ class Stretch {
   }
 
   template <class Part>
-  Part read_signed() {
+  Part read_with_signature() {
     const Part part = read<Part>();
-    require_sound(part.signature == Part{}.signature, "a header is not where it should be");
+    require_intact(part.signature == Part{}.signature, "a header is not where it should be");
     return part;
   }
 
@@ -64,21 +64,21 @@ class Stretch {
 
 struct Entry {
   std::string name;
-  Facts facts;
+  CommonFields common;
   Size size;
   Size stored_size;
   Size offset;
 };
 
 // Reads the name and the extra fields that follow a header.
-Entry read_entry(Stretch& rest, Facts facts, std::uint32_t offset) {
-  Entry entry{rest.read_text(facts.name_length), facts, facts.size, facts.stored_size, offset};
-  for (Stretch extras = rest.take(facts.extra_length); extras.left() > 0;) {
+Entry read_entry(Stretch& rest, CommonFields common, std::uint32_t offset) {
+  Entry entry{rest.read_text(common.name_length), common, common.size, common.stored_size, offset};
+  for (Stretch extras = rest.take(common.extra_length); extras.left() > 0;) {
     const auto header = extras.read<ExtraHeader>();
     Stretch fields = extras.take(header.length);
-    if (header.id != wide_fields) continue;
+    if (header.id != zip64_extra_id) continue;
     for (Size* value : {&entry.size, &entry.stored_size, &entry.offset}) {
-      if (*value == is_wide) *value = fields.read<Size>();
+      if (*value == zip64_marker) *value = fields.read<Size>();
     }
   }
   return entry;
@@ -104,39 +104,40 @@ std::vector<Entry> read_directory(std::istream& stream, Size& size, const Job& j
   const auto end = read_before<End>(stream, size);
   require(end.signature == End{}.signature, "the file is cut short, or has bytes after its end");
   size -= sizeof end;
-  WideEnd place{.entries = end.entries,
-                .directory_size = end.directory_size,
-                .directory_offset = end.directory_offset};
-  if (read_before<WideEndLocator>(stream, size).signature == WideEndLocator{}.signature) {
-    size -= sizeof(WideEndLocator);
-    place = read_before<WideEnd>(stream, size);
-    require_sound(place.signature == WideEnd{}.signature, "its end is not where it should be");
+  Zip64End place{.entries = end.entries,
+                 .directory_size = end.directory_size,
+                 .directory_offset = end.directory_offset};
+  if (read_before<Zip64EndLocator>(stream, size).signature == Zip64EndLocator{}.signature) {
+    size -= sizeof(Zip64EndLocator);
+    place = read_before<Zip64End>(stream, size);
+    require_intact(place.signature == Zip64End{}.signature, "its end is not where it should be");
     size -= sizeof place;
   }
   Stretch directory(stream, 0, size);
   size = directory.take(place.directory_offset).left();
-  require_sound(directory.left() == place.directory_size, "its directory has the wrong size");
+  require_intact(directory.left() == place.directory_size, "its directory has the wrong size");
   std::vector<Entry> entries;
   while (directory.left() > 0) {
     job.checkpoint();
-    const auto header = directory.read_signed<DirectoryEntry>();
-    entries.push_back(read_entry(directory, header.facts, header.offset));
+    const auto header = directory.read_with_signature<DirectoryEntry>();
+    entries.push_back(read_entry(directory, header.common, header.offset));
     directory.take(header.comment_length);
   }
-  require_sound(entries.size() == place.entries, "its directory has the wrong length");
+  require_intact(entries.size() == place.entries, "its directory has the wrong length");
   return entries;
 }
 
 Member read_member(Stretch& body, const Entry& entry, Stage& stage, const Job& job) {
   constexpr unsigned harmless_flags = 1U << 11U;  // The name is in UTF-8.
   require(
-      entry.facts.compression == 0 && (entry.facts.flags & ~harmless_flags) == 0,
+      entry.common.compression == 0 && (entry.common.flags & ~harmless_flags) == 0,
       "the file is compressed, encrypted or damaged: a model file holds its arrays as they are");
-  require_sound(entry.offset == body.position(), "its arrays do not follow one another");
-  const Entry own = read_entry(body, body.read_signed<MemberHeader>().facts, 0);
-  require_sound(own.name == entry.name && own.size == entry.size &&
-                    entry.stored_size == entry.size && own.facts.checksum == entry.facts.checksum,
-                "its directory and its headers disagree");
+  require_intact(entry.offset == body.position(), "its arrays do not follow one another");
+  const Entry own = read_entry(body, body.read_with_signature<LocalHeader>().common, 0);
+  require_intact(own.name == entry.name && own.size == entry.size &&
+                     entry.stored_size == entry.size &&
+                     own.common.checksum == entry.common.checksum,
+                 "its directory and its headers disagree");
   Stretch content = body.take(entry.size);
   const std::shared_ptr<void> block(detail::allocate(entry.size), detail::Release{});
   auto* const first = static_cast<std::byte*>(block.get());
@@ -149,7 +150,7 @@ Member read_member(Stretch& body, const Entry& entry, Stage& stage, const Job& j
     next += count;
     stage.reach(static_cast<double>(content.position()));
   }
-  require_sound(checksum == entry.facts.checksum, "an array does not match its checksum");
+  require_intact(checksum == entry.common.checksum, "an array does not match its checksum");
   return {.name = entry.name, .bytes = {first, entry.size}, .owner = block};
 }
 
@@ -169,7 +170,7 @@ std::vector<Member> read_zip(std::istream& stream, std::string_view mark, const 
   std::vector<Member> members;
   members.reserve(entries.size());
   for (const Entry& entry : entries) members.push_back(read_member(body, entry, stage, job));
-  require_sound(body.left() == 0, "it holds more than its directory lists");
+  require_intact(body.left() == 0, "it holds more than its directory lists");
   return members;
 }
 

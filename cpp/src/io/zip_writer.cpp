@@ -14,7 +14,7 @@ std::string packed(const Parts&... parts) {
 }
 
 template <class... Values>
-std::string wide(Values... values) {
+std::string zip64_extra(Values... values) {
   return packed(ExtraHeader{.length = 8 * sizeof...(values)}, std::uint64_t{values}...);
 }
 
@@ -39,25 +39,25 @@ void write_zip(const std::vector<Member>& members, const Sink& sink, const Job& 
   std::uint64_t offset = 0;
   for (const Member& member : members) {
     const std::uint64_t size = member.prefix.size() + member.bytes.size();
-    Facts facts{.name_length = static_cast<std::uint16_t>(member.name.size())};
+    CommonFields common{.name_length = static_cast<std::uint16_t>(member.name.size())};
     in_chunks(member, stage, job,
-              [&](Bytes part) { facts.checksum = crc32(part, facts.checksum); });
+              [&](Bytes part) { common.checksum = crc32(part, common.checksum); });
     const auto named = [&](auto header, const std::string& extra) {
-      header.facts = facts;
-      header.facts.extra_length = static_cast<std::uint16_t>(extra.size());
+      header.common = common;
+      header.common.extra_length = static_cast<std::uint16_t>(extra.size());
       return packed(header) + member.name + extra;
     };
-    const std::string header = named(MemberHeader{}, wide(size, size));
-    directory += named(DirectoryEntry{}, wide(size, size, offset));
+    const std::string header = named(LocalHeader{}, zip64_extra(size, size));
+    directory += named(DirectoryEntry{}, zip64_extra(size, size, offset));
     sink(bytes_of(header));
     in_chunks(member, stage, job, sink);
     offset += header.size() + size;
   }
-  const WideEnd end{.entries_here = members.size(),
-                    .entries = members.size(),
-                    .directory_size = directory.size(),
-                    .directory_offset = offset};
-  directory += packed(end, WideEndLocator{.offset = offset + directory.size()}, End{});
+  const Zip64End end{.entries_here = members.size(),
+                     .entries = members.size(),
+                     .directory_size = directory.size(),
+                     .directory_offset = offset};
+  directory += packed(end, Zip64EndLocator{.offset = offset + directory.size()}, End{});
   sink(bytes_of(directory));
 }
 

@@ -13,10 +13,15 @@ namespace dmx {
 namespace {
 
 constexpr Index lanes = simd::lanes<double>;
+// Estimates for prefetching, in values. Columns up to `near_stride` apart are fetched `ahead_cols`
+// ahead, and the CPU's own prefetcher misses scattered rows of up to `short_row`.
+constexpr Index near_stride = 1024;
+constexpr Index ahead_cols = 32;
+constexpr Index short_row = 512;
 
 // `from` has contiguous columns, and `to` contiguous rows.
-[[gnu::always_inline]] inline void turn_square(ConstView<double> from, MatrixView<double> to,
-                                               Index ahead) {
+[[gnu::always_inline]] inline void transpose_square(ConstView<double> from, MatrixView<double> to,
+                                                    Index ahead) {
   simd::Square square;
 #pragma GCC unroll 8
   for (Index j = 0; j < lanes; ++j) {
@@ -31,19 +36,19 @@ constexpr Index lanes = simd::lanes<double>;
   }
 }
 
-void turn(ConstView<double> from, MatrixView<double> to) {
+void transpose(ConstView<double> from, MatrixView<double> to) {
   constexpr Index band = 64;
   // What will be read soon: later columns if they are close together, or else the next band.
-  const Index ahead = from.col_stride <= 1024 ? 32 * from.col_stride : band;
+  const Index ahead = from.col_stride <= near_stride ? ahead_cols * from.col_stride : band;
   for (Index top = 0; top < from.rows; top += band) {
     for (Index j = 0; j < from.cols; j += lanes) {
       for (Index i = top; i < std::min(top + band, from.rows); i += lanes) {
         const Index rows = std::min(lanes, from.rows - i);
         const Index cols = std::min(lanes, from.cols - j);
         if (rows == lanes && cols == lanes) {
-          turn_square(from.block(i, j, lanes, lanes), to.block(i, j, lanes, lanes), ahead);
+          transpose_square(from.block(i, j, lanes, lanes), to.block(i, j, lanes, lanes), ahead);
         } else {
-          turn_square(from.block(i, j, rows, cols), to.block(i, j, rows, cols), ahead);
+          transpose_square(from.block(i, j, rows, cols), to.block(i, j, rows, cols), ahead);
         }
       }
     }
@@ -59,7 +64,7 @@ void transfer_from(ConstView<T> from, MatrixView<double> to) {
   if constexpr (std::is_same_v<T, double>) {
     if (from.col_stride == 1) {
       // The CPU foresees a long run of memory, but not short pieces that lie far apart.
-      const bool scattered = from.cols <= 512 && from.row_stride > 2 * from.cols;
+      const bool scattered = from.cols <= short_row && from.row_stride > 2 * from.cols;
       for (Index i = 0; i < from.rows; ++i) {
         for (Index j = 0; scattered && j < from.cols; j += 8)
           simd::prefetch(from.row(i) + j, 2 * from.row_stride);
@@ -68,7 +73,7 @@ void transfer_from(ConstView<T> from, MatrixView<double> to) {
       }
       return;
     }
-    if (from.row_stride == 1 && from.rows > 1) return turn(from, to);
+    if (from.row_stride == 1 && from.rows > 1) return transpose(from, to);
   }
   copy(from, to);
 }

@@ -1,4 +1,5 @@
-// T' T for a tile T of few columns, where a general product would compute too much of the mirror.
+// The Gram matrix T' T (BLAS's syrk) of a tile T of few columns, where a general product would
+// compute too much of the other triangle.
 #pragma once
 
 #include <cstddef>

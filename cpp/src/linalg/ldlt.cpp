@@ -9,6 +9,9 @@
 namespace dmx {
 namespace {
 
+// Up to this many rows, row operations are estimated to cost less than packing for a product.
+constexpr Index unblocked_rows = 24;
+
 // Turns `rows`, which lie right of a factored diagonal block, into their part of L', and leaves D
 // times that part in `weighted`.
 template <class T>
@@ -24,7 +27,7 @@ void eliminate(ConstView<T> factored, MatrixView<T> rows, MatrixView<T> weighted
 template <class T>
 bool factor_block(MatrixView<T> a, const T* floors) {
   const Index n = a.rows;
-  if (n <= 24) {
+  if (n <= unblocked_rows) {
     for (Index k = 0; k < n; ++k) {
       const T pivot = a(k, k);
       if (!(pivot > floors[k])) return false;
@@ -89,10 +92,11 @@ void Ldlt<T>::solve(MatrixView<T> x, const Job& job) const {
 template <class T>
 std::vector<double> Ldlt<T>::inverse_diagonal(const Job& job) const {
   const Index n = factors_.size();
-  Stage stage(job, "leaving one out", cube(n));
+  Stage stage(job, "leave-one-out", cube(n));
   std::vector<double> diagonal(n);
   // The strips in flight take a tenth of a full matrix at most, or two bands.
-  const Index at_once = std::max<Index>(factors_.bands().count() / 10, 2);
+  constexpr Index memory_divisor = 10;
+  const Index at_once = std::max<Index>(factors_.bands().count() / memory_divisor, 2);
   const int members = team_size(job, std::min(at_once, factors_.bands().count()), Work(n, n, n));
   run_team(job, members, factors_.bands().count(), [&](Index band, int) {
     const Range cols = factors_.bands()[band];

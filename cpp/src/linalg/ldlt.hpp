@@ -1,4 +1,6 @@
-// A = L D L' for a positive definite matrix: blocked, threaded and in place.
+// Blocked LDLT, the Cholesky factorisation without square roots (Golub and Van Loan, 2013), with
+// recursive diagonal blocks (after Gustavson, 1997). It solves A X = B for a positive definite A
+// through A = L D L', threaded and in place.
 #pragma once
 
 #include <optional>

@@ -7,6 +7,13 @@ namespace dmx {
 namespace {
 
 constexpr int group_vectors = 12;
+// Up to this many columns, skipping zeros is estimated not to pay for listing the rest.
+constexpr Index most_dense_cols = 64;
+// A matrix of this many entries is not listed, which bounds the list's memory.
+constexpr Index most_entries = 1 << 24;
+// One row at a time reuses nothing of B, so each entry costs half as much again. Above this
+// density, the dense product is quicker.
+constexpr Index most_percent_nonzero = 60;
 
 template <class T>
 constexpr Index group_cols = group_vectors * simd::lanes<T>;
@@ -16,13 +23,12 @@ constexpr Index group_cols = group_vectors * simd::lanes<T>;
 template <class T>
 Index Nonzeros<T>::products(ConstView<T> a) {
   const Index all = a.rows * a.cols;
-  if (a.cols <= 64 || all >= (1 << 24)) return all;
+  if (a.cols <= most_dense_cols || all >= most_entries) return all;
   Index count = 0;
   for (Index i = 0; i < a.rows; ++i) {
     count += std::count_if(a.row(i), a.row(i) + a.cols, [](T value) { return value != 0; });
   }
-  // One row at a time reuses nothing of B, so each entry costs half as much again.
-  return 10 * count > 6 * all ? all : count;
+  return 100 * count > most_percent_nonzero * all ? all : count;
 }
 
 template <class T>

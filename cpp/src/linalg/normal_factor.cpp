@@ -12,7 +12,7 @@
 namespace dmx {
 namespace {
 
-void measure(NormalFactor& factor) {
+void measure_condition(NormalFactor& factor) {
   factor.inverse_diagonal = column_squares(factor.root);
   const std::vector<double> diagonal = column_squares(factor.triangle);
   for (const Index j : factor.kept) {
@@ -50,17 +50,18 @@ NormalFactor NormalFactor::by_triangle(const Matrix<double>& rows, std::span<con
     for (Index k = 0; k < n - rank; ++k) factor.relations(i, k) = rows(i, rank + k) / lengths[i];
   }
   if (rank > 0 && rank < n) solve_upper(unit, factor.relations.view(), job);
-  // A share is dropped if the others can stand in for it to within the noise, and it adds little.
+  // A coefficient is dropped if the others can stand in for it to within the noise, and it adds
+  // little.
   const std::vector<double> squares = column_squares(rows);
-  const std::vector<double> blur = column_squares(root);
+  const std::vector<double> variances = column_squares(root);
   for (Index i = 0; i < rank; ++i) {
     for (Index k = 0; k < n - rank; ++k) {
-      double& share = factor.relations(i, k);
-      const bool is_noise = share * share <= std::min(blur[i], 1e6 / squares[i]);
-      share = is_noise ? 0 : share * noise[order[rank + k]] / noise[order[i]];
+      double& coefficient = factor.relations(i, k);
+      const bool is_noise = coefficient * coefficient <= std::min(variances[i], 1e6 / squares[i]);
+      coefficient = is_noise ? 0 : coefficient * noise[order[rank + k]] / noise[order[i]];
     }
   }
-  measure(factor);
+  measure_condition(factor);
   return factor;
 }
 
@@ -94,7 +95,7 @@ std::optional<NormalFactor> NormalFactor::by_ldlt(Symmetric<double> gram, double
     for (Index j = i + 1; j < n; ++j) factor.triangle(i, j) = lengths[i] * u(i, j);
   }
   factor.root = inverse_root(u, lengths, job);
-  measure(factor);
+  measure_condition(factor);
   return factor.condition <= limit ? std::optional(std::move(factor)) : std::nullopt;
 }
 
@@ -107,8 +108,8 @@ bool NormalFactor::is_clear_of(std::span<const double> noise) const {
 std::vector<Index> NormalFactor::involved() const {
   std::vector<Index> columns = dependent;
   for (Index i = 0; i < relations.rows(); ++i) {
-    const std::span shares(relations.row(i), relations.cols());
-    if (std::ranges::any_of(shares, [](double share) { return share != 0; }))
+    const std::span coefficients(relations.row(i), relations.cols());
+    if (std::ranges::any_of(coefficients, [](double coefficient) { return coefficient != 0; }))
       columns.push_back(kept[i]);
   }
   std::ranges::sort(columns);

@@ -1,4 +1,5 @@
-// Solving with G = A' A: by LDLT where its condition allows, and by a pivoted QR of A where not.
+// The normal equations of least squares, G X = B with G = A' A (Golub and Van Loan, 2013): by LDLT
+// of G where its condition number allows, and by a rank-revealing pivoted QR of A where not.
 #pragma once
 
 #include <optional>
@@ -15,7 +16,7 @@ struct NormalFactor {
   Matrix<double> triangle;
   Matrix<double> root;
   std::vector<double> inverse_diagonal;
-  /// The most that the other columns inflate one's variance: about the condition of the scaled G.
+  /// The largest variance inflation factor: about the condition number of the scaled G.
   double condition = 1;
   bool by_qr = false;
 
@@ -24,12 +25,12 @@ struct NormalFactor {
   std::vector<Index> dependent;
   Matrix<double> relations;
 
-  /// Conditions up to which LDLT serves. At the first, each step of refinement still gains five
-  /// digits. At the second, what cannot be refined keeps nine.
+  /// Condition numbers up to which LDLT serves. At the first, each step of iterative refinement
+  /// still gains five digits. At the second, what cannot be refined keeps nine.
   static constexpr double loose_limit = 1e10;
   static constexpr double strict_limit = 1e7;
 
-  /// Gives nothing if the condition is above `limit`.
+  /// Gives nothing if the condition number is above `limit`.
   static std::optional<NormalFactor> by_ldlt(Symmetric<double> gram, double limit, const Job& job);
 
   /// From the R of A's columns in this order, each in units of its noise.
@@ -42,8 +43,10 @@ struct NormalFactor {
 
   /// The relative error that factoring so many rows and columns leaves in a column.
   static double rounding(Index rows, Index cols);
+  /// An estimate of the peak memory of factoring.
   static double bytes(Index cols) {
-    return 56 * static_cast<double>(cols) * static_cast<double>(cols);
+    constexpr double square_matrices = 7;
+    return square_matrices * sizeof(double) * static_cast<double>(cols) * static_cast<double>(cols);
   }
 
   Matrix<double> solve(ConstView<double> b, const Job& job) const {
@@ -53,7 +56,7 @@ struct NormalFactor {
   /// Whether each column lies well over its noise from the others.
   bool is_clear_of(std::span<const double> noise) const;
 
-  /// The columns that take part in a dependence, rising.
+  /// The columns that take part in a linear dependence, rising.
   std::vector<Index> involved() const;
 };
 

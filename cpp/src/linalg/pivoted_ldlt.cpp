@@ -11,7 +11,7 @@
 
 namespace dmx {
 
-// Pivot rows are worked out on demand from the last few steps, which reach the rest of the matrix
+// Pivot rows are worked out on demand from the last few steps, which reach the trailing matrix
 // together, as one product.
 class PivotedLdlt::Elimination {
  public:
@@ -25,15 +25,16 @@ class PivotedLdlt::Elimination {
     while (next_ < result_.rank_) {
       job_.checkpoint();
       step();
-      if (pending_ + 2 > delay) apply_pending();
+      if (pending_ + 2 > block_size) apply_pending();
       stage.reach(static_cast<double>(next_ + n_ - result_.rank_));
     }
     for (Index i = result_.rank_; i < n_; ++i) std::fill_n(&a_(i, i), n_ - i, 0.0);
   }
 
  private:
-  static constexpr Index delay = 48;
-  static constexpr double dominance = 0.6404;  // (1 + sqrt(17)) / 8 gives the least growth.
+  static constexpr Index block_size =
+      48;  // Pivot rows in a block: the depth of each trailing update.
+  static constexpr double dominance = 0.6404;  // (1 + sqrt(17)) / 8 minimises element growth.
 
   void step() {
     Index p = largest(diagonal_.data(), -1);
@@ -136,9 +137,9 @@ class PivotedLdlt::Elimination {
   double tolerance_;
   const Job& job_;
   Index next_ = 0;     // Rows before this one are factored.
-  Index pending_ = 0;  // The rest of the matrix still lacks these rows of left' right.
-  Matrix<double> left_ = Matrix<double>(delay, n_, 0.0);
-  Matrix<double> right_ = Matrix<double>(delay, n_, 0.0);
+  Index pending_ = 0;  // The trailing matrix still lacks these rows of left' right.
+  Matrix<double> left_ = Matrix<double>(block_size, n_, 0.0);
+  Matrix<double> right_ = Matrix<double>(block_size, n_, 0.0);
   std::vector<double> diagonal_ = std::vector<double>(n_);
   std::vector<double> first_ = std::vector<double>(n_);
   std::vector<double> second_ = std::vector<double>(n_);

@@ -1,4 +1,5 @@
-// P A P' = L D L' for any symmetric matrix, singular or indefinite.
+// LDLT with rook pivoting, after Bunch and Kaufman (1977) and Ashcraft, Grimes and Lewis (1998). It
+// solves A X = B for any symmetric A, singular or indefinite, through P A P' = L D L'.
 #pragma once
 
 #include <vector>
@@ -8,9 +9,8 @@
 
 namespace dmx {
 
-/// D has blocks of one or two rows, chosen as by Bunch and Kaufman's rook pivoting but starting
-/// from the largest diagonal entry. On a semi-definite matrix that is pivoted Cholesky, and reveals
-/// the rank.
+/// D has blocks of one or two rows. The search for a pivot starts from the largest diagonal entry,
+/// so on a semi-definite matrix this is pivoted Cholesky, and reveals the rank.
 class PivotedLdlt {
  public:
   /// Rows whose remaining entries are all within `tolerance` of zero count as dependent.
@@ -18,7 +18,7 @@ class PivotedLdlt {
 
   Index rank() const { return rank_; }
 
-  /// The least-squares solution of A X = B that has the least norm.
+  /// The minimum-norm least-squares solution of A X = B.
   Matrix<double> solve(ConstView<double> b, const Job& job) const;
 
  private:

@@ -9,6 +9,13 @@
 #include "simd/math.hpp"
 
 namespace dmx {
+namespace {
+
+constexpr Index task_cols = 32;
+// An estimate of the time to reflect one entry, in the operations that `Work` counts.
+constexpr Index reflection_cost = 16;
+
+}  // namespace
 
 PivotedQr::PivotedQr(Matrix<double> columns, double shortest, std::span<const double> noise,
                      const Job& job)
@@ -36,17 +43,18 @@ PivotedQr::PivotedQr(Matrix<double> columns, double shortest, std::span<const do
 
     const Index rest = m - k - 1;
     const Reflection& reflection = reflections_.emplace_back(pivot[k], pivot + k + 1, rest);
-    parallel_for(job, Blocks{n - k - 1, 32}, Work(n - k, rest, 16), [&](Range some) {
-      for (Index j = k + 1 + some.first; j < k + 1 + some.end(); ++j) {
-        double* const tail = columns_.row(j) + k + 1;
-        reflection.apply(columns_(j, k), tail);
-        const double* const floor = floors.data() + k + 1;
-        simd::for_each_vector<double>(noise.empty() ? 0 : rest, [=](auto get, auto put) {
-          put(tail, simd::abs(get(tail)) > get(floor) ? get(tail) : simd::Doubles{});
+    parallel_for(
+        job, Blocks{n - k - 1, task_cols}, Work(n - k, rest, reflection_cost), [&](Range some) {
+          for (Index j = k + 1 + some.first; j < k + 1 + some.end(); ++j) {
+            double* const tail = columns_.row(j) + k + 1;
+            reflection.apply(columns_(j, k), tail);
+            const double* const floor = floors.data() + k + 1;
+            simd::for_each_vector<double>(noise.empty() ? 0 : rest, [=](auto get, auto put) {
+              put(tail, simd::abs(get(tail)) > get(floor) ? get(tail) : simd::Doubles{});
+            });
+            squares[j] = dot(tail, tail, rest);
+          }
         });
-        squares[j] = dot(tail, tail, rest);
-      }
-    });
   }
 }
 
@@ -59,7 +67,7 @@ Matrix<double> PivotedQr::rows() const {
 Matrix<double> PivotedQr::times_q(ConstView<double> z, const Job& job) const {
   const Index m = columns_.cols();
   Matrix<double> result(m, z.cols);
-  parallel_for(job, z.cols, Work(z.cols, rank(), m, 16), [&](Index t) {
+  parallel_for(job, z.cols, Work(z.cols, rank(), m, reflection_cost), [&](Index t) {
     std::vector<double> column(m);
     for (Index k = 0; k < rank(); ++k) column[k] = z(k, t);
     for (Index k = rank() - 1; k >= 0; --k) reflections_[k].apply(column[k], column.data() + k + 1);

@@ -1,5 +1,7 @@
-// A = Q R, where each step takes the longest column that is left and that column's largest entry.
-// The rounding of each row of A is then in proportion to its own size (Powell and Reid, 1969).
+// Householder QR with column pivoting (Businger and Golub, 1965) and row pivoting (Powell and Reid,
+// 1969), for the rank and least squares of a graded matrix. Each step takes the longest column that
+// is left and that column's largest entry, so the rounding of each row of A is in proportion to its
+// own size.
 #pragma once
 
 #include <span>

@@ -10,10 +10,14 @@
 namespace dmx {
 namespace {
 
+// A panel and a group of later columns, each of a tile's rows, take 24 kB of first-level cache.
 constexpr Index tile_rows = 128;
 constexpr Index panel_cols = 16;
+constexpr Index group_cols = 8;
+// Up to this many columns, a whole tile is too short a time to need a checkpoint.
+constexpr Index unchecked_cols = 256;
 
-// A panel's reflections stay in the nearest cache while the later columns pass by, a few at a time.
+// A panel's reflections stay in the cache while the later columns pass by, a group at a time.
 void absorb_columns(Matrix<double>& r, MatrixView<double> columns, const Job& job) {
   const Blocks panels{r.cols(), panel_cols};
   for (Index p = 0; p < panels.count(); ++p) {
@@ -24,14 +28,14 @@ void absorb_columns(Matrix<double>& r, MatrixView<double> columns, const Job& jo
           reflections[k - panel.first] = {r(k, k), columns.row(k), columns.cols};
       for (Index j = k + 1; j < panel.end(); ++j) next.apply(r(k, j), columns.row(j));
     }
-    for (Index first = panel.end(); first < r.cols(); first += 8) {
+    for (Index first = panel.end(); first < r.cols(); first += group_cols) {
       for (Index k = panel.first; k < panel.end(); ++k) {
-        for (Index j = first; j < std::min(first + 8, r.cols()); ++j) {
+        for (Index j = first; j < std::min(first + group_cols, r.cols()); ++j) {
           reflections[k - panel.first].apply(r(k, j), columns.row(j));
         }
       }
     }
-    if (r.cols() > 256) job.checkpoint();
+    if (r.cols() > unchecked_cols) job.checkpoint();
   }
 }
 
@@ -57,7 +61,8 @@ Matrix<double> triangle_of(std::span<const double> diagonal, ConstView<double> r
 
 Matrix<double> triangle_of(const RowStream& rows, const Job& job) {
   const Index d = rows.cols;
-  const Blocks parts = rows.segments(32 * static_cast<double>(d * d));
+  constexpr double entry_bytes = 32;  // Four times a triangle's own, which keeps the segments few.
+  const Blocks parts = rows.segments(entry_bytes * static_cast<double>(d * d));
   std::vector<Matrix<double>> triangles(parts.count(), Matrix<double>(d, d, 0.0));
   rows.for_each_block(parts, tile_rows, job,
                       [&](Index segment, Range, ConstView<double> block, const Job& own) {

@@ -1,4 +1,6 @@
-// The triangle R of A = Q R, by Householder's reflections. Q is never kept.
+// Tall-skinny Householder QR (TSQR; Demmel, Grigori, Hoemmen and Langou, 2012). It gives the
+// triangular factor R of A = Q R from one pass over the rows, for least squares where the normal
+// equations lose too many digits. Q is never kept.
 #pragma once
 
 #include <span>
@@ -7,16 +9,16 @@
 
 namespace dmx {
 
-/// Makes the square `triangle` that of itself with more rows below it.
+/// Updates the square `triangle` to the R of itself with more rows below it.
 void absorb_rows(Matrix<double>& triangle, ConstView<double> rows, const Job& job);
 
 Matrix<double> triangle_of(const RowStream& rows, const Job& job);
 
-/// Of the rows below a diagonal matrix.
+/// The R of a diagonal matrix with these rows below it.
 Matrix<double> triangle_of(std::span<const double> diagonal, ConstView<double> rows,
                            const Job& job);
 
-/// The X that minimises |C X - B|^2 + |X|^2.
+/// Damped (ridge) least squares: the X that minimises |C X - B|^2 + |X|^2.
 Matrix<double> solve_damped(ConstView<double> c, ConstView<double> b, const Job& job);
 
 }  // namespace dmx

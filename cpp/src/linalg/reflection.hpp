@@ -1,5 +1,5 @@
-// Householder's reflection. Entries must be far from overflow, and those under 1e-140 count as
-// zero.
+// The Householder reflection (Householder, 1958). Entries must be far from overflow, and those
+// under 1e-140 count as zero.
 #pragma once
 
 #include <cmath>

@@ -23,7 +23,7 @@ struct RowStream {
   /// Visits the blocks of each segment in order, and the segments side by side.
   void for_each_block(Blocks parts, Index block_rows, const Job& job, const Visit& visit) const;
 
-  /// A' A.
+  /// The Gram matrix A' A.
   Symmetric<double> gram(const Job& job) const;
   /// A B.
   Matrix<double> times(ConstView<double> b, const Job& job) const;

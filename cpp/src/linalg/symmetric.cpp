@@ -9,8 +9,19 @@
 namespace dmx {
 namespace {
 
+// The sizes of tasks for threads, in entries cleared and in columns packed.
+constexpr Index cleared_entries = 1 << 20;
+constexpr Index packed_cols = 4 * block_cols;
+// A product with a vector is cut into one part for so many rows, up to a limit. Each part needs a
+// sum of its own.
+constexpr Index rows_a_part = 768;
+constexpr Index most_parts = 16;
+// Estimates of the time to write one entry and to pack one, in the operations that `Work` counts.
+constexpr Index write_cost = 4;
+constexpr Index pack_cost = 16;
+
 // Adds what `Rows` rows from `i` on, and their mirror images, give to y = A x. One pass over the
-// rows serves both, which matters because memory sets the pace.
+// rows serves both, which matters because the product is bound by memory.
 template <int Rows, class T>
 void multiply_rows(const Symmetric<T>& a, Index i, const T* x, T* y) {
   std::array<const T*, Rows> rows;
@@ -59,9 +70,9 @@ Index Symmetric<T>::stride(Index row) const {
 template <class T>
 Symmetric<T> Symmetric<T>::zeros(Index size, const Job& job) {
   Symmetric result(size);
-  parallel_for(job, Blocks{result.values_.size(), 1 << 20}, Work(size, size, 4), [&](Range part) {
-    std::fill_n(result.values_.data() + part.first, part.count, T{});
-  });
+  parallel_for(
+      job, Blocks{result.values_.size(), cleared_entries}, Work(size, size, write_cost),
+      [&](Range part) { std::fill_n(result.values_.data() + part.first, part.count, T{}); });
   return result;
 }
 
@@ -80,7 +91,7 @@ template <class T>
 Symmetric<T> Symmetric<T>::scaled(const Symmetric<double>& source, double factor, const Job& job) {
   const Index n = source.size();
   Symmetric result(n);
-  parallel_for(job, result.bands(), Work(n, n, 4), [&](Range rows) {
+  parallel_for(job, result.bands(), Work(n, n, write_cost), [&](Range rows) {
     const simd::FlushSubnormals flush;
     for (Index i = rows.first; i < rows.end(); ++i) {
       std::fill_n(&result(i, rows.first), i - rows.first, T{});
@@ -106,7 +117,7 @@ void Symmetric<T>::update(ConstView<T> left, ConstView<T> right, Update how, con
   Packed<T> packed;
   packed.resize(right.rows, size_ - origin);
   packed.fill(0, first_panel);
-  parallel_for(job, Blocks{count - head, 4 * block_cols}, Work(count, right.rows, 16),
+  parallel_for(job, Blocks{count - head, packed_cols}, Work(count, right.rows, pack_cost),
                [&](Range cols) {
                  packed.fill(first_panel.cols() + cols.first,
                              right.middle_cols(head + cols.first, cols.count));
@@ -141,7 +152,7 @@ template <class T>
 void Symmetric<T>::multiply(const T* x, T* y, Index count, const Job& job) const {
   constexpr int rows = simd::registers / 4;
   const Index start = size_ - count;
-  const Index parts = std::clamp<Index>(count / 768, 1, 16);
+  const Index parts = std::clamp<Index>(count / rows_a_part, 1, most_parts);
   // Parts of equal area, each with a sum of its own.
   const auto boundary = [&](Index part) {
     const double left = std::sqrt(1 - static_cast<double>(part) / static_cast<double>(parts));

@@ -1,4 +1,4 @@
-// A symmetric matrix in half the memory.
+// A symmetric matrix in blocked packed storage, which takes half the memory.
 #pragma once
 
 #include <vector>
@@ -46,8 +46,9 @@ class Symmetric {
   /// The columns from `first` to the last.
   Range from(Index first) const { return {first, size_ - first}; }
 
-  /// Adds or subtracts left' right, which must be symmetric. Both have one column for each of the
-  /// last rows of this matrix, and the rows before those stay as they are.
+  /// A symmetric rank-k update: adds or subtracts left' right, which must be symmetric. Both have
+  /// one column for each of the last rows of this matrix, and the rows before those stay as they
+  /// are.
   void update(ConstView<T> left, ConstView<T> right, Update how, const Job& job);
 
   /// y = A x, where A is the last `count` rows and columns.

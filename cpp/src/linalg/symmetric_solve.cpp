@@ -104,7 +104,10 @@ Attempt factor_and_refine(const Symmetric<double>& a, const System& system, cons
 
 // Single precision halves the time of the factorisation, and each correction costs a pass over A.
 bool single_precision_pays(Index size, Index columns) {
-  return size >= 1000 + 100 * columns;
+  // Estimates, in rows, of where the two break even.
+  constexpr Index least_rows = 1000;
+  constexpr Index rows_a_column = 100;
+  return size >= least_rows + rows_a_column * columns;
 }
 
 // Whether a residual is as small as a factorisation in double would leave it.

@@ -1,4 +1,6 @@
-// Solves a symmetric system by the quickest route that gives a full-precision answer.
+// Mixed-precision iterative refinement, after Langou et al. (2006). It solves a symmetric system to
+// double precision by the quickest route that gets there: LDLT in single precision, then in double,
+// then with pivoting.
 #pragma once
 
 #include <functional>
@@ -11,7 +13,7 @@ namespace dmx {
 struct SymmetricSolution {
   Matrix<double> x;
   double residual = 0;    ///< The largest |b - A x| / |b| of any column.
-  bool singular = false;  ///< Then x is the least-squares solution of least norm.
+  bool singular = false;  ///< Then x is the minimum-norm least-squares solution.
 };
 
 /// Solves A X = B. A factorisation overwrites its matrix, so `build` makes A anew where a second

@@ -5,7 +5,10 @@
 namespace dmx {
 namespace {
 
+// Two tiles of the product, in rows. Up to this size, substitution goes row by row.
 constexpr Index smallest_split = 12;
+// Rows that one task updates.
+constexpr Index task_rows = 16 * block_cols;
 
 // Halves in whole tiles of the product.
 Index upper_half(Index size) {
@@ -55,7 +58,7 @@ void solve_lower(const Symmetric<T>& u, MatrixView<T> x, const Job& job, Index f
     const MatrixView<T> solved = x.middle_rows(rows.first - first, rows.count);
     solve_lower(u.block(rows, rows), solved);
     const Index remaining = u.size() - rows.end();
-    parallel_for(job, Blocks{remaining, 16 * block_cols}, Work(remaining, rows.count, x.cols + 4),
+    parallel_for(job, Blocks{remaining, task_rows}, Work(remaining, rows.count, x.cols + 4),
                  [&](Range part) {
                    const simd::FlushSubnormals flush;
                    const Range below{rows.end() + part.first, part.count};

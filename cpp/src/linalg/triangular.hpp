@@ -1,5 +1,6 @@
-// Substitution with a unit upper triangle U. Only the entries above its diagonal are read, and the
-// right-hand sides are the columns of a matrix with contiguous rows.
+// Forward and back substitution with a unit upper triangle U, blocked by recursion. Only the
+// entries above its diagonal are read, and the right-hand sides are the columns of a matrix with
+// contiguous rows.
 #pragma once
 
 #include <span>

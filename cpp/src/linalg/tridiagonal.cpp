@@ -10,7 +10,7 @@
 namespace dmx {
 namespace {
 
-constexpr Index group_size = 48;  // Divides a band.
+constexpr Index group_size = 48;  // Reflections in a block. It divides a band.
 
 // Turns x into the v for which (I - v v') x lies along the first axis, and gives its length there.
 double make_reflection(double* x, Index count) {
@@ -25,7 +25,7 @@ double make_reflection(double* x, Index count) {
   return image;
 }
 
-// H(0) H(1) ... = I - V' F V, with F upper triangular.
+// The compact WY form: H(0) H(1) ... = I - V' F V, with F upper triangular.
 Matrix<double> group_factor(ConstView<double> v) {
   Matrix<double> overlaps(v.rows, v.rows);
   multiply<double>(v, v.transposed(), overlaps);
@@ -37,7 +37,7 @@ Matrix<double> group_factor(ConstView<double> v) {
   return factor;
 }
 
-// One step of substitution with L, for many right sides: adds the new row's weighted squares.
+// One step of substitution with L, for many right-hand sides: adds the new row's weighted squares.
 void add_column(double multiplier, double weight, const double* column, double* previous,
                 double* sums, Index count) {
   simd::for_each_vector<double>(count, [=](auto get, auto put) {
@@ -62,7 +62,7 @@ Tridiagonal::Tridiagonal(Symmetric<double> matrix, const Job& job)
   scale(off_diagonal_.data(), unit, n);
 }
 
-// Reflection k changes A by -(v w' + w v'). The changes of a group reach the rest of the matrix
+// Reflection k changes A by -(v w' + w v'). The changes of a group reach the trailing matrix
 // together, as one product; until then each row and each A v is corrected for them.
 void Tridiagonal::reduce_group(Range rows, const Job& job) {
   Symmetric<double>& a = reflectors_;

@@ -1,5 +1,6 @@
-// A = Q T Q' with T tridiagonal, which solves A + mu I for many mu at little more than the cost of
-// one.
+// Blocked Householder tridiagonalisation (Dongarra, Sorensen and Hammarling, 1989), with Q in the
+// compact WY form (Schreiber and Van Loan, 1989). A = Q T Q' solves (A + mu I) X = B for many
+// shifts mu, such as a grid of regularisation strengths, at little more than the cost of one.
 #pragma once
 
 #include <span>
@@ -10,7 +11,7 @@
 
 namespace dmx {
 
-/// Blocked Householder reduction, in place. Q stays a product of reflections.
+/// It works in place. Q stays a product of reflections.
 class Tridiagonal {
  public:
   Tridiagonal(Symmetric<double> matrix, const Job& job);

@@ -1,10 +1,9 @@
 // Loops over contiguous vectors, and copies of views.
 #pragma once
 
-#include <vector>
-
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "dmx/types.hpp"
 #include "simd/simd.hpp"
