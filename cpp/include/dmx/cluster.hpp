@@ -1,4 +1,4 @@
-// k-means, kernel k-means, hierarchies built from below or from above, and linear manifolds.
+// k-means, kernel k-means, agglomerative and divisive hierarchies, and linear manifold clustering.
 #pragma once
 
 #include <cstdint>
@@ -17,24 +17,24 @@ namespace dmx {
 
 enum class Seeding : std::uint8_t {
   kmeans_plus_plus = 0,       ///< Greedy k-means++ (Arthur and Vassilvitskii, 2007).
-  random = 1,                 ///< Rows drawn by weight.
+  random = 1,                 ///< Forgy's method: rows drawn by weight.
   spread = kmeans_plus_plus,  ///< Its earlier name.
 };
 
 struct KMeansOptions {
   Index n_clusters = 8;
   Seeding seeding = Seeding::kmeans_plus_plus;
-  /// How many starts to draw. The one with the least inertia is kept.
+  /// How many initialisations to draw. The run with the least inertia is kept.
   Index n_init = 1;
-  /// Centres to start from, each with a row a cluster. If there are any, none is drawn.
+  /// Initial centres: each matrix has a row for each cluster. If there are any, none is drawn.
   std::vector<ConstView<double>> starts = {};
-  /// The most Lloyd steps in one run.
+  /// The most Lloyd iterations in one run.
   Index max_iter = 300;
   /// A run also ends when the squared moves of its centres sum to at most this times the mean
   /// variance of a column. At 0 it ends when no row moves.
   double tol = 0;
-  /// Escapes local optima by moving centres to where the error is largest, within a bound on the
-  /// work. By default it does unless `starts` are given.
+  /// Escapes local optima by breathing k-means (Fritzke, 2020), within a bound on the work. By
+  /// default it does unless `starts` are given.
   std::optional<bool> refine = {};
   std::uint64_t seed = 0;
   /// Measures each column in its standard deviations. The centres stay in the units of X.
@@ -47,14 +47,15 @@ struct PartitionSummary {
   std::vector<int> labels = {};
   /// The weighted sum of squared distances to the centres.
   double inertia = 0;
-  /// The steps of the longest run.
+  /// The iterations of the longest run.
   Index iterations = 0;
   Termination termination = Termination::converged;
   /// How many clusters have rows. Too few distinct rows leave some without.
   Index occupied = 0;
 };
 
-/// The model's points are the centres. X may be sparse.
+/// k-means by Lloyd's algorithm, with Yinyang bounds. The model's points are the centres. X may be
+/// sparse.
 Fit<Prototypes, PartitionSummary> fit_kmeans(const Table& X, const KMeansOptions& options = {},
                                              const Context& context = {});
 
@@ -63,22 +64,23 @@ struct KernelKMeansOptions {
   Kernel kernel = Kernel::gaussian();
   Seeding seeding = Seeding::kmeans_plus_plus;
   Index n_init = 10;
-  /// One start in place of those: a point for each cluster, or a cluster for each row.
+  /// One initialisation in place of those: a point for each cluster, or a cluster for each row.
   std::optional<ConstView<double>> start_points = {};
   Labels start_labels = {};
   Index max_iter = 300;
-  /// Goes on from Lloyd's steps by moving single rows (Hartigan's method), which narrow kernels
-  /// need. By default it does unless a start is given.
+  /// Follows the Lloyd iterations with Hartigan's method, which moves single rows, and which narrow
+  /// kernels need. By default it does unless an initialisation is given.
   std::optional<bool> refine = {};
   std::uint64_t seed = 0;
   bool standardize = false;
   Weights sample_weight = {};
-  /// Keeps the centres in the span of at most so many rows. The starts and the single moves are
-  /// then tried on a sample, and Lloyd's steps on all rows follow.
+  /// The Nystroem approximation: keeps the centres in the span of at most so many landmarks. The
+  /// initialisations and Hartigan's method then run on a subsample, and Lloyd iterations on all
+  /// rows follow.
   std::optional<Index> rank = {};
 };
 
-/// k-means in the kernel's space. Without a rank, it needs the n x n kernel matrix.
+/// k-means in the kernel's feature space. Without `rank`, it needs the n x n Gram matrix.
 Fit<KernelClusterer, PartitionSummary> fit_kernel_kmeans(const Table& X,
                                                          const KernelKMeansOptions& options = {},
                                                          const Context& context = {});
@@ -95,11 +97,11 @@ struct ChooseKOptions {
 struct ChoiceOfK {
   /// The candidate with the largest silhouette. The smallest wins a tie.
   Index best = 0;
-  /// Those that were tried, rising, which under a time limit may not be all.
+  /// Those that were tried, ascending, which under a time limit may not be all.
   std::vector<Index> candidates = {};
   std::vector<double> inertia = {};
-  /// The mean of (b - a) / max(a, b), where a is a row's mean distance to its own cluster and b to
-  /// the next. NaN for one cluster.
+  /// The mean silhouette coefficient (b - a) / max(a, b), where a is a row's mean distance to its
+  /// own cluster and b to the nearest other. NaN for one cluster.
   std::vector<double> silhouette = {};
   Termination termination = Termination::converged;
 };
@@ -110,16 +112,24 @@ ChoiceOfK choose_k(const Table& X, const ChooseKOptions& options = {}, const Con
 /// linkage need no distance matrix.
 enum class Linkage : std::uint8_t { single, complete, average, weighted, ward, centroid, median };
 
-/// The tree alone, in the format of `Hierarchy::linkage`.
+/// The dendrogram alone, as a linkage matrix: see `Hierarchy::linkage`.
 Matrix<double> linkage(const Table& X, Linkage method = Linkage::single,
                        Metric metric = Metric::euclidean, const Context& context = {});
 
-/// The same from the distances (0, 1), (0, 2), ... (1, 2), ..., which are taken to be Euclidean
-/// where the method needs that.
-Matrix<double> linkage_of_pairs(std::span<const double> distances, Linkage method = Linkage::single,
-                                const Context& context = {});
+/// The same from a condensed distance matrix: the distances (0, 1), (0, 2), ... (1, 2), ..., which
+/// are taken to be Euclidean where the method needs that.
+Matrix<double> linkage_from_condensed(std::span<const double> distances,
+                                      Linkage method = Linkage::single,
+                                      const Context& context = {});
 
-/// Where a tree is cut for the labels of its model.
+/// Its earlier name.
+inline Matrix<double> linkage_of_pairs(std::span<const double> distances,
+                                       Linkage method = Linkage::single,
+                                       const Context& context = {}) {
+  return linkage_from_condensed(distances, method, context);
+}
+
+/// Where a dendrogram is cut for the labels of its model.
 struct Cut {
   Index n_clusters = 2;
   /// If given, it decides in place of `n_clusters`.
@@ -128,8 +138,8 @@ struct Cut {
 
 struct HierarchySummary {
   Index n_clusters = 0;
-  /// The mean over the rows of 1 - (the height at which it first joins) / (the greatest height).
-  /// Near 1, the clusters are distinct.
+  /// The agglomerative or divisive coefficient: the mean over the rows of 1 - (the height at which
+  /// it first joins) / (the greatest height). Near 1, the clusters are distinct.
   double coefficient = 0;
   /// How many of the clusters are more than a height of 0 apart.
   Index distinct = 0;
@@ -147,8 +157,10 @@ Fit<Hierarchy, HierarchySummary> fit_agglomerative(const Table& X,
                                                    const Context& context = {});
 
 enum class Division : std::uint8_t {
-  diana = 0,      ///< Grows a splinter group. The height is the diameter. Time is in n^2.
-  bisecting = 1,  ///< 2-means. The height is the root of twice the inertia. Time is in n log n.
+  /// DIANA (Kaufman and Rousseeuw, 1990). The height is the diameter. Time is in n^2.
+  diana = 0,
+  /// Bisecting k-means. The height is the root of twice the inertia. Time is in n log n.
+  bisecting = 1,
 };
 
 struct DivisiveOptions {
@@ -166,8 +178,8 @@ struct ManifoldOptions {
   std::optional<Index> n_clusters = {};
   /// Capped at one below the number of columns, and at `Manifolds::highest_dimension`.
   Index max_dim = 3;
-  /// The least share of the rows in a cluster, unless their number is given. Smaller ones take more
-  /// draws to find.
+  /// The least fraction of the rows in a cluster, unless their number is given. Smaller ones take
+  /// more random trials to find.
   double min_cluster_fraction = 0.04;
   std::uint64_t seed = 0;
   bool standardize = false;
@@ -178,13 +190,13 @@ struct ManifoldSummary {
   std::vector<int> labels = {};
   /// After capping.
   Index max_dim = 0;
-  /// `iteration_limit` if the smallest clusters allowed would need more draws than a fit makes.
+  /// `iteration_limit` if the smallest clusters allowed would need more trials than a fit makes.
   Termination termination = Termination::converged;
 };
 
-/// Finds groups of rows that lie along points, lines, planes and higher flats, each with its own
-/// dimension, and the rows that lie along none. X must be dense. With too few distinct rows, there
-/// are fewer than `n_clusters`.
+/// Linear manifold clustering, after LMCLUS (Haralick and Harpaz, 2007). Finds groups of rows that
+/// lie along points, lines, planes and higher flats, each with its own dimension, and the rows that
+/// lie along none. X must be dense. With too few distinct rows, there are fewer than `n_clusters`.
 Fit<Manifolds, ManifoldSummary> fit_manifolds(const Table& X, const ManifoldOptions& options = {},
                                               const Context& context = {});
 

@@ -14,14 +14,14 @@ namespace dmx {
 /// Directions and distances are those of the columns after any standardising.
 struct Manifold {
   std::vector<double> origin;  ///< The mean of its rows, in the units of X.
-  Matrix<double> basis;        ///< An orthonormal row for each dimension, the widest first.
+  Matrix<double> basis;        ///< Orthonormal rows: its principal axes, by falling variance.
   double threshold = 0;        ///< No row farther than this belongs to it.
   Index size = 0;              ///< How many training rows do.
 
   /// The distances of all training rows, in bins from 0. Those beyond the last are left out.
   std::vector<Index> histogram = {};
   double bin_width = 0;
-  /// The distance at which that histogram parts into two humps, if it does.
+  /// The minimum-error threshold between that histogram's two modes, if it has two.
   std::optional<double> cut = {};
 
   Index dimension() const { return basis.rows(); }
@@ -44,7 +44,8 @@ class Manifolds {
   Index size() const { return std::ssize(record_.vector<Index>("dimensions")); }
   std::vector<Manifold> manifolds() const;
 
-  /// The likeliest of the manifolds within whose threshold a row lies, or `noise`. X must be dense.
+  /// The most probable of the manifolds within whose threshold a row lies, or `noise`. X must be
+  /// dense.
   std::vector<int> predict(const Table& X, const Context& context = {}) const;
 
   /// The distance to each manifold.

@@ -1,4 +1,4 @@
-// Fitted models that give a row the label of the nearest of their points.
+// Nearest-prototype models, which give a row the label of the nearest of their points.
 #pragma once
 
 #include <cstdint>
@@ -50,13 +50,13 @@ class Prototypes {
   Record record_;
 };
 
-/// A tree over the training rows, which are the points. Their labels are one cut of it.
+/// A dendrogram over the training rows, which are the points. Their labels are one cut of it.
 class Hierarchy : public Prototypes {
  public:
   explicit Hierarchy(Record source);
 
-  /// SciPy's format. Row i joins two nodes into node n + i, and holds them, the height and the
-  /// size. Nodes below n are the training rows.
+  /// SciPy's linkage matrix. Row i joins two nodes into node n + i, and holds them, the height and
+  /// the size. Nodes below n are the training rows.
   ConstView<double> linkage() const { return record().matrix<double>("linkage"); }
 
   /// Labels for the training rows, after undoing the last `n_clusters - 1` merges.

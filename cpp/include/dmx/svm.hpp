@@ -15,51 +15,57 @@
 namespace dmx {
 
 struct SvmSolverOptions {
-  /// The fit ends when no two rows break the optimality conditions by more, in units of the score.
+  /// The fit ends when no pair of rows violates the KKT conditions by more, in units of the
+  /// decision function.
   double tol = 1e-3;
-  /// The most steps for one machine. -1 is a hundred million.
+  /// The most iterations for one binary SVM. -1 is a hundred million.
   Index max_iter = -1;
-  /// Megabytes for kernel values. More can be quicker when there are many columns.
+  /// Megabytes for the kernel cache. More can be quicker when there are many columns.
   double cache_size = 200;
-  /// Sets aside rows that seem settled. The closing check covers all rows either way.
+  /// The shrinking heuristic: SMO sets aside rows that seem likely to stay at a bound. The final
+  /// KKT check covers all rows either way.
   bool shrinking = true;
 };
 
 /// What a Gaussian or other `gamma` that is left out becomes.
 enum class DefaultGamma : std::uint8_t {
-  by_column = 0,  ///< As in every other fit: see `Kernel`.
-  pooled = 1,     ///< scikit-learn's "scale": 1 over the columns times the variance of all entries.
+  by_column = 0,   ///< As in every other fit: see `Kernel`.
+  scale = 1,       ///< As in scikit-learn: 1 / (columns * the variance of all entries).
+  pooled = scale,  ///< Its earlier name.
 };
 
-/// A classifier has a machine for each pair of classes, in the order (0, 1), (0, 2), ... (1, 2),
-/// ...
+/// A one-vs-one classifier has a binary SVM for each pair of classes, in the order (0, 1), (0, 2),
+/// ... (1, 2), ... The other fits have one SVM.
 struct SvmSummary {
-  /// That of the first machine that did not converge, if there is one.
+  /// That of the first SVM that did not converge, if there is one.
   Termination termination = Termination::converged;
-  /// The most by which any machine breaks its optimality conditions, in double precision.
+  /// The largest violation of the KKT conditions by any SVM, in double precision.
   double gap = 0;
   /// The largest k(x, x). The fit is harder the larger this times C is.
   double kernel_scale = 0;
   std::vector<Index> iterations = {};
-  /// The dual objective of each machine, which the fit minimises.
+  /// The dual objective of each SVM, which the fit minimises.
   std::vector<double> objectives = {};
-  /// 1 / |w| for each machine: how far the scores 0 and 1 lie apart in the kernel's space.
+  /// The margin 1 / |w| of each SVM: how far the decision values 0 and 1 lie apart in feature
+  /// space.
   std::vector<double> margins = {};
 };
 
 struct SvcOptions {
   Kernel kernel = Kernel::gaussian();
-  /// The price of a row within the margin. Smaller is smoother, and infinity is the hard margin.
+  /// The regularisation parameter: the weight of the hinge loss. Smaller is smoother, and infinity
+  /// is the hard margin.
   double C = 1;
   /// Multiplies C for the rows of a label. Unlike `sample_weight`, it leaves gamma as it is.
   std::map<int, double> class_weight = {};
-  /// Calibrates each machine on five folds. The model then predicts the likeliest class.
+  /// Platt scaling of each binary SVM, with 5-fold cross-validation. The model then predicts the
+  /// most probable class.
   bool probability = false;
-  /// Draws those folds.
+  /// Shuffles the rows into those folds.
   std::uint64_t seed = 0;
-  /// Gives a tied vote to the class with the best score, not to the first.
+  /// Gives a tied vote to the class with the largest decision value, not to the first.
   bool break_ties = false;
-  /// Gives each column mean 0 and deviation 1 first. The model repeats that step.
+  /// Gives each column mean 0 and standard deviation 1 first. The model repeats that step.
   bool standardize = false;
   DefaultGamma default_gamma = DefaultGamma::by_column;
   SvmSolverOptions solver = {};
@@ -68,7 +74,7 @@ struct SvcOptions {
   const KernelExpansion* warm_start = nullptr;
 };
 
-/// One against one. X may be sparse, here and in the fits below.
+/// C-support vector classification, one-vs-one. X may be sparse, here and in the fits below.
 Fit<KernelClassifier, SvmSummary> fit_svc(const Table& X, Labels y, const SvcOptions& options = {},
                                           const Context& context = {});
 
@@ -90,16 +96,17 @@ class NotSeparable : public std::invalid_argument {
   int second_label;
 };
 
-/// The widest margin with no row inside. Throws `NotSeparable` if two classes have none.
+/// The hard-margin SVM. Throws `NotSeparable` if two classes have no margin.
 Fit<KernelClassifier, SvmSummary> fit_max_margin(const Table& X, Labels y,
                                                  const MaxMarginOptions& options = {},
                                                  const Context& context = {});
 
 struct SvrOptions {
   Kernel kernel = Kernel::gaussian();
-  /// The price of a unit of error beyond `epsilon`.
+  /// The regularisation parameter: the weight of the epsilon-insensitive loss. Smaller is smoother.
   double C = 1;
-  /// Errors up to this cost nothing. Larger gives fewer support vectors.
+  /// Half the width of the tube within which errors cost nothing. Larger gives fewer support
+  /// vectors.
   double epsilon = 0.1;
   bool standardize = false;
   DefaultGamma default_gamma = DefaultGamma::by_column;
@@ -108,13 +115,14 @@ struct SvrOptions {
   const KernelExpansion* warm_start = nullptr;
 };
 
+/// Epsilon-support vector regression.
 Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double> y,
                                          const SvrOptions& options = {},
                                          const Context& context = {});
 
 struct OneClassSvmOptions {
   Kernel kernel = Kernel::gaussian();
-  /// At most this share of the rows lie outside, and at least this share are support vectors.
+  /// An upper bound on the fraction of outliers, and a lower bound on that of support vectors.
   double nu = 0.5;
   bool standardize = false;
   DefaultGamma default_gamma = DefaultGamma::by_column;
@@ -123,6 +131,7 @@ struct OneClassSvmOptions {
   const KernelExpansion* warm_start = nullptr;
 };
 
+/// The one-class SVM of Schoelkopf et al. (2001), for novelty detection.
 Fit<KernelDetector, SvmSummary> fit_one_class_svm(const Table& X,
                                                   const OneClassSvmOptions& options = {},
                                                   const Context& context = {});

@@ -17,12 +17,12 @@ constexpr float far = std::numeric_limits<float>::infinity();
 
 }  // namespace
 
-void Centres::Sum::add_square(double root) {
+void Centres::CompensatedSum::add_square(double root) {
   const volatile double rounded = root * root;  // Or it might be fused with the sums below.
   const double term = rounded;
   const double sum = value + term;
   const double taken = sum - value;
-  lost += (value - (sum - taken)) + (term - taken);
+  compensation += (value - (sum - taken)) + (term - taken);
   value = sum;
 }
 
@@ -34,7 +34,7 @@ Centres::Centres(const Points& like, Matrix<double> values, std::vector<Index> o
       values_(std::move(values)),
       order_(order.empty() ? sequence(size()) : std::move(order)),
       slot_of_(size()),
-      rough_(sparse_ ? 0 : size(), values_.cols()),
+      single_(sparse_ ? 0 : size(), values_.cols()),
       panels_(slots(), values_.cols() + 1, 0.0F),
       squared_norms_(sparse_ ? size() : 0) {
   for (Index slot = 0; slot < size(); ++slot) slot_of_[order_[slot]] = slot;
@@ -55,14 +55,14 @@ void Centres::move(Index centre, const double* to) {
   float* column =
       sparse_ ? panels_.data() + slot : panels_.row(slot / lanes * lanes) + slot % lanes;
   double squared_norm = 0;
-  Sum exact;
+  CompensatedSum exact;
   for (Index j = 0; j < features; ++j) {
     const double coordinate = (to[j] - frame_->origin[j]) * frame_->factors[j];
-    const float rounded = roughly(coordinate);
+    const float rounded = to_single(coordinate);
     column[(j + 1) * stride] = -2 * rounded;
     squared_norm += double{rounded} * rounded;
     if (!sparse_) {
-      rough_(centre, j) = rounded;
+      single_(centre, j) = rounded;
     } else if (coordinate != 0) {
       exact.add_square(coordinate);
     }
@@ -79,7 +79,7 @@ void Centres::screen_dense(const Points& points, RowList which, Index slot,
   std::array<float, batch> terms;
   for (Index k = 0; k < batch; ++k) {
     const Index i = which[std::min(k, std::ssize(which) - 1)];
-    rows[k] = points.rough(i);
+    rows[k] = points.single(i);
     terms[k] = term_of(points, i);
   }
   const Index features = values_.cols();
@@ -112,7 +112,7 @@ void Centres::screen_sparse(const Points& points, Index i, float* lower) const {
   const float* panel = panels_.data();
   for (Index slot = 0; slot < count; ++slot) lower[slot] = panel[slot] + term;
   for_each_entry(points.table(), points.source(i), [&](Index j, double value) {
-    add_scaled(lower, roughly(value * frame_->factors[j]), panel + (j + 1) * count, count);
+    add_scaled(lower, to_single(value * frame_->factors[j]), panel + (j + 1) * count, count);
   });
 }
 
@@ -133,14 +133,15 @@ double NearestCentreCheck::squared_distance(Index i, Index centre) {
     return frame.squared_distance(row_.data(), c);
   }
   double stored = 0;
-  Centres::Sum covered;
+  Centres::CompensatedSum covered;
   for_each_entry(points_.table(), points_.source(i), [&](Index j, double value) {
     const double difference = (value - c[j]) * frame.factors[j];
     stored += difference * difference;
     covered.add_square(c[j] * frame.factors[j]);
   });
-  const Centres::Sum whole = centres_.squared_norms_[centre];
-  return stored + std::max((whole.value - covered.value) + (whole.lost - covered.lost), 0.0);
+  const Centres::CompensatedSum whole = centres_.squared_norms_[centre];
+  return stored +
+         std::max((whole.value - covered.value) + (whole.compensation - covered.compensation), 0.0);
 }
 
 NearestCentreCheck::Nearest NearestCentreCheck::nearest(Index i, const float* lower) {
@@ -152,7 +153,7 @@ NearestCentreCheck::Nearest NearestCentreCheck::nearest(Index i, const float* lo
   // A bound is short by under 2 slack (|x|^2 + |c|^2), and |c|^2 <= 2 |x|^2 + 2 |x - c|^2.
   const float slack = centres_.slack_;
   const float limit = (std::max(simd::smallest(least), 0.0F) + 6 * slack * points_.squared_norm(i) +
-                       2 * Points::least_error) /
+                       2 * Points::absolute_error) /
                       std::max(1 - 4 * slack, 0.0F);
   int count = 0;
   Index found = 0;
@@ -174,7 +175,7 @@ NearestCentreCheck::Nearest NearestCentreCheck::closest_below(Index i, const flo
   }
   require(std::isfinite(best.first), "the distances of row ", points_.source(i),
           " of X overflow double precision: it lies too far from the centres");
-  return {best.second, static_cast<float>(best.first) * 1.000001F + Points::least_error};
+  return {best.second, static_cast<float>(best.first) * 1.000001F + Points::absolute_error};
 }
 
 }  // namespace dmx

@@ -1,5 +1,5 @@
-// Centres that rows are measured against. Single precision screens, with bounds on its error, and
-// differences in double precision decide whatever that leaves open.
+// Exact nearest-centre search. Single precision gives a lower bound on each distance, and
+// differences in double precision decide among the centres that those leave.
 #pragma once
 
 #include <span>
@@ -10,8 +10,8 @@
 
 namespace dmx {
 
-/// The rough copies stand in slots, in any order, and vectors of slots are screened together. All
-/// distances here are squared, and in the frame.
+/// The single-precision copies stand in slots, in any order, and vectors of slots are screened
+/// together. All distances here are squared, and in the frame.
 class Centres {
  public:
   static constexpr Index lanes = simd::lanes<float>;
@@ -39,21 +39,21 @@ class Centres {
 
   /// For dense points only: a centre, and a vector of slots. The latter is a row of (1 - slack)
   /// |c|^2, and one of -2 c for each feature.
-  const float* rough(Index centre) const { return rough_.row(centre); }
+  const float* single(Index centre) const { return single_.row(centre); }
   const float* panel(Index first_slot) const { return panels_.row(first_slot); }
 
   /// What a point adds to a panel's sum to make it a lower bound.
   float term_of(const Points& points, Index i) const {
-    return (1 - slack_) * points.squared_norm(i) - Points::least_error;
+    return (1 - slack_) * points.squared_norm(i) - Points::absolute_error;
   }
 
  private:
   friend class NearestCentreCheck;
 
-  // With what rounding took from it, so that most of its terms can be taken away again.
-  struct Sum {
+  // A compensated sum (Knuth's TwoSum), so that most of its terms can be subtracted again.
+  struct CompensatedSum {
     double value = 0;
-    double lost = 0;
+    double compensation = 0;
 
     void add_square(double root);
   };
@@ -68,12 +68,12 @@ class Centres {
   Matrix<double> values_;
   std::vector<Index> order_;
   std::vector<Index> slot_of_;
-  Matrix<float> rough_;
+  Matrix<float> single_;
   Matrix<float> panels_;  // For sparse points, all slots make one panel.
-  std::vector<Sum> squared_norms_;
+  std::vector<CompensatedSum> squared_norms_;
 };
 
-/// Measures in double precision. Each thread needs its own.
+/// The exact check, in double precision. Each thread needs its own.
 class NearestCentreCheck {
  public:
   struct Nearest {

@@ -1,6 +1,6 @@
-// The coordinates in which Euclidean distances are measured. In them the rows lie about
-// zero and spread moderately, so that no square overflows and single precision keeps what digits it
-// can.
+// The shifted and scaled coordinates in which Euclidean distances are measured. In them the rows
+// lie about zero and spread moderately, so that no square overflows and single precision keeps what
+// digits it can.
 #pragma once
 
 #include <span>

@@ -1,4 +1,5 @@
-// Exact nearest neighbours: a k-d tree whose nodes have eight children, which vectors test at once.
+// Exact nearest-neighbour search in a k-d tree (Bentley, 1975), by branch and bound on bounding
+// boxes. A node has eight children, whose boxes are tested at once with SIMD.
 #pragma once
 
 #include <array>
@@ -39,19 +40,19 @@ class KdTree {
  public:
   /// Queries that `search` should get at once, so that a leaf is read once for all of them.
   static constexpr Index batch = 24;
-  /// With more features boxes rule out too little, and the tree is a plain list of leaves.
-  static constexpr Index most_features = 32;
+  /// With more features the boxes prune too little, and the search is by brute force.
+  static constexpr Index max_features = 32;
 
-  /// Copies the rows `ids` of `points`. Distances are sums of the pairing, with no root taken. A
-  /// tree that will see few `queries` is not worth sorting, and is a list too. So is one whose
-  /// points fill so many directions that a query would open much of it.
+  /// Copies the rows `ids` of `points`. Distances are sums of the pairing, with no root taken. The
+  /// search is by brute force too if so few `queries` do not pay for a tree, or if the intrinsic
+  /// dimension of the points is so high that a query would open much of it.
   KdTree(ConstView<double> points, std::vector<Index> ids, Pairing pairing, Index queries,
          const Job& job);
 
   /// In an order that keeps near points together. A removed point leaves -1.
   const std::vector<Index>& ids() const { return ids_; }
 
-  bool is_list() const { return levels_.empty(); }
+  bool is_brute_force() const { return levels_.empty(); }
 
   /// Sorts ids into that order, in which searches find their leaves in the cache.
   void put_in_order(std::vector<Index>& ids) const;
@@ -59,7 +60,7 @@ class KdTree {
   /// Makes each point's id its place in that order, and gives the old ids.
   std::vector<Index> renumber();
 
-  /// About the work of one query.
+  /// An estimate of the `Work` of one query.
   double query_cost() const;
 
   /// Gives each point `tag_of(id)`, and each node the fold of those.
@@ -76,7 +77,7 @@ class KdTree {
         level.tags[child] = tag;
       }
       below = std::span(level.tags).first(level.children);
-      width = fan;
+      width = fan_out;
     }
   }
 
@@ -93,7 +94,7 @@ class KdTree {
  private:
   using Vector = simd::Vector<double>;
   static constexpr Index lanes = simd::lanes<double>;
-  static constexpr Index fan = 8;
+  static constexpr Index fan_out = 8;
   static constexpr Index leaf_size = 16;
   static constexpr Index leaf_vectors = leaf_size / lanes;
   // As many queries as the registers have room for.
@@ -115,7 +116,7 @@ class KdTree {
   template <bool Absolute, class Rule>
   void search_by(std::span<Query<Rule>> queries, const Job& job) const {
     if (queries.empty()) return;
-    if (!is_list()) {
+    if (!is_brute_force()) {
       for (Query<Rule>& query : queries) {
         // In a few features a query is over before the clock could be read.
         if (features_ > 4) job.checkpoint();
@@ -183,26 +184,26 @@ class KdTree {
   template <bool Absolute, class Rule>
   void visit(Index height, Index node, Query<Rule>& query) const {
     const Level& level = levels_[height];
-    std::array<Vector, fan / lanes> sums{};
+    std::array<Vector, fan_out / lanes> sums{};
     const double* box = level.boxes.row(node);
-    for (Index j = 0; j < features_; ++j, box += 2 * fan) {
+    for (Index j = 0; j < features_; ++j, box += 2 * fan_out) {
       const Vector x = simd::broadcast(query.point[j]);
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < sums.size(); ++v) {
         const Vector low = simd::load(box + v * lanes);
-        const Vector high = simd::load(box + fan + v * lanes);
+        const Vector high = simd::load(box + fan_out + v * lanes);
         sums[v] += term<Absolute>(x - simd::min(simd::max(x, low), high));
       }
     }
-    std::array<double, fan> costs;
+    std::array<double, fan_out> costs;
     for (std::size_t v = 0; v < sums.size(); ++v) {
       simd::store(&costs[v * lanes],
-                  query.rule(sums[v], simd::load(&level.tags[node * fan + v * lanes])));
+                  query.rule(sums[v], simd::load(&level.tags[node * fan_out + v * lanes])));
     }
-    unsigned open = (1U << std::min(fan, level.children - node * fan)) - 1;
+    unsigned open = (1U << std::min(fan_out, level.children - node * fan_out)) - 1;
     while (true) {
       unsigned within = 0;
-      for (Index v = 0; v < fan; v += lanes) {
+      for (Index v = 0; v < fan_out; v += lanes) {
         within |= simd::bits(simd::load(&costs[v]) <= query.best.cost) << v;
       }
       open &= within;
@@ -214,17 +215,17 @@ class KdTree {
       }
       open &= ~(1U << child);
       if (height == 0) {
-        scan<Absolute, 1>(node * fan + child, &query);
+        scan<Absolute, 1>(node * fan_out + child, &query);
       } else {
-        visit<Absolute>(height - 1, node * fan + child, query);
+        visit<Absolute>(height - 1, node * fan_out + child, query);
       }
     }
   }
 
-  void sort(ConstView<double> points, const Job& job);
+  void partition(ConstView<double> points, const Job& job);
   void write(Index slot, const double* point);
   void build_boxes();
-  bool boxes_pay(ConstView<double> points, const Job& job) const;
+  bool pruning_pays(ConstView<double> points, const Job& job) const;
 
   Index features_;
   Pairing pairing_;

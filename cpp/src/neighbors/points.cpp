@@ -27,17 +27,17 @@ Points::Points(const Frame& frame, const Table& table, std::vector<Index> rows, 
 bool Points::borrow(const Job& job) {
   table_.visit([&]<class View>(const View& view) {
     if constexpr (std::is_same_v<View, ConstView<float>>)
-      rough_ = view.middle_rows(range_.first, size());
+      single_ = view.middle_rows(range_.first, size());
   });
-  if (rough_.data == nullptr || rough_.col_stride != 1 || !listed_.empty() ||
+  if (single_.data == nullptr || single_.col_stride != 1 || !listed_.empty() ||
       !frame_->changes_nothing())
     return false;
   const Blocks blocks{size(), ceil_div(1 << 20, features() + 8)};
   parallel_for(job, blocks, Work(size(), features() + 8, 16), [&](Range part) {
     for (Index i = part.first; i < part.end(); ++i)
-      squared_norms_[i] = dot(rough(i), rough(i), features());
+      squared_norms_[i] = dot(single(i), single(i), features());
   });
-  return std::ranges::max(squared_norms_) < farthest * farthest;
+  return std::ranges::max(squared_norms_) < max_coordinate * max_coordinate;
 }
 
 void Points::prepare(const Job& job) {
@@ -45,7 +45,7 @@ void Points::prepare(const Job& job) {
   slack_ = slack_of(features());
   if (borrow(job)) return;
   if (!is_sparse()) copy_ = Matrix<float>(size(), features());
-  rough_ = copy_.view();
+  single_ = copy_.view();
   const double* origin = frame_->origin.data();
   const double* factors = frame_->factors.data();
   const Blocks blocks{size(), ceil_div(1 << 20, row_cost(table_) + 8)};
@@ -56,7 +56,7 @@ void Points::prepare(const Job& job) {
         if constexpr (requires { view.offsets; }) {
           Index entries = 0;
           for_each_entry(view, source(i), [&](Index j, double value) {
-            const float x = roughly(value * factors[j]);
+            const float x = to_single(value * factors[j]);
             squared_norms_[i] += x * x;
             ++entries;
           });
@@ -64,7 +64,7 @@ void Points::prepare(const Job& job) {
         } else {
           float* out = copy_.row(i);
           for_each_entry(view, source(i), [=](Index j, double value) {
-            out[j] = roughly((value - origin[j]) * factors[j]);
+            out[j] = to_single((value - origin[j]) * factors[j]);
           });
           squared_norms_[i] = dot(out, out, features());
         }

@@ -1,4 +1,4 @@
-// Rows of a table, with a rough copy in single precision by which to screen their distances.
+// Rows of a table, with a single-precision copy by which to screen their distances.
 #pragma once
 
 #include <vector>
@@ -12,8 +12,8 @@ namespace dmx {
 class Points {
  public:
   /// Covers what underflow takes from a squared distance.
-  static constexpr float least_error = 1e-30F;
-  static constexpr float farthest = 1e14F;
+  static constexpr float absolute_error = 1e-30F;
+  static constexpr float max_coordinate = 1e14F;
 
   Points(const Frame& frame, const Table& table, Range rows, const Job& job);
   Points(const Frame& frame, const Table& table, std::vector<Index> rows, const Job& job);
@@ -28,10 +28,10 @@ class Points {
   Index source(Index i) const { return listed_.empty() ? range_.first + i : listed_[i]; }
 
   /// In the frame. Sparse rows have no such copy.
-  const float* rough(Index i) const { return rough_.row(i); }
+  const float* single(Index i) const { return single_.row(i); }
   float squared_norm(Index i) const { return squared_norms_[i]; }
 
-  /// A rough |x|^2 + |c|^2 - 2 <x, c> errs by less than this times |x|^2 + |c|^2.
+  /// In single precision, |x|^2 + |c|^2 - 2 <x, c> errs by less than this times |x|^2 + |c|^2.
   float slack() const { return slack_; }
 
   Matrix<double> pick(RowList positions) const;
@@ -45,16 +45,16 @@ class Points {
   Range range_;
   std::vector<Index> listed_;
   Matrix<float> copy_;  // Empty if the table will do as it is.
-  ConstView<float> rough_;
+  ConstView<float> single_;
   std::vector<float> squared_norms_;
   float slack_ = 0;
 };
 
-/// A coordinate in single precision. Far ones are drawn in, which lengthens no distance.
-inline float roughly(double coordinate) {
-  constexpr float farthest = Points::farthest;
+/// A coordinate in single precision. Large ones are clamped, which lengthens no distance.
+inline float to_single(double coordinate) {
+  constexpr float max_coordinate = Points::max_coordinate;
   const auto value = static_cast<float>(coordinate);
-  return std::min(std::max(value, -farthest), farthest);
+  return std::min(std::max(value, -max_coordinate), max_coordinate);
 }
 
 }  // namespace dmx

@@ -7,69 +7,69 @@
 
 namespace dmx::svm {
 
-ActiveSet::ActiveSet(const Problem& problem, const Point& point)
+ActiveSet::ActiveSet(const Problem& problem, const Iterate& iterate)
     : problem_(&problem),
       variables_(sequence(problem.size())),
-      residuals_(point.residuals),
-      rise_(size()),
-      fall_(size()),
+      residuals_(iterate.residuals),
+      up_shift_(size()),
+      low_shift_(size()),
       taken_(size()) {
-  for (Index i = 0; i < size(); ++i) note(i, point.beta[i]);
+  for (Index i = 0; i < size(); ++i) update_shifts(i, iterate.beta[i]);
 }
 
-void ActiveSet::note(Index position, double beta) {
-  rise_[position] = problem_->rise(variables_[position], beta);
-  fall_[position] = problem_->fall(variables_[position], beta);
+void ActiveSet::update_shifts(Index position, double beta) {
+  up_shift_[position] = problem_->up_shift(variables_[position], beta);
+  low_shift_[position] = problem_->low_shift(variables_[position], beta);
 }
 
-Extremes ActiveSet::extremes() const {
+KktViolation ActiveSet::violation() const {
   constexpr Index lanes = simd::lanes<double>;
-  auto top = simd::broadcast(-infinity);
-  auto bottom = simd::broadcast(infinity);
+  auto max_up = simd::broadcast(-infinity);
+  auto min_low = simd::broadcast(infinity);
   Index i = 0;
   for (; i + lanes <= size(); i += lanes) {
-    top = simd::max(top, simd::load(&residuals_[i]) + simd::load(&rise_[i]));
-    bottom = simd::min(bottom, simd::load(&residuals_[i]) + simd::load(&fall_[i]));
+    max_up = simd::max(max_up, simd::load(&residuals_[i]) + simd::load(&up_shift_[i]));
+    min_low = simd::min(min_low, simd::load(&residuals_[i]) + simd::load(&low_shift_[i]));
   }
-  Extremes found{simd::largest(top), simd::smallest(bottom)};
+  KktViolation found{simd::largest(max_up), simd::smallest(min_low)};
   for (; i < size(); ++i) {
-    found.top = std::max(found.top, residuals_[i] + rise_[i]);
-    found.bottom = std::min(found.bottom, residuals_[i] + fall_[i]);
+    found.max_up = std::max(found.max_up, residuals_[i] + up_shift_[i]);
+    found.min_low = std::min(found.min_low, residuals_[i] + low_shift_[i]);
   }
   return found;
 }
 
-std::vector<Index> ActiveSet::unsettled(Extremes extremes) const {
+std::vector<Index> ActiveSet::violators(KktViolation violation) const {
   std::vector<Index> positions(size());
   Index count = 0;
   for (Index i = 0; i < size(); ++i) {
     positions[count] = i;
-    count += static_cast<Index>(residuals_[i] + rise_[i] >= extremes.bottom) |
-             static_cast<Index>(residuals_[i] + fall_[i] <= extremes.top);
+    count += static_cast<Index>(residuals_[i] + up_shift_[i] >= violation.min_low) |
+             static_cast<Index>(residuals_[i] + low_shift_[i] <= violation.max_up);
   }
   positions.resize(count);
   return positions;
 }
 
-void ActiveSet::keep(RowList positions) {
-  std::vector<Index> still_chosen;
-  for (const Index old : chosen_) {
+void ActiveSet::shrink(RowList positions) {
+  std::vector<Index> still_selected;
+  for (const Index old : working_set_) {
     const auto found = std::ranges::lower_bound(positions, old);
     if (found != positions.end() && *found == old)
-      still_chosen.push_back(found - positions.begin());
+      still_selected.push_back(found - positions.begin());
   }
-  chosen_ = std::move(still_chosen);
+  working_set_ = std::move(still_selected);
   variables_ = pick(variables_, positions);
   residuals_ = pick(residuals_, positions);
-  rise_ = pick(rise_, positions);
-  fall_ = pick(fall_, positions);
+  up_shift_ = pick(up_shift_, positions);
+  low_shift_ = pick(low_shift_, positions);
 }
 
 // Takes the `count` positions not yet taken whose sign * (residual + shift) is largest, if it is
 // above the threshold, out of every `stride`-th. The threshold rises as candidates gather, so that
 // few positions get far.
 void ActiveSet::take_best(double sign, const std::vector<double>& shifts, double threshold,
-                          Index count, Index stride, std::vector<Index>& chosen) {
+                          Index count, Index stride, std::vector<Index>& selected) {
   struct Candidate {
     double score;
     Index position;
@@ -83,7 +83,7 @@ void ActiveSet::take_best(double sign, const std::vector<double>& shifts, double
     threshold = best[count - 1].score;
     found = count;
   };
-  for (Index i = choices_ % stride; i < size();) {
+  for (Index i = selections_ % stride; i < size();) {
     for (const Index end = std::min(i + stretch * stride, size()); i < end; i += stride) {
       const double score = sign * (residuals_[i] + shifts[i]);
       best[found] = {score, i};
@@ -93,33 +93,34 @@ void ActiveSet::take_best(double sign, const std::vector<double>& shifts, double
   }
   if (found > count) cut();
   for (Index k = 0; k < found; ++k) {
-    chosen.push_back(best[k].position);
+    selected.push_back(best[k].position);
     taken_[best[k].position] = 1;
   }
 }
 
-const std::vector<Index>& ActiveSet::choose(Index count, Extremes extremes, Index last_moved) {
-  // The worst violators can be so alike that moving a few of them mends the rest. The worst of a
-  // thinner sample differ more.
-  if (2 * last_moved < std::ssize(chosen_)) stride_ *= 2;
-  if (10 * last_moved > 7 * std::ssize(chosen_)) stride_ /= 2;
+const std::vector<Index>& ActiveSet::select_working_set(Index count, KktViolation violation,
+                                                        Index last_moved) {
+  // The worst violators can be so alike that moving a few of them satisfies the rest. The worst of
+  // a strided subsample differ more.
+  if (2 * last_moved < std::ssize(working_set_)) stride_ *= 2;
+  if (10 * last_moved > 7 * std::ssize(working_set_)) stride_ /= 2;
   stride_ = std::max<Index>(std::min(stride_, size() / (3 * count)), 1);
-  ++choices_;
+  ++selections_;
 
-  std::erase_if(chosen_, [&](Index i) { return rise_[i] != fall_[i]; });
-  chosen_.resize(std::min(std::ssize(chosen_), count / 2));
-  for (const Index i : chosen_) taken_[i] = 1;
+  std::erase_if(working_set_, [&](Index i) { return up_shift_[i] != low_shift_[i]; });
+  working_set_.resize(std::min(std::ssize(working_set_), count / 2));
+  for (const Index i : working_set_) taken_[i] = 1;
 
   std::vector<Index> fresh;
   const auto take = [&](Index wanted, Index stride) {
-    take_best(1, rise_, extremes.bottom, (wanted - std::ssize(fresh)) / 2, stride, fresh);
-    take_best(-1, fall_, -extremes.top, wanted - std::ssize(fresh), stride, fresh);
+    take_best(1, up_shift_, violation.min_low, (wanted - std::ssize(fresh)) / 2, stride, fresh);
+    take_best(-1, low_shift_, -violation.max_up, wanted - std::ssize(fresh), stride, fresh);
   };
   if (stride_ > 1) take(count / 16, 1);
-  take(count - std::ssize(chosen_), stride_);
-  chosen_.insert(chosen_.begin(), fresh.begin(), fresh.end());
-  for (const Index i : chosen_) taken_[i] = 0;
-  return chosen_;
+  take(count - std::ssize(working_set_), stride_);
+  working_set_.insert(working_set_.begin(), fresh.begin(), fresh.end());
+  for (const Index i : working_set_) taken_[i] = 0;
+  return working_set_;
 }
 
 }  // namespace dmx::svm

@@ -1,4 +1,4 @@
-// The multipliers that have not been set aside, and the choice of a working set among them.
+// Shrinking and working-set selection for the outer level of SMO, after Joachims (1999).
 #pragma once
 
 #include <vector>
@@ -7,41 +7,43 @@
 
 namespace dmx::svm {
 
-/// A position counts within this set, and a variable within the problem.
+/// The variables that shrinking has left. A position counts within this set, and a variable within
+/// the problem.
 class ActiveSet {
  public:
   /// All variables.
-  ActiveSet(const Problem& problem, const Point& point);
+  ActiveSet(const Problem& problem, const Iterate& iterate);
 
   Index size() const { return std::ssize(variables_); }
   const std::vector<Index>& variables() const { return variables_; }
   std::vector<double>& residuals() { return residuals_; }
 
   /// Call this when the multiplier at a position has moved.
-  void note(Index position, double beta);
+  void update_shifts(Index position, double beta);
 
-  Extremes extremes() const;
-  /// The positions that could be part of a pair that pays.
-  std::vector<Index> unsettled(Extremes extremes) const;
-  /// Sets aside all but these rising positions.
-  void keep(RowList positions);
+  KktViolation violation() const;
+  /// The positions that could be part of a violating pair.
+  std::vector<Index> violators(KktViolation violation) const;
+  /// Shrinks the set to these ascending positions.
+  void shrink(RowList positions);
 
-  /// Up to `count` positions: the worst violators on either side, and the youngest free members of
-  /// the last choice, of which `last_moved` moved.
-  const std::vector<Index>& choose(Index count, Extremes extremes, Index last_moved);
+  /// Up to `count` positions: the worst KKT violators in I_up and I_low, and the newest free
+  /// members of the last working set, of which `last_moved` moved.
+  const std::vector<Index>& select_working_set(Index count, KktViolation violation,
+                                               Index last_moved);
 
  private:
   void take_best(double sign, const std::vector<double>& shifts, double threshold, Index count,
-                 Index stride, std::vector<Index>& chosen);
+                 Index stride, std::vector<Index>& selected);
 
   const Problem* problem_;
   std::vector<Index> variables_;
   std::vector<double> residuals_;
-  std::vector<double> rise_;
-  std::vector<double> fall_;
-  std::vector<Index> chosen_;  // The youngest first.
+  std::vector<double> up_shift_;
+  std::vector<double> low_shift_;
+  std::vector<Index> working_set_;  // The newest first.
   std::vector<char> taken_;
-  Index choices_ = 0;
+  Index selections_ = 0;
   Index stride_ = 1;
 };
 

@@ -11,10 +11,15 @@
 namespace dmx::svm {
 namespace {
 
-double pooled_gamma(const Table& X, const WeightedSubset& subset, const Job& job) {
-  const double deviation = pooled_deviation(X, subset, job);
-  if (deviation == 0) return 1;
-  const double gamma = 1 / (static_cast<double>(X.cols()) * deviation * deviation);
+constexpr Index max_small_rows = 256;  // See `Data::is_small`.
+// How many more entries than the table the primal weight vectors may have.
+constexpr Index spare_primal_entries = 1 << 22;
+
+double scale_gamma(const Table& X, const WeightedSubset& subset, const Job& job) {
+  const double standard_deviation = pooled_deviation(X, subset, job);
+  if (standard_deviation == 0) return 1;
+  const double gamma =
+      1 / (static_cast<double>(X.cols()) * standard_deviation * standard_deviation);
   require_usable_gamma(gamma);
   return gamma;
 }
@@ -34,10 +39,10 @@ bool has_moderate_terms(const Kernel& kernel) {
 Data Data::of(const Table& X, const WeightedSubset& subset, const DataOptions& options,
               const Job& job) {
   // Standardised columns have one mean, so there the two defaults agree.
-  const bool pooled = options.default_gamma == DefaultGamma::pooled &&
-                      options.kernel.lacks_gamma() && !options.space.standardize;
+  const bool by_scale = options.default_gamma == DefaultGamma::scale &&
+                        options.kernel.lacks_gamma() && !options.space.standardize;
   const Kernel kernel =
-      pooled ? options.kernel.with_gamma(pooled_gamma(X, subset, job)) : options.kernel;
+      by_scale ? options.kernel.with_gamma(scale_gamma(X, subset, job)) : options.kernel;
   Data data{X, choose_space(X, subset, kernel, options.space, job), std::vector<double>(X.rows())};
   const KernelSpace& space = data.space;
 
@@ -60,13 +65,13 @@ Data Data::of(const Table& X, const WeightedSubset& subset, const DataOptions& o
   data.nonzeros = std::reduce(nonzeros.begin(), nonzeros.end()) / static_cast<double>(blocks.total);
   data.fits_float = is_moderate(data.kernel_scale) && is_moderate(std::ranges::max(norms)) &&
                     has_moderate_terms(space.kernel);
-  data.has_plane = space.kernel.is(Kernel::Kind::linear) && data.has_room_for_planes(1);
-  data.is_small = subset.size() <= 256;
+  data.has_primal = space.kernel.is(Kernel::Kind::linear) && data.has_room_for_primal(1);
+  data.is_small = subset.size() <= max_small_rows;
   return data;
 }
 
-bool Data::has_room_for_planes(Index count) const {
-  return !space.sparse || space.features * count <= X.rows() * row_cost(X) + (1 << 22);
+bool Data::has_room_for_primal(Index count) const {
+  return !space.sparse || space.features * count <= X.rows() * row_cost(X) + spare_primal_entries;
 }
 
 }  // namespace dmx::svm

@@ -20,7 +20,7 @@ std::vector<Index> nonzero_positions(std::span<const double> values) {
 
 ExactKernel::ExactKernel(const Problem& problem, const Job& job)
     : problem_(problem), job_(job), rows_(problem.data->space) {
-  if (!problem.data->has_plane) return;
+  if (!problem.data->has_primal) return;
   rows_.assign(problem.data->X, problem.rows, &job);
   scratch_.resize(problem.data->space.features);
 }
@@ -29,7 +29,7 @@ std::vector<double> ExactKernel::product(RowList targets, RowList sources,
                                          std::span<const double> weights) {
   const Data& data = *problem_.data;
   if (sources.empty()) return std::vector<double>(targets.size());
-  if (!data.has_plane) {
+  if (!data.has_primal) {
     const Matrix<double> sums =
         kernel_product(data.space, {data.X, pick(problem_.rows, targets)},
                        {data.X, pick(problem_.rows, sources)}, column_view(weights), job_);
@@ -49,16 +49,16 @@ std::vector<double> ExactKernel::product(RowList targets, std::span<const double
   return product(targets, sources, pick(weights, sources));
 }
 
-void ExactKernel::move(Point& point, std::span<const double> beta) {
+void ExactKernel::move(Iterate& iterate, std::span<const double> beta) {
   std::vector<double> steps(beta.begin(), beta.end());
-  add_scaled(steps.data(), -1.0, point.beta.data(), problem_.size());
-  add_scaled(point.residuals.data(), -1.0, product(steps).data(), problem_.size());
-  std::ranges::copy(beta, point.beta.begin());
-  require(all_finite(point.residuals.data(), std::ssize(point.residuals)),
+  add_scaled(steps.data(), -1.0, iterate.beta.data(), problem_.size());
+  add_scaled(iterate.residuals.data(), -1.0, product(steps).data(), problem_.size());
+  std::ranges::copy(beta, iterate.beta.begin());
+  require(all_finite(iterate.residuals.data(), std::ssize(iterate.residuals)),
           "the scores overflow double precision: rescale X, y, C or the weights");
 }
 
-std::vector<double> ExactKernel::plane(std::span<const double> weights) const {
+std::vector<double> ExactKernel::primal_weights(std::span<const double> weights) const {
   const std::vector<Index> sources = nonzero_positions(weights);
   std::vector<double> w(scratch_.size());
   add_rows(sources, pick(weights, sources), w);

@@ -9,7 +9,8 @@
 
 namespace dmx::svm {
 
-/// A linear kernel goes through w = X' beta, in time that is linear in the rows.
+/// A linear kernel goes through the primal weight vector w = X' beta, in time that is linear in the
+/// rows.
 class ExactKernel {
  public:
   ExactKernel(const Problem& problem, const Job& job);
@@ -22,11 +23,12 @@ class ExactKernel {
     return product(sequence(problem_.size()), weights);
   }
 
-  /// Moves a point to other multipliers, for the work of those that differ.
-  void move(Point& point, std::span<const double> beta);
+  /// Moves an iterate to other multipliers and updates its residuals, for the work of those that
+  /// differ.
+  void move(Iterate& iterate, std::span<const double> beta);
 
-  /// These need `has_plane`. X is the prepared rows: they give X' weights and X(targets) w.
-  std::vector<double> plane(std::span<const double> weights) const;
+  /// These need `has_primal`. X is the prepared rows: they give X' weights and X(targets) w.
+  std::vector<double> primal_weights(std::span<const double> weights) const;
   std::vector<double> scores(RowList targets, std::span<const double> w) const;
   const KernelRows<double>& rows() const { return rows_; }
 
@@ -36,7 +38,7 @@ class ExactKernel {
   const Problem& problem_;
   const Job& job_;
   KernelRows<double> rows_;
-  std::vector<double> scratch_;  // A plane of zeros.
+  std::vector<double> scratch_;  // A primal weight vector, all zeros between calls.
 };
 
 }  // namespace dmx::svm

@@ -9,6 +9,13 @@ namespace {
 
 // So few terms are summed in T before their sum goes on in double.
 constexpr Index terms_at_once = 12;
+// Rows in a tile when the features are many: enough to pay for reading the packed columns.
+constexpr Index long_strip_rows = 96;
+// Residuals that one task updates from cached rows.
+constexpr Index residuals_per_task = 2048;
+// Estimates of `Work`: for a kernel value, beyond its inner product, and for using a cached one.
+constexpr double evaluation_work = 32;
+constexpr double cached_value_work = 8;
 
 // residuals -= the sum over k of steps[k] times the `count` values at `row_of(k)`.
 template <class T, class RowOf>
@@ -45,24 +52,24 @@ void KernelCache<T>::assign(std::vector<Index> rows) {
 }
 
 template <class T>
-void KernelCache<T>::keep(RowList positions) {
+void KernelCache<T>::shrink(RowList positions) {
   const Index old_stride = stride();
   const std::vector<Index> old_slots = pick(slot_of_, positions);
-  std::vector<Index> heirs(owners_.size(), missing);
+  std::vector<Index> new_owners(owners_.size(), missing);
   for (Index i = 0; i < std::ssize(positions); ++i) {
-    if (old_slots[i] != missing) heirs[old_slots[i]] = i;
+    if (old_slots[i] != missing) new_owners[old_slots[i]] = i;
   }
   std::vector<Index> last_use = pick(last_use_, positions);
   assign(pick(rows_, positions));
   last_use_ = std::move(last_use);
 
   // In this order each value moves toward the front, onto one that has been read.
-  for (Index old = 0; old < std::ssize(heirs); ++old) {
-    if (heirs[old] == missing) continue;
+  for (Index old = 0; old < std::ssize(new_owners); ++old) {
+    if (new_owners[old] == missing) continue;
     const T* from = store_.data() + old * old_stride;
     T* to = slot(std::ssize(owners_));
     for (Index j = 0; j < size(); ++j) to[j] = from[positions[j]];
-    claim(heirs[old], std::ssize(owners_));
+    claim(new_owners[old], std::ssize(owners_));
   }
 }
 
@@ -126,10 +133,10 @@ template <class Visit>
 void KernelCache<T>::for_each_tile(RowList positions, Visit visit) {
   if (positions.empty()) return;
   prepare(positions);
-  // A long product needs many rows to pay for reading the columns.
-  const Blocks strips{left_.size(), data_.space.features <= short_product ? terms_at_once : 96};
-  const int members =
-      team_size(job_, std::ssize(columns_), Work(strips.total, size(), data_.nonzeros + 32));
+  const Blocks strips{left_.size(),
+                      data_.space.features <= short_product ? terms_at_once : long_strip_rows};
+  const int members = team_size(job_, std::ssize(columns_),
+                                Work(strips.total, size(), data_.nonzeros + evaluation_work));
   Matrix<T> tiles(members * strips.size, block_cols);
   run_team(job_, members, std::ssize(columns_), [&](Index block, int member) {
     for (Index s = 0; s < strips.count(); ++s) {
@@ -172,10 +179,13 @@ void KernelCache<T>::subtract(RowList positions, std::span<const double> steps, 
       subtract_rows<T>(steps.subspan(rows.first, rows.count), row_of, tile.cols, residuals + first);
     });
   }
-  parallel_for(job_, Blocks{size(), 2048}, Work(positions.size(), size(), 8), [&](Range cols) {
-    const auto row_of = [&](Index k) { return slot(slot_of_[positions[k]]) + cols.first; };
-    subtract_rows<T>(steps, row_of, cols.count, residuals + cols.first);
-  });
+  parallel_for(job_, Blocks{size(), residuals_per_task},
+               Work(positions.size(), size(), cached_value_work), [&](Range cols) {
+                 const auto row_of = [&](Index k) {
+                   return slot(slot_of_[positions[k]]) + cols.first;
+                 };
+                 subtract_rows<T>(steps, row_of, cols.count, residuals + cols.first);
+               });
 }
 
 template class KernelCache<float>;

@@ -1,4 +1,4 @@
-// The kernel matrix of some rows of the table, of which a bounded number of rows are kept.
+// A least-recently-used (LRU) cache of rows of the kernel matrix.
 #pragma once
 
 #include <span>
@@ -18,8 +18,8 @@ class KernelCache {
 
   /// Starts afresh on these rows of the table.
   void assign(std::vector<Index> rows);
-  /// Narrows the matrix to some rising positions, and keeps what it knows of them.
-  void keep(RowList positions);
+  /// Shrinks the matrix to some ascending positions, and keeps their cached values.
+  void shrink(RowList positions);
 
   Index size() const { return std::ssize(rows_); }
   /// How many rows there is room for.
@@ -27,7 +27,7 @@ class KernelCache {
 
   /// A row, padded with zeros to whole vectors. It must be loaded, unless all rows have room.
   const T* row(Index i);
-  /// Computes those of the rows that are missing, in place of the longest unused.
+  /// Computes those of the rows that are missing, and evicts the least recently used.
   void load(RowList positions);
 
   /// residuals -= steps' times those rows. Rows that are missing are computed, but not kept.

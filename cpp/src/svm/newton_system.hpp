@@ -1,7 +1,9 @@
-// The linear algebra of a Newton step, in the columns' space or in the kernel's.
+// The linear system of a semismooth Newton step, in primal form (an unknown for each feature) or in
+// dual form (one for each free multiplier).
 //
-// A stage seeks the function w and the offset b whose multipliers, clipped from
-// last beta + sigma (targets - w(X) - b), give back w and have the right sum.
+// A subproblem seeks the function w and the intercept b whose multipliers, clipped from
+//   last beta + sigma (targets - w(X) - b),
+// give back w and meet the equality constraint.
 #pragma once
 
 #include <memory>
@@ -15,17 +17,17 @@ namespace dmx::svm {
 
 struct Direction {
   std::vector<double> scores;  ///< The change of w, at each row.
-  double offset = 0;           ///< The change of b.
+  double intercept = 0;        ///< The change of b.
   double slope = 0;            ///< <w, change of w>
   double curvature = 0;        ///< |change of w|^2
 };
 
 class NewtonSystem {
  public:
-  /// The cheaper form for so many free multipliers, starting from the attempt's point.
-  static std::unique_ptr<NewtonSystem> make(Attempt& attempt, Index free);
-  /// About how long a step of that form takes, or infinity if it has no room.
-  static double step_cost(const Attempt& attempt, Index free);
+  /// The cheaper form for so many free multipliers, starting from the current iterate.
+  static std::unique_ptr<NewtonSystem> make(SolverState& state, Index free);
+  /// The estimated nanoseconds for a step of that form, or infinity if it does not fit in memory.
+  static double step_cost(const SolverState& state, Index free);
 
   virtual ~NewtonSystem() = default;
 
@@ -36,7 +38,7 @@ class NewtonSystem {
   virtual void advance(double length) = 0;
   /// targets - w(X)
   virtual std::vector<double> residuals() = 0;
-  /// Makes the attempt's solution these multipliers, which must give w.
+  /// Makes these multipliers, which must give w, the current solution.
   virtual void adopt(std::vector<double> beta) = 0;
   /// Beyond this, rounding swamps what a larger sigma would gain.
   virtual double largest_sigma() const = 0;

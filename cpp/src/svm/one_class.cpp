@@ -1,27 +1,36 @@
+// The one-class SVM (Schoelkopf et al., 2001), in LIBSVM's scaling of the dual:
+//
+//   minimise    beta' K beta / 2
+//   subject to  0 <= beta <= weight, and sum(beta) = nu sum(weight).
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "base/checks.hpp"
 #include "base/random.hpp"
-#include "svm/machine.hpp"
+#include "svm/binary_svm.hpp"
 
 namespace dmx {
 namespace {
 
 using namespace svm;
 
-// The rows at their bounds will be the loneliest, so it starts from those least like a few others.
-std::vector<double> lonely_start(const Problem& problem, const Job& job) {
+// A pass of `solve_from` has at least so many estimated nanoseconds and rows.
+constexpr double min_pass_cost = 2e8;
+constexpr double min_pass_rows = 512;
+
+// The rows at their upper bounds will be the outliers, so it starts from those of least kernel
+// density, estimated on a few rows.
+std::vector<double> low_density_start(const Problem& problem, const Job& job) {
   std::vector<Index> order = sequence(problem.size());
   const std::vector<Index> others =
       Random(0).sample(order, std::min<Index>(problem.size() / 8 + 1, 256));
   const Data& data = *problem.data;
-  const Matrix<double> likeness =
+  const Matrix<double> density =
       kernel_product(data.space, {data.X, problem.rows}, {data.X, pick(problem.rows, others)},
                      column_view(pick(problem.upper, others)), job);
-  check_table("the sum of the kernel", likeness, job);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return likeness(i, 0); });
+  check_table("the sum of the kernel", density, job);
+  std::ranges::stable_sort(order, {}, [&](Index i) { return density(i, 0); });
 
   std::vector<double> beta(problem.size());
   double left = problem.total;
@@ -33,7 +42,7 @@ std::vector<double> lonely_start(const Problem& problem, const Job& job) {
   return beta;
 }
 
-// Scoring the start takes nu n^2 values of the kernel, so it goes in passes over every k-th row. If
+// The initial gradient takes nu n^2 kernel values, so it goes in passes over every k-th row. If
 // time runs out, the others borrow the score of a row that is scored, and the fit ends there.
 Solution solve_from(const Problem& problem, const std::vector<double>& beta,
                     const SvmSolverOptions& options, const Job& job) {
@@ -42,19 +51,20 @@ Solution solve_from(const Problem& problem, const std::vector<double>& beta,
       std::ranges::stable_partition(order, [&](Index i) { return beta[i] != 0; }).begin() -
       order.begin();
   const double work = static_cast<double>(terms * problem.size()) * problem.data->value_cost();
-  const auto passes = static_cast<Index>(std::min(work / 2e8, problem.size() / 512.0));
-  if (passes < 2 || problem.data->has_plane) {
-    return solve(problem, Point::zero(problem), beta, options, job);
+  const auto passes =
+      static_cast<Index>(std::min(work / min_pass_cost, problem.size() / min_pass_rows));
+  if (passes < 2 || problem.data->has_primal) {
+    return solve(problem, Iterate::zero(problem), beta, options, job);
   }
   ExactKernel kernel(problem, job);
-  Point start{beta, std::vector<double>(problem.size())};
-  std::optional<Stage> stage(std::in_place, job, "scoring the start", passes);
+  Iterate start{beta, std::vector<double>(problem.size())};
+  std::optional<Stage> stage(std::in_place, job, "computing the initial gradient", passes);
   for (Index pass = 0; pass < passes; ++pass) {
     if (pass > 0 && job.out_of_time()) {
       for (Index k = 0; k < problem.size(); ++k) {
         start.residuals[order[k]] = start.residuals[order[k - k % passes + k % passes % pass]];
       }
-      return {.point = std::move(start), .termination = Termination::time_limit};
+      return {.iterate = std::move(start), .termination = Termination::time_limit};
     }
     std::vector<Index> rows;
     for (Index k = pass; k < problem.size(); k += passes) rows.push_back(order[k]);
@@ -66,16 +76,16 @@ Solution solve_from(const Problem& problem, const std::vector<double>& beta,
   return solve(problem, std::move(start), beta, options, job);
 }
 
-// Short of the optimum, this offset still leaves a share nu of the weight outside.
-double offset_by_share(const Problem& problem, const Point& point) {
+// Short of the optimum, this intercept still leaves a fraction nu of the weight outside.
+double quantile_intercept(const Problem& problem, const Iterate& iterate) {
   std::vector<Index> order = sequence(problem.size());
-  std::ranges::sort(order, std::greater{}, [&](Index i) { return point.residuals[i]; });
+  std::ranges::sort(order, std::greater{}, [&](Index i) { return iterate.residuals[i]; });
   double outside = 0;
   for (const Index i : order) {
     outside += problem.upper[i];
-    if (outside > problem.total) return point.residuals[i];
+    if (outside > problem.total) return iterate.residuals[i];
   }
-  return point.residuals[order.back()];
+  return iterate.residuals[order.back()];
 }
 
 }  // namespace
@@ -85,26 +95,27 @@ Fit<KernelDetector, SvmSummary> fit_one_class_svm(const Table& X, const OneClass
   const Job job(context);
   require(options.nu > 0 && options.nu <= 1, "nu is ", options.nu,
           ", but must be above 0 and at most 1");
-  const WeightedSubset subset = checked_sample(X, options.sample_weight, options.solver, job);
+  const WeightedSubset subset = checked_subset(X, options.sample_weight, options.solver, job);
   const Data data = Data::of(
       X, subset, {options.kernel, options.default_gamma, {options.standardize, false}}, job);
 
   Problem problem{.data = &data, .total = options.nu * subset.total_weight()};
   for (Index i = 0; i < subset.size(); ++i) problem.add(subset.rows[i], 0, 0, subset.weights[i]);
   const SvmSolverOptions solver = share_memory(data, problem.size(), 1, options.solver, job);
-  const auto earlier = earlier_start(problem, options.warm_start);
+  const auto earlier = warm_start_from(problem, options.warm_start);
   const Solution solution =
-      solve_from(problem, earlier ? *earlier : lonely_start(problem, job), solver, job);
-  Machine machine = Machine::of(problem, solution);
+      solve_from(problem, earlier ? *earlier : low_density_start(problem, job), solver, job);
+  BinarySvm svm = BinarySvm::of(problem, solution);
   // Rows on the boundary count as inside, whatever the tolerance and the rounding left of them.
   const double rounding = std::min(1e-13 * data.kernel_scale * problem.total, options.solver.tol);
-  if (machine.termination == Termination::converged) {
-    machine.offset = std::max(machine.offset, extremes_of(problem, solution.point).top + rounding);
-  } else if (machine.termination == Termination::time_limit) {
-    machine.offset = offset_by_share(problem, solution.point);
+  if (svm.termination == Termination::converged) {
+    svm.intercept =
+        std::max(svm.intercept, kkt_violation(problem, solution.iterate).max_up + rounding);
+  } else if (svm.termination == Termination::time_limit) {
+    svm.intercept = quantile_intercept(problem, solution.iterate);
   }
-  return {KernelDetector(record_of(KernelDetector::kind, data, machine, job)),
-          summary_of(data, {&machine, 1})};
+  return {KernelDetector(record_of(KernelDetector::kind, data, svm, job)),
+          summary_of(data, {&svm, 1})};
 }
 
 }  // namespace dmx

@@ -5,29 +5,31 @@
 
 namespace dmx::svm {
 
-Extremes extremes_of(const Problem& problem, const Point& point) {
-  Extremes found;
+KktViolation kkt_violation(const Problem& problem, const Iterate& iterate) {
+  KktViolation found;
   for (Index i = 0; i < problem.size(); ++i) {
-    found.top = std::max(found.top, point.residuals[i] + problem.rise(i, point.beta[i]));
-    found.bottom = std::min(found.bottom, point.residuals[i] + problem.fall(i, point.beta[i]));
+    found.max_up =
+        std::max(found.max_up, iterate.residuals[i] + problem.up_shift(i, iterate.beta[i]));
+    found.min_low =
+        std::min(found.min_low, iterate.residuals[i] + problem.low_shift(i, iterate.beta[i]));
   }
   return found;
 }
 
-double offset_of(const Problem& problem, const Point& point) {
+double intercept_of(const Problem& problem, const Iterate& iterate) {
   double mean = 0;
   double count = 0;
   for (Index i = 0; i < problem.size(); ++i) {
-    if (!problem.is_free(i, point.beta[i])) continue;
-    mean += (point.residuals[i] + problem.rise(i, point.beta[i]) - mean) / ++count;
+    if (!problem.is_free(i, iterate.beta[i])) continue;
+    mean += (iterate.residuals[i] + problem.up_shift(i, iterate.beta[i]) - mean) / ++count;
   }
   if (count > 0) return mean;
-  const auto [top, bottom] = extremes_of(problem, point);
-  if (std::isinf(top) || std::isinf(bottom)) return std::isinf(top) ? bottom : top;
-  return std::midpoint(top, bottom);
+  const auto [max_up, min_low] = kkt_violation(problem, iterate);
+  if (std::isinf(max_up) || std::isinf(min_low)) return std::isinf(max_up) ? min_low : max_up;
+  return std::midpoint(max_up, min_low);
 }
 
-void rebalance(const Problem& problem, std::span<double> beta) {
+void restore_equality(const Problem& problem, std::span<double> beta) {
   const double total = problem.total;
   double excess = -total;
   double size = 0;

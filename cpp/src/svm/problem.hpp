@@ -1,9 +1,11 @@
-// The one problem behind every kind of SVM. With a signed multiplier for each row:
+// The dual problem behind every kind of SVM. With a signed Lagrange multiplier for each row (beta =
+// y alpha, for a classifier):
 //
 //   minimise    beta' K beta / 2 - targets' beta + epsilon |beta|_1
 //   subject to  lower <= beta <= upper, and sum(beta) = total.
 //
-// The model is f = K beta + offset, and the residuals are targets - K beta.
+// The decision function is f = K beta + intercept. The residuals, targets - K beta, are minus the
+// gradient of the smooth part of the objective.
 #pragma once
 
 #include <cmath>
@@ -38,42 +40,46 @@ struct Problem {
   Index size() const { return std::ssize(rows); }
   double diagonal(Index i) const { return data->diagonal[rows[i]]; }
 
-  /// Added to its residual, what the objective gains as a multiplier rises.
-  double rise(Index i, double beta) const {
+  /// Added to its residual, how fast the objective falls as a multiplier rises. It is -infinity
+  /// outside LIBSVM's set I_up, that is, at the upper bound.
+  double up_shift(Index i, double beta) const {
     return beta < upper[i] ? (beta < 0 ? epsilon : -epsilon) : -infinity;
   }
-  /// Added to its residual, what the objective loses as a multiplier falls.
-  double fall(Index i, double beta) const {
+  /// Added to its residual, how fast the objective rises as a multiplier falls. It is infinity
+  /// outside I_low.
+  double low_shift(Index i, double beta) const {
     return beta > lower[i] ? (beta > 0 ? -epsilon : epsilon) : infinity;
   }
   /// Whether a multiplier is neither at a bound nor at the kink that epsilon makes.
-  bool is_free(Index i, double beta) const { return rise(i, beta) == fall(i, beta); }
+  bool is_free(Index i, double beta) const { return up_shift(i, beta) == low_shift(i, beta); }
 };
 
-/// The best gain of a rise and the least loss of a fall. At the optimum no pair of them pays.
-struct Extremes {
-  double top = -infinity;
-  double bottom = infinity;
+/// The maximal violating pair (Keerthi et al., 2001): the largest shifted residual over I_up and
+/// the least over I_low. The KKT conditions hold when `max_up` <= `min_low`.
+struct KktViolation {
+  double max_up = -infinity;
+  double min_low = infinity;
 
-  double gap() const { return std::max(top - bottom, 0.0); }
+  double gap() const { return std::max(max_up - min_low, 0.0); }
 };
 
 /// Multipliers, with their residuals in double precision.
-struct Point {
+struct Iterate {
   std::vector<double> beta;
   std::vector<double> residuals;
 
-  static Point zero(const Problem& problem) {
+  static Iterate zero(const Problem& problem) {
     return {std::vector<double>(problem.size()), problem.targets};
   }
 };
 
-Extremes extremes_of(const Problem& problem, const Point& point);
+KktViolation kkt_violation(const Problem& problem, const Iterate& iterate);
 
-/// The mean that the free multipliers ask for or, without any, the middle of what the rest allow.
-double offset_of(const Problem& problem, const Point& point);
+/// The mean over the free support vectors or, without any, the middle of the interval that the KKT
+/// conditions allow.
+double intercept_of(const Problem& problem, const Iterate& iterate);
 
-/// Moves as few multipliers as it takes to give them their sum, the free ones first.
-void rebalance(const Problem& problem, std::span<double> beta);
+/// Restores sum(beta) = total by moving as few multipliers as it takes, the free ones first.
+void restore_equality(const Problem& problem, std::span<double> beta);
 
 }  // namespace dmx::svm

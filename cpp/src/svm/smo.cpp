@@ -9,105 +9,129 @@
 #include "svm/active_set.hpp"
 #include "svm/kernel_cache.hpp"
 #include "svm/newton.hpp"
-#include "svm/pair_steps.hpp"
+#include "svm/smo_subproblem.hpp"
 
 namespace dmx::svm {
 namespace {
 
 // Where the kernel of a working set comes from.
-enum class Route : std::uint8_t {
+enum class Strategy : std::uint8_t {
   whole,     // The set is all that is active, and the cache computes a row when it is first used.
-  cached,    // Values are dear: the set's rows are computed in full, and kept for later sets.
+  cached,    // Values are costly: the set's rows are computed in full, and kept for later sets.
   streamed,  // The set has a small matrix of its own, and the residuals are updated tile by tile.
 };
 
+// The size of a working set with each strategy.
 constexpr Index whole_set = 2048;  // At most.
 constexpr Index cached_set = 256;
 constexpr Index streamed_set = 1024;
-static_assert(whole_set <= largest_working_set);
+static_assert(whole_set <= max_working_set);
+
+// One kernel row at a time is only quick while the active rows stay in the second-level cache.
+constexpr double l2_cache_bytes = 1e6;
+// From so many nonzeros in a row, caching a kernel value is cheaper than computing it again.
+constexpr double min_nonzeros_to_cache = 48;
+
+// Shrinking packs the columns anew, which only pays if they are many and at most this fraction
+// stay.
+constexpr Index max_unshrunk_size = 128;
+constexpr double max_kept_streamed = 0.85;
+constexpr double max_kept_cached = 0.5;
+
+// Estimated nanoseconds, to set against `newton_cost`: see `Data::value_cost`.
+constexpr double working_set_cost = 2000;         // To select one and set it up.
+constexpr double iteration_cost = 50;             // Of a two-variable step, beyond its scans.
+constexpr double scan_cost_per_byte = 0.025;      // Of those, for a kernel row of the working set.
+constexpr double cached_update_cost = 0.1;        // Of the gradient, for each cached kernel value.
+constexpr double primal_update_cost_per_row = 5;  // Of the gradient, through w.
+constexpr double primal_update_cost_per_nonzero = 0.3;
+// The two costs are first compared at this one, and then whenever SMO's has grown by this factor.
+constexpr double first_review_cost = 1e6;
+constexpr double review_growth = 1.25;
 
 template <class T>
 class Smo {
  public:
-  Smo(Attempt& attempt, Patience patience)
-      : attempt_(attempt),
-        problem_(attempt.problem),
+  Smo(SolverState& state, Handover handover)
+      : state_(state),
+        problem_(state.problem),
         data_(*problem_.data),
-        exact_(attempt.solution.point),
-        patience_(patience),
+        exact_(state.solution.iterate),
+        handover_(handover),
         beta_(exact_.beta),
         active_(problem_, exact_),
-        cache_(data_, attempt.bytes(), attempt.job),
-        block_(data_, infinity, attempt.job) {
+        cache_(data_, state.bytes(), state.job),
+        block_(data_, infinity, state.job) {
     cache_.assign(problem_.rows);
   }
 
   Outcome run() {
-    const double tol = attempt_.options.tol;
+    const double tol = state_.options.tol;
     if (first_gap_ <= tol) return Outcome::ended;
     for (int setbacks = 0;;) {
-      const std::optional<Outcome> outcome = descend(0.9 * tol);  // The rest is for rounding.
-      if (attempt_.solution.termination == Termination::time_limit &&
-          active_.extremes().gap() > 2 * tol && !data_.is_small && !data_.has_plane) {
-        close_in_haste();
+      const std::optional<Outcome> outcome = optimise(0.9 * tol);  // The rest is for rounding.
+      if (state_.solution.termination == Termination::time_limit &&
+          active_.violation().gap() > 2 * tol && !data_.is_small && !data_.has_primal) {
+        finish_at_time_limit();
         return Outcome::ended;
       }
-      const double error = check();
-      const double gap = extremes_of(problem_, exact_).gap();
+      const double error = reconstruct_gradient();
+      const double gap = kkt_violation(problem_, exact_).gap();
       if (gap <= tol) {
-        attempt_.solution.termination = Termination::converged;
+        state_.solution.termination = Termination::converged;
         return Outcome::ended;
       }
       if (outcome && outcome != Outcome::imprecise) return *outcome;
       if ((outcome || 4 * error > gap) && ++setbacks > 3) return Outcome::imprecise;
-      if (active_.extremes().gap() < gap) reactivate();
+      if (active_.violation().gap() < gap) unshrink();
     }
   }
 
  private:
-  // Rounds, until the active rows reach the aim or something else stops them.
-  std::optional<Outcome> descend(double aim) {
+  // Solves working sets until the active rows reach `target_gap` or something else stops them.
+  std::optional<Outcome> optimise(double target_gap) {
     while (true) {
-      attempt_.job.checkpoint();
-      const Extremes extremes = active_.extremes();
-      const double gap = extremes.gap();
-      if (gap <= aim) return std::nullopt;
-      if (!(gap > drift())) return Outcome::imprecise;
-      if (attempt_.reaches_limit()) return Outcome::ended;
-      if (is_slow(extremes)) return Outcome::slow;
-      attempt_.stage.reach(std::log(first_gap_ / gap) / std::log(first_gap_ / aim));
-      if (attempt_.options.shrinking) shrink(extremes);
-      if (!round(extremes, std::max(gap / 5, aim))) return Outcome::imprecise;
+      state_.job.checkpoint();
+      const KktViolation violation = active_.violation();
+      const double gap = violation.gap();
+      if (gap <= target_gap) return std::nullopt;
+      if (!(gap > rounding_error())) return Outcome::imprecise;
+      if (state_.reaches_limit()) return Outcome::ended;
+      if (is_slow(violation)) return Outcome::slow;
+      state_.stage.reach(std::log(first_gap_ / gap) / std::log(first_gap_ / target_gap));
+      if (state_.options.shrinking) shrink(violation);
+      if (!solve_working_set(violation, std::max(gap / 5, target_gap))) return Outcome::imprecise;
     }
   }
 
-  Route route() const {
+  Strategy choose_strategy() const {
     const Index size = active_.size();
-    // One row at a time is only quick while all columns stay in the second-level cache.
-    const bool near = static_cast<double>(size) * data_.nonzeros * sizeof(T) <= 1e6;
-    if (size <= whole_set && near && cache_.capacity() == size) return Route::whole;
-    const bool dear = !data_.has_plane && data_.nonzeros >= 48;
-    return dear && cache_.capacity() >= std::min(cached_set, size) ? Route::cached
-                                                                   : Route::streamed;
+    const bool fits_l2 = static_cast<double>(size) * data_.nonzeros * sizeof(T) <= l2_cache_bytes;
+    if (size <= whole_set && fits_l2 && cache_.capacity() == size) return Strategy::whole;
+    const bool costly = !data_.has_primal && data_.nonzeros >= min_nonzeros_to_cache;
+    return costly && cache_.capacity() >= std::min(cached_set, size) ? Strategy::cached
+                                                                     : Strategy::streamed;
   }
 
   // Solves for one working set, and says whether anything moved.
-  bool round(Extremes extremes, double aim) {
-    const Route how = route();
+  bool solve_working_set(KktViolation violation, double target_gap) {
+    const Strategy strategy = choose_strategy();
     const std::vector<Index> members =
-        how == Route::whole ? sequence(active_.size())
-                            : active_.choose(how == Route::cached ? cached_set : streamed_set,
-                                             extremes, last_moved_);
+        strategy == Strategy::whole
+            ? sequence(active_.size())
+            : active_.select_working_set(strategy == Strategy::cached ? cached_set : streamed_set,
+                                         violation, last_moved_);
     const std::vector<Index> variables = pick(active_.variables(), members);
     const std::vector<double> before = pick(beta_, variables);
     const Index count = std::ssize(members);
     const Index steps =
-        take_pair_steps<T>(problem_, {variables, pick(active_.residuals(), members), extremes},
-                           provide(how, members, variables), aim,
-                           std::min(4 * count + 100, attempt_.steps_left()), beta_);
-    attempt_.solution.iterations += steps;
-    work_ +=
-        2000 + static_cast<double>(steps) * (50 + 0.025 * sizeof(T) * static_cast<double>(count));
+        solve_subproblem<T>(problem_, {variables, pick(active_.residuals(), members), violation},
+                            kernel_rows(strategy, members, variables), target_gap,
+                            std::min(4 * count + 100, state_.steps_left()), beta_);
+    state_.solution.iterations += steps;
+    cost_ += working_set_cost +
+             static_cast<double>(steps) *
+                 (iteration_cost + scan_cost_per_byte * sizeof(T) * static_cast<double>(count));
 
     std::vector<Index> moved;
     std::vector<double> changes;
@@ -116,21 +140,21 @@ class Smo {
       if (beta == before[k]) continue;
       moved.push_back(members[k]);
       changes.push_back(beta - before[k]);
-      active_.note(members[k], beta);
+      active_.update_shifts(members[k], beta);
       const double size = sizeof(T) < sizeof(double) ? changes.back() : beta;
-      travel_ += size * std::abs(problem_.diagonal(variables[k])) * size;
+      squared_steps_ += size * std::abs(problem_.diagonal(variables[k])) * size;
     }
     last_moved_ = std::ssize(moved);
-    update(how, moved, changes);
+    update_gradient(strategy, moved, changes);
     return !moved.empty();
   }
 
-  RowOfSet<T> provide(Route how, const std::vector<Index>& members, RowList variables) {
-    if (how == Route::whole) return [this](Index member) { return cache_.row(member); };
+  RowOfSet<T> kernel_rows(Strategy strategy, const std::vector<Index>& members, RowList variables) {
+    if (strategy == Strategy::whole) return [this](Index member) { return cache_.row(member); };
     const Index count = std::ssize(members);
-    if (how == Route::streamed) {
+    if (strategy == Strategy::streamed) {
       block_.assign(pick(problem_.rows, variables));
-      work_ += static_cast<double>(count * count) * data_.value_cost();
+      cost_ += static_cast<double>(count * count) * data_.value_cost();
       return [this](Index member) { return block_.row(member); };
     }
     cache_.load(members);
@@ -142,35 +166,37 @@ class Smo {
     };
   }
 
-  void update(Route how, RowList moved, std::span<const double> changes) {
+  void update_gradient(Strategy strategy, RowList moved, std::span<const double> changes) {
     std::vector<double>& residuals = active_.residuals();
     const auto size = static_cast<double>(active_.size());
-    if (how == Route::streamed && data_.has_plane) {
+    if (strategy == Strategy::streamed && data_.has_primal) {
       const std::vector<double> sums =
-          attempt_.kernel.product(active_.variables(), pick(active_.variables(), moved), changes);
+          state_.kernel.product(active_.variables(), pick(active_.variables(), moved), changes);
       add_scaled(residuals.data(), -1.0, sums.data(), active_.size());
-      work_ += size * (5 + 0.3 * data_.nonzeros);
+      cost_ +=
+          size * (primal_update_cost_per_row + primal_update_cost_per_nonzero * data_.nonzeros);
     } else {
       cache_.subtract(moved, changes, residuals.data());
-      work_ += size * static_cast<double>(moved.size()) *
-               (how == Route::streamed ? data_.value_cost() : 0.1);
+      cost_ += size * static_cast<double>(moved.size()) *
+               (strategy == Strategy::streamed ? data_.value_cost() : cached_update_cost);
     }
   }
 
-  // Packing the columns anew only pays when many of them go.
-  void shrink(Extremes extremes) {
-    if (active_.size() <= 128) return;
-    const std::vector<Index> unsettled = active_.unsettled(extremes);
-    const double share = route() == Route::streamed ? 0.85 : 0.5;
-    if (static_cast<double>(unsettled.size()) > share * static_cast<double>(active_.size())) return;
-    active_.keep(unsettled);
-    cache_.keep(unsettled);
+  void shrink(KktViolation violation) {
+    if (active_.size() <= max_unshrunk_size) return;
+    const std::vector<Index> violators = active_.violators(violation);
+    const double max_kept =
+        choose_strategy() == Strategy::streamed ? max_kept_streamed : max_kept_cached;
+    if (static_cast<double>(violators.size()) > max_kept * static_cast<double>(active_.size()))
+      return;
+    active_.shrink(violators);
+    cache_.shrink(violators);
   }
 
-  // Brings the exact residuals up to date, and gives how far the working ones were from them.
-  double check() {
-    attempt_.kernel.move(exact_, beta_);
-    travel_ = 0;
+  // Brings the exact residuals of all rows up to date, and gives the error of the working ones.
+  double reconstruct_gradient() {
+    state_.kernel.move(exact_, beta_);
+    squared_steps_ = 0;
     double error = 0;
     for (Index k = 0; k < active_.size(); ++k) {
       double& residual = active_.residuals()[k];
@@ -181,16 +207,17 @@ class Smo {
     return error;
   }
 
-  // A check can take longer than the steps did. So only rows that were set aside get one.
-  void close_in_haste() {
-    std::vector<Index> aside;
+  // Reconstructing the gradient can take longer than the iterations did, so only the shrunk rows
+  // get it.
+  void finish_at_time_limit() {
+    std::vector<Index> shrunk;
     std::ranges::set_difference(sequence(problem_.size()), active_.variables(),
-                                std::back_inserter(aside));
+                                std::back_inserter(shrunk));
     std::vector<double> steps = beta_;
     add_scaled(steps.data(), -1.0, exact_.beta.data(), problem_.size());
-    if (!aside.empty()) {
-      const std::vector<double> changes = attempt_.kernel.product(aside, steps);
-      for (Index k = 0; k < std::ssize(aside); ++k) exact_.residuals[aside[k]] -= changes[k];
+    if (!shrunk.empty()) {
+      const std::vector<double> changes = state_.kernel.product(shrunk, steps);
+      for (Index k = 0; k < std::ssize(shrunk); ++k) exact_.residuals[shrunk[k]] -= changes[k];
     }
     for (Index k = 0; k < active_.size(); ++k) {
       exact_.residuals[active_.variables()[k]] = active_.residuals()[k];
@@ -198,49 +225,51 @@ class Smo {
     exact_.beta = beta_;
   }
 
-  void reactivate() {
+  void unshrink() {
     active_ = ActiveSet(problem_, exact_);
     cache_.assign(problem_.rows);
   }
 
-  // The likely error of the working residuals, from the rounding of the steps since the last check.
-  double drift() const {
-    return std::numeric_limits<T>::epsilon() * std::sqrt(travel_) * std::sqrt(data_.kernel_scale);
+  // The likely error of the working residuals, from the rounding of the steps since the last
+  // reconstruction.
+  double rounding_error() const {
+    return std::numeric_limits<T>::epsilon() * std::sqrt(squared_steps_) *
+           std::sqrt(data_.kernel_scale);
   }
 
-  bool is_slow(Extremes extremes) {
-    if (patience_ == Patience::endless || work_ < next_review_) return false;
-    next_review_ = 1.25 * work_;
-    // Its systems are as large as the multipliers that are free or have yet to move.
-    const double middle = std::midpoint(extremes.top, extremes.bottom);
-    return work_ > newton_cost(attempt_, std::ssize(active_.unsettled({middle, middle})));
+  bool is_slow(KktViolation violation) {
+    if (handover_ == Handover::never || cost_ < next_review_) return false;
+    next_review_ = review_growth * cost_;
+    // Newton's systems are as large as the multipliers that are free or have yet to move.
+    const double middle = std::midpoint(violation.max_up, violation.min_low);
+    return cost_ > newton_cost(state_, std::ssize(active_.violators({middle, middle})));
   }
 
-  Attempt& attempt_;
+  SolverState& state_;
   const Problem& problem_;
   const Data& data_;
-  Point& exact_;
-  Patience patience_;
+  Iterate& exact_;
+  Handover handover_;
   std::vector<double> beta_;
   ActiveSet active_;
   KernelCache<T> cache_;  // Of the active rows.
   KernelCache<T> block_;  // Of a streamed working set.
   Matrix<T> gathered_;    // Of a cached working set.
   Index last_moved_ = 0;
-  double first_gap_ = active_.extremes().gap();
-  double travel_ = 0;
-  double work_ = 0;  // See `Data::value_cost`.
-  double next_review_ = 1e6;
+  double first_gap_ = active_.violation().gap();
+  double squared_steps_ = 0;
+  double cost_ = 0;  // Estimated nanoseconds so far.
+  double next_review_ = first_review_cost;
 };
 
 }  // namespace
 
 template <class T>
-Outcome run_smo(Attempt& attempt, Patience patience) {
-  return Smo<T>(attempt, patience).run();
+Outcome run_smo(SolverState& state, Handover handover) {
+  return Smo<T>(state, handover).run();
 }
 
-template Outcome run_smo<float>(Attempt&, Patience);
-template Outcome run_smo<double>(Attempt&, Patience);
+template Outcome run_smo<float>(SolverState&, Handover);
+template Outcome run_smo<double>(SolverState&, Handover);
 
 }  // namespace dmx::svm

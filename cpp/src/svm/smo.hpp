@@ -1,5 +1,9 @@
-// The outer level of SMO: it chooses working sets, keeps the residuals, and sets settled rows
-// aside.
+// Sequential minimal optimisation (SMO; Platt, 1998) for the dual of problem.hpp, on two levels,
+// after ThunderSVM (Wen et al., 2018).
+//
+// This outer level is a decomposition method with shrinking (Joachims, 1999). It selects a working
+// set, has smo_subproblem.hpp solve it, and updates the gradient. At the tolerance it reconstructs
+// the gradient of all rows in double precision, and checks the KKT conditions on that.
 #pragma once
 
 #include <cstdint>
@@ -10,15 +14,16 @@ namespace dmx::svm {
 
 enum class Outcome : std::uint8_t {
   ended,      ///< At the tolerance, or at a limit.
-  imprecise,  ///< The rounding of T is as large as the gap.
+  imprecise,  ///< The rounding of T is as large as the KKT gap.
   slow,       ///< It has taken as long as Newton's method would.
 };
 
-enum class Patience : std::uint8_t { until_newton_pays, endless };
+/// Whether SMO stops as `slow`, for Newton's method to take over.
+enum class Handover : std::uint8_t { to_newton, never };
 
-/// Improves the attempt's point with kernel values of type T. Whatever the outcome, it leaves
-/// residuals that were computed in double precision, and only those decide that it has converged.
+/// Improves the iterate with kernel values of type T. Whatever the outcome, it leaves residuals
+/// that were computed in double precision, and only those decide that it has converged.
 template <class T>
-Outcome run_smo(Attempt& attempt, Patience patience);
+Outcome run_smo(SolverState& state, Handover handover);
 
 }  // namespace dmx::svm

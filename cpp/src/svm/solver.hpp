@@ -1,4 +1,5 @@
-// Solves the problem of problem.hpp: by SMO, and by Newton's method where SMO crawls.
+// Solves the dual of problem.hpp: by SMO in single precision, then in double, and by a semismooth
+// Newton method where SMO converges slowly.
 #pragma once
 
 #include <vector>
@@ -10,15 +11,15 @@
 namespace dmx::svm {
 
 struct Solution {
-  Point point;
-  /// With `has_plane`, w. On badly scaled columns it has digits that X' beta loses.
-  std::vector<double> plane = {};
+  Iterate iterate;
+  /// w, with `has_primal`. On badly scaled columns it has digits that X' beta loses.
+  std::vector<double> primal_weights = {};
   Index iterations = 0;
   Termination termination = Termination::converged;
 };
 
 /// What the methods that take turns on a problem share.
-struct Attempt {
+struct SolverState {
   const Problem& problem;
   const SvmSolverOptions& options;
   const Job& job;
@@ -32,9 +33,9 @@ struct Attempt {
   bool reaches_limit();
 };
 
-/// Goes from a known point to the multipliers `beta`, which must meet the constraints, and from
-/// there to the optimum.
-Solution solve(const Problem& problem, Point start, const std::vector<double>& beta,
+/// Goes from a known iterate to the multipliers `beta`, which must be feasible, and from there to
+/// the optimum.
+Solution solve(const Problem& problem, Iterate start, const std::vector<double>& beta,
                const SvmSolverOptions& options, const Job& job);
 
 }  // namespace dmx::svm

@@ -1,3 +1,10 @@
+// C-support vector classification (Cortes and Vapnik, 1995), one-vs-one for more than two classes.
+// With y = 1 or -1, each binary SVM solves
+//
+//   minimise  |w|^2 / 2 + C sum of weight max(0, 1 - y f(x))
+//
+// through the dual of problem.hpp, with the targets y and 0 <= y beta <= C weight. An infinite C
+// gives the hard margin (Boser, Guyon and Vapnik, 1992).
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -6,13 +13,17 @@
 #include "kernel_solvers/training.hpp"
 #include "models/expansion_record.hpp"
 #include "models/one_vs_one.hpp"
-#include "svm/calibration.hpp"
-#include "svm/machine.hpp"
+#include "svm/binary_svm.hpp"
+#include "svm/platt_scaling.hpp"
 
 namespace dmx {
 namespace {
 
 using namespace svm;
+
+// The kernel cache is divided among at most so many binary SVMs. More run at once only if their
+// whole kernel matrices fit in it.
+constexpr Index max_cache_shares = 4;
 
 // The weights that multiply C, for each row of the table.
 std::vector<double> class_weighted(Labels y, const WeightedSubset& subset,
@@ -30,9 +41,9 @@ std::vector<double> class_weighted(Labels y, const WeightedSubset& subset,
   return weights;
 }
 
-class OneAgainstOne {
+class OneVsOne {
  public:
-  OneAgainstOne(const Data& data, Labels y, const WeightedSubset& subset, const SvcOptions& options)
+  OneVsOne(const Data& data, Labels y, const WeightedSubset& subset, const SvcOptions& options)
       : data_(data), options_(options), weights_(class_weighted(y, subset, options)) {
     const WeightedSubset weighted = WeightedSubset::of(data.X.rows(), weights_);
     const Classes classes = Classes::of(y, data.X.rows(), weighted);
@@ -42,16 +53,16 @@ class OneAgainstOne {
 
   Fit<KernelClassifier, SvmSummary> fit(const Job& job) {
     const auto classes = static_cast<double>(labels_.size());
-    const double planes = data_.has_plane && !data_.space.sparse ? data_.space.features : 0;
+    const double primal_size = data_.has_primal && !data_.space.sparse ? data_.space.features : 0;
     job.require_memory(
-        classes * (classes * (128 + 8 * planes) + 24 * static_cast<double>(weights_.size())),
-        message("a machine for each pair of ", labels_.size(), " classes"),
+        classes * (classes * (128 + 8 * primal_size) + 24 * static_cast<double>(weights_.size())),
+        message("a one-vs-one SVM of ", labels_.size(), " classes"),
         "check that y holds classes, and not measurements");
     pairs_ = class_pairs(std::ssize(labels_));
-    machines_.resize(pairs_.size());
+    svms_.resize(pairs_.size());
     sigmoids_ = Matrix<double>(options_.probability ? std::ssize(pairs_) : 0, 2);
     solve_pairs(job);
-    return {KernelClassifier(record(job)), summary_of(data_, machines_)};
+    return {KernelClassifier(record(job)), summary_of(data_, svms_)};
   }
 
  private:
@@ -59,19 +70,20 @@ class OneAgainstOne {
     return std::ssize(rows_[pairs_[pair].first]) + std::ssize(rows_[pairs_[pair].second]);
   }
 
-  // A machine's share of the cache decides its route, so it must not depend on the threads.
+  // An SVM's share of the cache decides its SMO strategy, so it must not depend on the threads.
   void solve_pairs(const Job& job) {
     std::vector<Index> order = sequence(std::ssize(pairs_));
     std::ranges::stable_sort(order, std::greater{}, [&](Index pair) { return size_of(pair); });
     const Index largest = size_of(order[0]);
-    const Index ways = std::min<Index>(std::ssize(order), 4);
-    const SvmSolverOptions solver = share_memory(data_, largest, ways, options_.solver, job);
+    const Index concurrent = std::min<Index>(std::ssize(order), max_cache_shares);
+    const SvmSolverOptions solver = share_memory(data_, largest, concurrent, options_.solver, job);
     const double room = options_.solver.cache_size * (1 << 20) / (8.0 * largest * largest);
-    const auto at_once = static_cast<Index>(std::clamp<double>(room, ways, std::ssize(order)));
+    const auto at_once =
+        static_cast<Index>(std::clamp<double>(room, concurrent, std::ssize(order)));
     const int members = team_size(job, at_once, Work(order.size(), largest + 100, 4000));
 
     std::optional<Stage> stage;
-    if (order.size() > 1) stage.emplace(job, "fitting pairs of classes", order.size());
+    if (order.size() > 1) stage.emplace(job, "fitting one-vs-one SVMs", order.size());
     run_team(job, members, std::ssize(order), [&](Index task, int) {
       solve_pair(order[task], solver, job.split(members));
       if (stage) stage->advance(1);
@@ -80,21 +92,21 @@ class OneAgainstOne {
 
   void solve_pair(Index pair, const SvmSolverOptions& solver, const Job& job) {
     const Problem problem = problem_of(pair, 1);
-    if (options_.C == infinity) try_parts(pair, solver, job);
+    if (options_.C == infinity) require_margin_on_subsamples(pair, solver, job);
     const Solution solution =
-        solve(problem, Point::zero(problem), start(pair, problem), solver, job);
-    Machine& machine = machines_[pair] = Machine::of(problem, solution);
+        solve(problem, Iterate::zero(problem), warm_start(pair, problem), solver, job);
+    BinarySvm& svm = svms_[pair] = BinarySvm::of(problem, solution);
     if (options_.C == infinity) require_margin(pair, problem, solution);
-    if (!data_.has_room_for_planes(std::ssize(pairs_))) machine.plane = std::vector<double>();
+    if (!data_.has_room_for_primal(std::ssize(pairs_))) svm.primal_weights = std::vector<double>();
     if (!options_.probability) return;
 
-    // With the weights of the classes, or the probabilities would undo what those did to `predict`.
+    // With the class weights, or the probabilities would undo what those did to `predict`.
     const std::vector<double> weights = pick(weights_, problem.rows);
     const Sigmoid sigmoid =
-        calibrate(problem, solution, weights, options_.seed + pair, solver, job);
+        platt_scaling(problem, solution, weights, options_.seed + pair, solver, job);
     sigmoids_(pair, 0) = sigmoid.slope;
     sigmoids_(pair, 1) = sigmoid.shift;
-    if (machine.termination == Termination::converged) machine.termination = sigmoid.termination;
+    if (svm.termination == Termination::converged) svm.termination = sigmoid.termination;
   }
 
   // Of every `step`-th row of the first class, and then of the second.
@@ -111,11 +123,12 @@ class OneAgainstOne {
     return problem;
   }
 
-  // Classes that overlap mostly do so in a small part of their rows, which is quick to find out.
-  void try_parts(Index pair, const SvmSolverOptions& solver, const Job& job) const {
+  // Classes that are not separable mostly show it on a small subsample, which is quick to solve.
+  void require_margin_on_subsamples(Index pair, const SvmSolverOptions& solver,
+                                    const Job& job) const {
     for (Index rows = 200; 4 * rows <= size_of(pair); rows *= 4) {
       const Problem part = problem_of(pair, size_of(pair) / rows);
-      const Point zero = Point::zero(part);
+      const Iterate zero = Iterate::zero(part);
       require_margin(pair, part, solve(part, zero, zero.beta, solver, job));
     }
   }
@@ -126,7 +139,7 @@ class OneAgainstOne {
     double lowest_positive = infinity;
     double highest_negative = -infinity;
     for (Index i = 0; i < problem.size(); ++i) {
-      const double score = problem.targets[i] - solution.point.residuals[i];
+      const double score = problem.targets[i] - solution.iterate.residuals[i];
       if (problem.targets[i] > 0) lowest_positive = std::min(lowest_positive, score);
       if (problem.targets[i] < 0) highest_negative = std::max(highest_negative, score);
     }
@@ -134,7 +147,7 @@ class OneAgainstOne {
     throw NotSeparable(labels_[pairs_[pair].first], labels_[pairs_[pair].second]);
   }
 
-  std::vector<double> start(Index pair, const Problem& problem) const {
+  std::vector<double> warm_start(Index pair, const Problem& problem) const {
     std::vector<double> beta(problem.size());
     const KernelExpansion* earlier = options_.warm_start;
     if (earlier == nullptr || !earlier->record().has("class_starts") ||
@@ -151,15 +164,15 @@ class OneAgainstOne {
             earlier->coefficients()(term, opponent_column(own, other));
       }
     }
-    adapt_start(problem, beta);
+    adapt_warm_start(problem, beta);
     return beta;
   }
 
   Record record(const Job& job) {
     constexpr Index unused = -1;
     std::vector<Index> term_of(weights_.size(), unused);
-    for (const Machine& machine : machines_) {
-      for (const Index row : machine.support) term_of[row] = 0;
+    for (const BinarySvm& svm : svms_) {
+      for (const Index row : svm.support) term_of[row] = 0;
     }
     std::vector<Index> support;
     std::vector<Index> starts{0};
@@ -175,18 +188,18 @@ class OneAgainstOne {
     Matrix<double> coefficients(std::ssize(support), std::ssize(labels_) - 1, 0.0);
     for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
       const auto [first, second] = pairs_[pair];
-      const Machine& machine = machines_[pair];
-      for (std::size_t k = 0; k < machine.support.size(); ++k) {
-        const Index term = term_of[machine.support[k]];
+      const BinarySvm& svm = svms_[pair];
+      for (std::size_t k = 0; k < svm.support.size(); ++k) {
+        const Index term = term_of[svm.support[k]];
         const Index column =
             term < starts[second] ? opponent_column(first, second) : opponent_column(second, first);
-        coefficients(term, column) = machine.coefficients[k];
+        coefficients(term, column) = svm.dual_coefficients[k];
       }
     }
 
     using Rule = KernelClassifier::Rule;
     Record record =
-        record_of(KernelClassifier::kind, data_, machines_, support, std::move(coefficients), job);
+        record_of(KernelClassifier::kind, data_, svms_, support, std::move(coefficients), job);
     record.set("class_starts", Array::of(std::move(starts)));
     if (options_.probability) record.set("sigmoids", Array::of(std::move(sigmoids_)));
     const Rule by_vote = options_.break_ties ? Rule::scored_vote : Rule::vote;
@@ -200,7 +213,7 @@ class OneAgainstOne {
   std::vector<int> labels_;
   std::vector<std::vector<Index>> rows_;  // Of the table, for each class.
   std::vector<ClassPair> pairs_;
-  std::vector<Machine> machines_;
+  std::vector<BinarySvm> svms_;
   Matrix<double> sigmoids_;
 };
 
@@ -217,12 +230,12 @@ NotSeparable::NotSeparable(int first, int second)
 Fit<KernelClassifier, SvmSummary> fit_svc(const Table& X, Labels y, const SvcOptions& options,
                                           const Context& context) {
   const Job job(context);
-  check_price(options.C);
-  const WeightedSubset subset = checked_sample(X, options.sample_weight, options.solver, job);
+  check_regularisation(options.C);
+  const WeightedSubset subset = checked_subset(X, options.sample_weight, options.solver, job);
   require_length("y", std::ssize(y), X.rows());
   const Data data = Data::of(
       X, subset, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
-  return OneAgainstOne(data, y, subset, options).fit(job);
+  return OneVsOne(data, y, subset, options).fit(job);
 }
 
 Fit<KernelClassifier, SvmSummary> fit_max_margin(const Table& X, Labels y,

@@ -1,7 +1,11 @@
-
+// Epsilon-support vector regression (Vapnik, 1995). It solves
+//
+//   minimise  |w|^2 / 2 + C sum of weight max(0, |y - f(x)| - epsilon)
+//
+// through the dual of problem.hpp, with one multiplier beta = alpha - alpha* for each row.
 #include "base/checks.hpp"
 #include "base/columns.hpp"
-#include "svm/machine.hpp"
+#include "svm/binary_svm.hpp"
 
 namespace dmx {
 
@@ -9,15 +13,15 @@ Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double>
                                          const SvrOptions& options, const Context& context) {
   using namespace svm;
   const Job job(context);
-  check_price(options.C);
+  check_regularisation(options.C);
   require_non_negative("epsilon", options.epsilon);
-  const WeightedSubset subset = checked_sample(X, options.sample_weight, options.solver, job);
+  const WeightedSubset subset = checked_subset(X, options.sample_weight, options.solver, job);
   require_length("y", std::ssize(y), X.rows());
   check_table("y", column_view(y), job);
   const Data data = Data::of(
       X, subset, {options.kernel, options.default_gamma, {options.standardize, true}}, job);
 
-  // The offset absorbs a shift of the targets, and those far from zero then keep their digits.
+  // The intercept absorbs a shift of the targets, and those far from zero then keep their digits.
   const double level = middle_point(column_view(y), subset.rows)[0];
   Problem problem{.data = &data, .epsilon = options.epsilon};
   for (Index i = 0; i < subset.size(); ++i) {
@@ -25,13 +29,13 @@ Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double>
     problem.add(subset.rows[i], y[subset.rows[i]] - level, -bound, bound);
   }
   const SvmSolverOptions solver = share_memory(data, problem.size(), 1, options.solver, job);
-  const Point zero = Point::zero(problem);
+  const Iterate zero = Iterate::zero(problem);
   const Solution solution = solve(
-      problem, zero, earlier_start(problem, options.warm_start).value_or(zero.beta), solver, job);
-  Machine machine = Machine::of(problem, solution);
-  machine.offset += level;
-  return {KernelRegressor(record_of(KernelRegressor::kind, data, machine, job)),
-          summary_of(data, {&machine, 1})};
+      problem, zero, warm_start_from(problem, options.warm_start).value_or(zero.beta), solver, job);
+  BinarySvm svm = BinarySvm::of(problem, solution);
+  svm.intercept += level;
+  return {KernelRegressor(record_of(KernelRegressor::kind, data, svm, job)),
+          summary_of(data, {&svm, 1})};
 }
 
 }  // namespace dmx

@@ -10,27 +10,27 @@ namespace {
 
 class Agglomeration {
  public:
-  Agglomeration(Clusters& clusters, std::vector<Index> ids, Index names, const Job& job)
+  Agglomeration(Clusters& clusters, std::vector<Index> ids, Index id_limit, const Job& job)
       : clusters_(clusters),
         ids_(std::move(ids)),
         job_(job),
         needed_(std::ssize(ids_) - 1),
         stage_(job, "merging clusters", static_cast<double>(needed_)),
-        nearest_(names),
-        searched_(names, -1),
-        changed_(names, -1),
-        visited_(names, -1),
-        heights_(names, -std::numeric_limits<double>::infinity()) {}
+        nearest_(id_limit),
+        searched_(id_limit, -1),
+        changed_(id_limit, -1),
+        visited_(id_limit, -1),
+        heights_(id_limit, -std::numeric_limits<double>::infinity()) {}
 
-  // Where a union is never nearer to a third cluster than both its parts were, two clusters that
-  // are each other's nearest may merge at once. This follows many chains of neighbours side by
-  // side, each to such a pair or to a cluster that needs a new search.
-  Merges by_chains() && {
+  // In a reducible linkage a union is never nearer to a third cluster than both its parts were, so
+  // reciprocal nearest neighbours may merge at once. This follows many chains side by side, each to
+  // such a pair or to a cluster that needs a new search.
+  Merges by_nearest_neighbour_chains() && {
     for (std::vector<Index> wanted = ids_; std::ssize(merges_) < needed_;) {
       search(wanted);
       const Index before = std::ssize(merges_);
       std::vector<Index> next;
-      for (const Index id : wanted) follow(id, next);
+      for (const Index id : wanted) follow_chain(id, next);
       const std::span<Merge> pairs = std::span(merges_).subspan(before);
       clusters_.merge(pairs);
       // Rounding must not put a merge below those of its parts.
@@ -47,7 +47,7 @@ class Agglomeration {
 
   // Otherwise only the closest pair of all may merge. A cluster whose neighbour has changed keeps
   // its cost, as a lower bound, until that is the least.
-  Merges by_closest_pair() && {
+  Merges by_priority_queue() && {
     using Entry = std::pair<double, Index>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
     for (std::vector<Index> wanted = ids_; std::ssize(merges_) < needed_;) {
@@ -91,7 +91,7 @@ class Agglomeration {
   }
 
   // Costs fall strictly along a chain, so it has no loop, whatever the ties.
-  void follow(Index id, std::vector<Index>& next) {
+  void follow_chain(Index id, std::vector<Index>& next) {
     for (; changed_[id] < round_ && visited_[id] < round_; id = nearest_[id].id) {
       visited_[id] = round_;
       if (!is_current(id)) return next.push_back(id);
@@ -104,12 +104,15 @@ class Agglomeration {
 
   // Searches stay in proportion to merges: many clusters can share a neighbour that keeps changing.
   void start_more_chains(Index merged, std::vector<Index>& next) {
-    if (64 * merged < needed_ - std::ssize(merges_)) return;
+    // A pass over all clusters is made if a round merged one in `max_live_per_merge` of them.
+    constexpr Index max_live_per_merge = 64;
+    constexpr Index searches_per_merge = 8;
+    if (max_live_per_merge * merged < needed_ - std::ssize(merges_)) return;
     std::erase_if(ids_, [&](Index id) { return changed_[id] == gone; });
     ++round_;
     for (const Index id : next) visited_[id] = round_;
     for (const Index id : ids_) {
-      if (std::ssize(next) >= 8 * merged) break;
+      if (std::ssize(next) >= searches_per_merge * merged) break;
       if (visited_[id] < round_ && !is_current(id)) next.push_back(id);
     }
   }
@@ -130,12 +133,12 @@ class Agglomeration {
 
 }  // namespace
 
-Merges agglomerate(Clusters& clusters, std::vector<Index> ids, Index names, Linkage method,
+Merges agglomerate(Clusters& clusters, std::vector<Index> ids, Index id_limit, Linkage method,
                    const Job& job) {
-  Agglomeration agglomeration(clusters, std::move(ids), names, job);
+  Agglomeration agglomeration(clusters, std::move(ids), id_limit, job);
   Merges merges = method == Linkage::centroid || method == Linkage::median
-                      ? std::move(agglomeration).by_closest_pair()
-                      : std::move(agglomeration).by_chains();
+                      ? std::move(agglomeration).by_priority_queue()
+                      : std::move(agglomeration).by_nearest_neighbour_chains();
   if (is_geometric(method)) {
     for (Merge& merge : merges) merge.height = std::sqrt(std::max(merge.height, 0.0));
   }

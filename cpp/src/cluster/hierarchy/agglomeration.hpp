@@ -1,4 +1,8 @@
-// Merges clusters until one is left, whatever measures the distances between them.
+// Agglomerative clustering: merges the two nearest clusters until one is left, whatever measures
+// the distances between them.
+//
+// Reducible linkages take the nearest-neighbour chain algorithm (after Murtagh, 1983), with many
+// chains at a time. Centroid and median linkage take the generic algorithm, after Muellner (2011).
 #pragma once
 
 #include <span>
@@ -9,7 +13,7 @@
 
 namespace dmx::cluster {
 
-/// Clusters, each named by one of its rows. The cost of a pair rises with its distance.
+/// Clusters, each with one of its rows as its id. The cost of a pair rises with its distance.
 class Clusters {
  public:
   Clusters() = default;
@@ -21,7 +25,7 @@ class Clusters {
   virtual void search(RowList ids, std::span<Neighbour> nearest) = 0;
 
   /// Merges pairs that share no cluster, whose heights are their costs. The union keeps `a`, which
-  /// is the lower name.
+  /// is the lower id.
   virtual void merge(std::span<const Merge> pairs) = 0;
 };
 
@@ -30,8 +34,9 @@ inline bool is_geometric(Linkage method) {
   return method == Linkage::ward || method == Linkage::centroid || method == Linkage::median;
 }
 
-/// Merges the clusters `ids`, all below `names`. Gives the merges in the order of the tree.
-Merges agglomerate(Clusters& clusters, std::vector<Index> ids, Index names, Linkage method,
+/// Merges the clusters `ids`, all below `id_limit`. Gives the merges in the order of the
+/// dendrogram.
+Merges agglomerate(Clusters& clusters, std::vector<Index> ids, Index id_limit, Linkage method,
                    const Job& job);
 
 }  // namespace dmx::cluster

@@ -1,9 +1,11 @@
-// Each cluster is cut across its main direction, and Lloyd's steps settle the two halves.
+// Bisecting k-means (Steinbach, Karypis and Kumar, 2000). Each cluster is cut across its first
+// principal axis, as in principal direction divisive partitioning (Boley, 1998), and Lloyd's
+// algorithm for 2-means goes on from those halves.
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "cluster/hierarchy/division.hpp"
+#include "cluster/hierarchy/divisive.hpp"
 #include "cluster/hierarchy/linkages.hpp"
 #include "linalg/vector.hpp"
 
@@ -45,7 +47,7 @@ class Bisection {
 
   /// Puts one half first, and gives its size.
   Index split() {
-    if (points_.rows > 2) settle(main_direction());
+    if (points_.rows > 2) two_means(principal_axis());
     // Where rounding hides every difference, the farthest point goes alone.
     if (count_ == 0 || count_ == points_.rows) {
       std::ranges::fill(sides_, 0);
@@ -69,8 +71,8 @@ class Bisection {
     }
   }
 
-  // A few steps of the power method.
-  std::vector<double> main_direction() {
+  // A few steps of power iteration.
+  std::vector<double> principal_axis() {
     std::vector<double> direction(points_.row(farthest_), points_.row(farthest_ + 1));
     for (int step = 0; step < 4; ++step) {
       const double length = std::sqrt(dot(direction.data(), direction.data(), width_));
@@ -85,7 +87,7 @@ class Bisection {
   }
 
   // With the mean at zero, both centres lie along the sum s of one side: at s / m and -s / (n - m).
-  void settle(std::vector<double> direction) {
+  void two_means(std::vector<double> direction) {
     std::vector<double> sum(width_);
     double threshold = 0;
     for (int step = 0; step < 300; ++step) {
@@ -117,7 +119,7 @@ class Bisection {
 
 }  // namespace
 
-Merges divide_by_means(Matrix<double> points, const Job& job) {
+Merges bisecting_kmeans(Matrix<double> points, const Job& job) {
   std::vector<Index> all = sequence(points.rows());
   const auto step = [&](Part part, Merges& splits, const Job& share) {
     const auto [first, count] = part.range;

@@ -1,3 +1,5 @@
+// Ward (1963), centroid and median linkage with no distance matrix. Each cluster is a centre and a
+// size, and a k-d tree of the centres finds the nearest neighbours.
 #include <optional>
 #include <utility>
 
@@ -20,14 +22,14 @@ class CentredClusters final : public Clusters {
  public:
   CentredClusters(Matrix<double> points, Distinct distinct, Linkage method, const Job& job)
       : points_(std::move(points)), sizes_(std::move(distinct.copies)), method_(method), job_(job) {
-    plant(std::move(distinct.rows));
+    build_tree(std::move(distinct.rows));
   }
 
   void search(RowList ids, std::span<Neighbour> nearest) override {
     if (4 * removed_ > std::ssize(tree_->ids())) {
       std::vector<Index> live = tree_->ids();
       std::erase(live, -1);
-      plant(std::move(live));
+      build_tree(std::move(live));
     }
     std::vector<Index> ordered(ids.begin(), ids.end());
     tree_->put_in_order(ordered);
@@ -54,7 +56,7 @@ class CentredClusters final : public Clusters {
  private:
   double tag(Index id) const { return 0.5 / sizes_[id]; }
 
-  void plant(std::vector<Index> ids) {
+  void build_tree(std::vector<Index> ids) {
     const Index count = std::ssize(ids);
     tree_.emplace(points_, std::move(ids), Pairing::squared_difference, count, job_);
     tree_->set_tags([&](Index id) { return tag(id); }, simd::max<double>);
@@ -84,7 +86,7 @@ class CentredClusters final : public Clusters {
 
 }  // namespace
 
-Merges link_by_centres(Matrix<double> points, Linkage method, const Job& job) {
+Merges centre_linkage(Matrix<double> points, Linkage method, const Job& job) {
   const Index rows = points.rows();
   Distinct distinct = Distinct::of(points);
   Merges merges = std::move(distinct.merges);

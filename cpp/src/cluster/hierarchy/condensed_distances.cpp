@@ -10,33 +10,34 @@
 namespace dmx::cluster {
 namespace {
 
-Triangle unset(Index size) {
-  Triangle triangle{std::vector<double*>(size), Matrix<double>(size * (size - 1) / 2 + 1, 1)};
+CondensedDistances uninitialised(Index size) {
+  CondensedDistances matrix{std::vector<double*>(size),
+                            Matrix<double>(size * (size - 1) / 2 + 1, 1)};
   for (Index i = 0, start = 1; i < size; start += size - 1 - i, ++i) {
-    triangle.rows[i] = triangle.storage.data() + start - (i + 1);
+    matrix.rows[i] = matrix.storage.data() + start - (i + 1);
   }
-  return triangle;
+  return matrix;
 }
 
 // Calls `visit(i, values, count)` for the stored part of each row.
 template <class Visit>
-void for_each_row(const Triangle& triangle, const Job& job, Visit visit) {
-  const Index size = triangle.size();
+void for_each_row(const CondensedDistances& matrix, const Job& job, Visit visit) {
+  const Index size = matrix.size();
   parallel_for(job, Blocks{size, 32}, Work(size, size, 8), [&](Range part) {
-    for (Index i = part.first; i < part.end(); ++i)
-      visit(i, triangle.rows[i] + i + 1, size - i - 1);
+    for (Index i = part.first; i < part.end(); ++i) visit(i, matrix.rows[i] + i + 1, size - i - 1);
   });
 }
 
 }  // namespace
 
-Triangle Triangle::of_points(const Matrix<double>& points, Metric metric, const Job& job) {
+CondensedDistances CondensedDistances::of_points(const Matrix<double>& points, Metric metric,
+                                                 const Job& job) {
   const Index size = points.rows();
-  Triangle triangle = unset(size);
+  CondensedDistances matrix = uninitialised(size);
   const DistanceColumns columns(metric, points);
   const bool wide = points.cols() > 64;
   const Blocks spans{size, wide ? block_cols : 4 * block_cols};
-  Stage stage(job, "measuring distances", static_cast<double>(triangle.storage.size()));
+  Stage stage(job, "measuring distances", static_cast<double>(matrix.storage.size()));
   parallel_for(job, Blocks{size, 96}, Work(size, size, points.cols() + 16), [&](Range strip) {
     const Blocks parts{strip.count, wide ? strip.count : 6};
     Matrix<double> tile(parts.size, spans.size);
@@ -50,25 +51,25 @@ Triangle Triangle::of_points(const Matrix<double>& points, Metric metric, const 
         for (Index i = rows.first; i < rows.end(); ++i) {
           const Index from = std::clamp(i + 1, cols.first, cols.end());
           const double* values = tile.row(i - rows.first);
-          std::copy(values + (from - cols.first), values + cols.count, triangle.rows[i] + from);
+          std::copy(values + (from - cols.first), values + cols.count, matrix.rows[i] + from);
         }
       }
     }
     stage.advance(static_cast<double>(strip.count * (size - strip.first)));
   });
-  return triangle;
+  return matrix;
 }
 
-Triangle Triangle::of_square(const Table& distances, const Job& job) {
+CondensedDistances CondensedDistances::of_square(const Table& distances, const Job& job) {
   const Index size = distances.rows();
   check_symmetric("the distance matrix", distances, job);
-  Triangle triangle = unset(size);
+  CondensedDistances matrix = uninitialised(size);
   double largest = 0;
   for (Index j = 0; j < size; ++j)
     largest = std::max(largest, std::abs(read_entry(distances, 0, j)));
   distances.visit([&](const auto& view) {
     if constexpr (requires { view(0, 0); }) {
-      for_each_row(triangle, job, [&](Index i, double* values, Index count) {
+      for_each_row(matrix, job, [&](Index i, double* values, Index count) {
         require(view(i, i) <= 1e-3 * largest + 1e-6, "the distance matrix has ", view(i, i),
                 " at row ", i,
                 " of its diagonal, but must have 0: pass distances, not similarities");
@@ -76,22 +77,23 @@ Triangle Triangle::of_square(const Table& distances, const Job& job) {
       });
     }
   });
-  return triangle;
+  return matrix;
 }
 
-Triangle Triangle::of_pairs(std::span<const double> distances, Index size, const Job& job) {
-  Triangle triangle = unset(size);
-  for_each_row(triangle, job, [&](Index i, double* values, Index count) {
-    std::copy_n(distances.begin() + (values - triangle.storage.data() - 1), count, values);
+CondensedDistances CondensedDistances::of_condensed(std::span<const double> distances, Index size,
+                                                    const Job& job) {
+  CondensedDistances matrix = uninitialised(size);
+  for_each_row(matrix, job, [&](Index i, double* values, Index count) {
+    std::copy_n(distances.begin() + (values - matrix.storage.data() - 1), count, values);
     for (Index k = 0; k < count; ++k) {
       require(std::isfinite(values[k]), "the distance between rows ", i, " and ", i + 1 + k, " is ",
               values[k], ", but must be finite");
     }
   });
-  return triangle;
+  return matrix;
 }
 
-double Triangle::normalise(const Job& job) {
+double CondensedDistances::normalise(const Job& job) {
   std::vector<double> largest(size(), std::numeric_limits<double>::min());
   for_each_row(*this, job, [&](Index i, const double* values, Index count) {
     if (count == 0) return;

@@ -1,4 +1,4 @@
-// The distances between all pairs of rows.
+// The condensed distance matrix: its upper triangle, row by row, as SciPy has it.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace dmx::cluster {
 
-struct Triangle {
+struct CondensedDistances {
   /// `rows[i][j]` is the distance for j above i.
   std::vector<double*> rows;
   Matrix<double> storage;
@@ -18,10 +18,11 @@ struct Triangle {
     return 4 * static_cast<double>(size) * static_cast<double>(size);
   }
 
-  static Triangle of_points(const Matrix<double>& points, Metric metric, const Job& job);
-  /// Requires a square, symmetric table with no distance on its diagonal.
-  static Triangle of_square(const Table& distances, const Job& job);
-  static Triangle of_pairs(std::span<const double> distances, Index size, const Job& job);
+  static CondensedDistances of_points(const Matrix<double>& points, Metric metric, const Job& job);
+  /// Requires a square, symmetric table with zeros on its diagonal.
+  static CondensedDistances of_square(const Table& distances, const Job& job);
+  static CondensedDistances of_condensed(std::span<const double> distances, Index size,
+                                         const Job& job);
 
   Index size() const { return std::ssize(rows); }
   double& operator()(Index i, Index j) const { return i < j ? rows[i][j] : rows[j][i]; }

@@ -1,12 +1,12 @@
-// A cluster splits at the height of its diameter. The member farthest from the rest, on average,
-// starts a splinter group, and the one that most prefers that group joins it, while any does.
+// DIANA, divisive analysis (Kaufman and Rousseeuw, 1990). A cluster splits at the height of its
+// diameter. The member farthest from the rest, on average, starts a splinter group, and the one
+// that most prefers that group joins it, while any does.
 #include <algorithm>
 #include <cmath>
 #include <optional>
-
 #include <utility>
 
-#include "cluster/hierarchy/division.hpp"
+#include "cluster/hierarchy/divisive.hpp"
 #include "cluster/hierarchy/linkages.hpp"
 #include "linalg/vector.hpp"
 #include "neighbors/metric.hpp"
@@ -15,15 +15,15 @@ namespace dmx::cluster {
 namespace {
 
 // The distances among the members of one cluster, from their points or from a matrix.
-class Among {
+class PairwiseDistances {
  public:
   struct Source {
     const Matrix<double>* points;
     Metric metric;
-    const Triangle* matrix;
+    const CondensedDistances* matrix;
   };
 
-  Among(Source source, RowList members) : source_(source), members_(members) {
+  PairwiseDistances(Source source, RowList members) : source_(source), members_(members) {
     if (source.points == nullptr) return;
     points_ = pick_rows(*source.points, members);
     columns_.emplace(source.metric, points_);
@@ -51,10 +51,10 @@ struct Cluster {
   std::vector<Index> members;
   std::vector<double> sums = {};  // Of each member's distances to all. None, if they are unknown.
 
-  // Each member answers for its distances to those that were more central, which leave later. Its
-  // reach is at least the largest of them.
+  // For the diameter, each member covers its distances to those that were more central, which leave
+  // later. Its bound is at least the largest of them.
   std::vector<double> ranks = {};
-  std::vector<double> reaches = {};
+  std::vector<double> bounds = {};
 
   // When the sums were last taken whole.
   Index first_size = 0;
@@ -68,17 +68,17 @@ struct Cluster {
     std::vector<double> inherited = pick(new_sums, positions);
     if (1024 * std::ranges::max(inherited) < first_top) return child;  // Too much has cancelled.
     return {std::move(child.members), std::move(inherited), pick(ranks, positions),
-            pick(reaches, positions), first_size,           first_top};
+            pick(bounds, positions),  first_size,           first_top};
   }
 };
 
-void survey(Cluster& cluster, const Among& among, const Job& job) {
+void sum_distances(Cluster& cluster, const PairwiseDistances& distances, const Job& job) {
   const Index size = cluster.size();
   cluster.sums.resize(size);
-  cluster.reaches.resize(size);
+  cluster.bounds.resize(size);
   parallel_for(job, Blocks{size, 6}, Work(size, size, 64), [&](Range part) {
     Matrix<double> rows(part.count, size);
-    among.measure(part.first, rows);
+    distances.measure(part.first, rows);
     for (Index i = 0; i < part.count; ++i) {
       simd::Vector<double> sum{};
       simd::Vector<double> most{};
@@ -87,7 +87,7 @@ void survey(Cluster& cluster, const Among& among, const Job& job) {
         most = simd::max(most, get(rows.row(i)));
       });
       cluster.sums[part.first + i] = simd::sum(sum);
-      cluster.reaches[part.first + i] = simd::largest(most);
+      cluster.bounds[part.first + i] = simd::largest(most);
     }
   });
   cluster.ranks = cluster.sums;
@@ -95,20 +95,20 @@ void survey(Cluster& cluster, const Among& among, const Job& job) {
   cluster.first_top = std::ranges::max(cluster.sums);
 }
 
-double diameter_of(Cluster& cluster, const Among& among, const Job& job) {
+double diameter_of(Cluster& cluster, const PairwiseDistances& distances, const Job& job) {
   Matrix<double> row(1, cluster.size());
   double diameter = 0;
   while (true) {
     job.checkpoint();
-    const Index i = std::ranges::max_element(cluster.reaches) - cluster.reaches.begin();
-    if (cluster.reaches[i] <= diameter) return diameter;
-    among.measure(i, row);
-    double reach = 0;
+    const Index i = std::ranges::max_element(cluster.bounds) - cluster.bounds.begin();
+    if (cluster.bounds[i] <= diameter) return diameter;
+    distances.measure(i, row);
+    double bound = 0;
     for (Index j = 0; j < cluster.size(); ++j) {
       diameter = std::max(diameter, row(0, j));
-      if (cluster.ranks[j] <= cluster.ranks[i]) reach = std::max(reach, row(0, j));
+      if (cluster.ranks[j] <= cluster.ranks[i]) bound = std::max(bound, row(0, j));
     }
-    cluster.reaches[i] = reach;
+    cluster.bounds[i] = bound;
   }
 }
 
@@ -125,8 +125,8 @@ Index first_best(const std::vector<double>& values, double rounding) {
          values.begin();
 }
 
-std::pair<Cluster, Cluster> split(const Cluster& cluster, const Among& among, double diameter,
-                                  const Job& job) {
+std::pair<Cluster, Cluster> split(const Cluster& cluster, const PairwiseDistances& distances,
+                                  double diameter, const Job& job) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const Index size = cluster.size();
   const double rounding = 1e-14 * diameter;
@@ -137,7 +137,7 @@ std::pair<Cluster, Cluster> split(const Cluster& cluster, const Among& among, do
   Index leaver = first_best(cluster.sums, rounding * static_cast<double>(size));
   for (Index left = 1;; ++left) {
     job.checkpoint();
-    among.measure(leaver, row);
+    distances.measure(leaver, row);
     add_scaled(to_splinter.data(), 1.0, row.data(), size);
     open[leaver] = -infinity;
     if (left == size - 1) break;
@@ -157,18 +157,19 @@ std::pair<Cluster, Cluster> split(const Cluster& cluster, const Among& among, do
 }
 
 // Gives the parts that are left to divide.
-std::vector<Cluster> divide(Cluster cluster, Among::Source source, Merges& splits, const Job& job) {
-  const Among among(source, cluster.members);
+std::vector<Cluster> divide(Cluster cluster, PairwiseDistances::Source source, Merges& splits,
+                            const Job& job) {
+  const PairwiseDistances distances(source, cluster.members);
   const bool fresh = cluster.sums.empty();
-  if (fresh) survey(cluster, among, job);
+  if (fresh) sum_distances(cluster, distances, job);
   const double diameter =
-      fresh ? std::ranges::max(cluster.reaches) : diameter_of(cluster, among, job);
+      fresh ? std::ranges::max(cluster.bounds) : diameter_of(cluster, distances, job);
   if (diameter == 0) {
     for (Index j = cluster.size() - 1; j > 0; --j)
       splits.push_back({cluster.members[0], cluster.members[j], 0});
     return {};
   }
-  auto [splinter, rest] = split(cluster, among, diameter, job);
+  auto [splinter, rest] = split(cluster, distances, diameter, job);
   splits.push_back({splinter.members[0], rest.members[0], diameter});
   std::vector<Cluster> parts;
   if (splinter.size() > 1) parts.push_back(std::move(splinter));
@@ -176,7 +177,7 @@ std::vector<Cluster> divide(Cluster cluster, Among::Source source, Merges& split
   return parts;
 }
 
-Merges divide_all(Among::Source source, Index size, const Job& job) {
+Merges divide_all(PairwiseDistances::Source source, Index size, const Job& job) {
   const auto step = [&](Cluster cluster, Merges& splits, const Job& share) {
     return divide(std::move(cluster), source, splits, share);
   };
@@ -186,11 +187,11 @@ Merges divide_all(Among::Source source, Index size, const Job& job) {
 
 }  // namespace
 
-Merges divide_by_splinters(const Matrix<double>& points, Metric metric, const Job& job) {
+Merges diana(const Matrix<double>& points, Metric metric, const Job& job) {
   return divide_all({&points, metric, nullptr}, points.rows(), job);
 }
 
-Merges divide_by_splinters(const Triangle& distances, const Job& job) {
+Merges diana(const CondensedDistances& distances, const Job& job) {
   return divide_all({nullptr, Metric::precomputed, &distances}, distances.size(), job);
 }
 

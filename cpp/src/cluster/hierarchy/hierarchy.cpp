@@ -1,3 +1,4 @@
+// Hierarchical clustering: checks the input, chooses the algorithm, and cuts the dendrogram.
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -13,17 +14,25 @@ namespace dmx {
 namespace cluster {
 namespace {
 
+// A distance matrix counts as small up to so many bytes, or so many for each entry of the table.
+constexpr double small_matrix_bytes = 150e6;
+constexpr double small_matrix_bytes_per_entry = 64;
+// With more features, DIANA reads its distances from a matrix if one fits.
+constexpr Index max_matrix_free_diana_features = 64;
+
 void require_matrix(Index rows, const Job& job) {
-  job.require_memory(Triangle::bytes(rows), message("the distance matrix of ", rows, " rows"),
+  job.require_memory(CondensedDistances::bytes(rows),
+                     message("the distance matrix of ", rows, " rows"),
                      "use ward, centroid, median or single linkage, or a divisive method, which "
                      "need none if they are given the rows themselves");
 }
 
-// No tree helps with many columns, and a small matrix is quicker than measuring again and again.
+// No k-d tree helps with many columns, and a small matrix is quicker than measuring repeatedly.
 bool prefers_matrix(const Table& X, const Job& job) {
-  const double small = std::max(150e6, 64 * static_cast<double>(X.rows() * X.cols()));
-  return X.cols() > KdTree::most_features &&
-         Triangle::bytes(X.rows()) <= std::min(small, job.memory_limit() / 2);
+  const double small = std::max(
+      small_matrix_bytes, small_matrix_bytes_per_entry * static_cast<double>(X.rows() * X.cols()));
+  return X.cols() > KdTree::max_features &&
+         CondensedDistances::bytes(X.rows()) <= std::min(small, job.memory_limit() / 2);
 }
 
 // The rows of a checked table, as the methods take them.
@@ -51,33 +60,34 @@ class Input {
             "use average, complete, weighted or single linkage with another");
     const bool by_points = is_geometric(method) || method == Linkage::single;
     if (is_precomputed() || !by_points || prefers_matrix(X_, job_)) {
-      return tree_of(link_by_matrix(matrix(), method, job_));
+      return dendrogram_of(matrix_linkage(matrix(), method, job_));
     }
-    return tree_of(method == Linkage::single ? link_by_spanning_tree(points(), metric_, job_)
-                                             : link_by_centres(points(), method, job_));
+    return dendrogram_of(method == Linkage::single ? mst_linkage(points(), metric_, job_)
+                                                   : centre_linkage(points(), method, job_));
   }
 
   Matrix<double> divide(Division method) {
     if (method == Division::bisecting) {
       require(metric_ == Metric::euclidean,
               "bisecting k-means needs the Euclidean metric: use DIANA with another");
-      return tree_of(divide_by_means(points(), job_));
+      return dendrogram_of(bisecting_kmeans(points(), job_));
     }
-    const bool wide = X_.cols() > 64 && Triangle::bytes(X_.rows()) <= job_.memory_limit() / 2;
-    if (!is_precomputed() && !wide) return tree_of(divide_by_splinters(points(), metric_, job_));
-    Triangle distances = matrix();
+    const bool wide = X_.cols() > max_matrix_free_diana_features &&
+                      CondensedDistances::bytes(X_.rows()) <= job_.memory_limit() / 2;
+    if (!is_precomputed() && !wide) return dendrogram_of(diana(points(), metric_, job_));
+    CondensedDistances distances = matrix();
     if (is_precomputed()) unit_ = distances.normalise(job_);
-    return tree_of(divide_by_splinters(distances, job_));
+    return dendrogram_of(diana(distances, job_));
   }
 
-  Fit<Hierarchy, HierarchySummary> fit(Matrix<double> tree, const Cut& cut) const {
-    const Index count = cut.height ? clusters_below(tree, *cut.height) : cut.n_clusters;
-    const HierarchySummary summary = summarise(tree, count);
+  Fit<Hierarchy, HierarchySummary> fit(Matrix<double> dendrogram, const Cut& cut) const {
+    const Index count = cut.height ? clusters_below(dendrogram, *cut.height) : cut.n_clusters;
+    const HierarchySummary summary = summarise(dendrogram, count);
     Record record =
         prototypes_record(X_.cols(), metric_,
                           is_precomputed() ? Matrix<double>() : pick_rows(X_, sequence(X_.rows())),
-                          cut_labels(tree, count), scaling_);
-    record.set("linkage", Array::of(std::move(tree)));
+                          cut_labels(dendrogram, count), scaling_);
+    record.set("linkage", Array::of(std::move(dendrogram)));
     return {Hierarchy(std::move(record)), summary};
   }
 
@@ -90,23 +100,24 @@ class Input {
     return space.prepare(X_, {0, X_.rows()}, job_);
   }
 
-  Triangle matrix() {
+  CondensedDistances matrix() {
     require_matrix(X_.rows(), job_);
-    return is_precomputed() ? Triangle::of_square(X_, job_)
-                            : Triangle::of_points(points(), metric_, job_);
+    return is_precomputed() ? CondensedDistances::of_square(X_, job_)
+                            : CondensedDistances::of_points(points(), metric_, job_);
   }
 
-  Matrix<double> tree_of(const Merges& merges) const { return linkage_matrix(merges, unit_); }
+  Matrix<double> dendrogram_of(const Merges& merges) const { return linkage_matrix(merges, unit_); }
 
-  static HierarchySummary summarise(const Matrix<double>& tree, Index count) {
-    const auto rows = static_cast<double>(tree.rows() + 1);
+  static HierarchySummary summarise(const Matrix<double>& dendrogram, Index count) {
+    const auto rows = static_cast<double>(dendrogram.rows() + 1);
     HierarchySummary summary{.n_clusters = count, .distinct = count};
     double top = 0;
     double first_heights = 0;
-    for (Index k = 0; k < tree.rows(); ++k) {
-      top = std::max(top, tree(k, 2));
-      for (const int side : {0, 1}) first_heights += tree(k, side) < rows ? tree(k, 2) / rows : 0;
-      if (k > tree.rows() - count && tree(k, 2) == 0) --summary.distinct;
+    for (Index k = 0; k < dendrogram.rows(); ++k) {
+      top = std::max(top, dendrogram(k, 2));
+      for (const int side : {0, 1})
+        first_heights += dendrogram(k, side) < rows ? dendrogram(k, 2) / rows : 0;
+      if (k > dendrogram.rows() - count && dendrogram(k, 2) == 0) --summary.distinct;
     }
     if (top > 0) summary.coefficient = 1 - first_heights / top;
     return summary;
@@ -132,17 +143,17 @@ Matrix<double> linkage(const Table& X, Linkage method, Metric metric, const Cont
   return cluster::Input(X, metric, false, job).agglomerate(method);
 }
 
-Matrix<double> linkage_of_pairs(std::span<const double> distances, Linkage method,
-                                const Context& context) {
+Matrix<double> linkage_from_condensed(std::span<const double> distances, Linkage method,
+                                      const Context& context) {
   using namespace cluster;
   const Job job(context);
   const Index rows = std::llround(std::sqrt(2 * std::ssize(distances)) + 0.5);
   require(rows * (rows - 1) / 2 == std::ssize(distances), "there are ", distances.size(),
           " distances, but n rows have n (n - 1) / 2");
   require_matrix(rows, job);
-  Triangle matrix = Triangle::of_pairs(distances, rows, job);
+  CondensedDistances matrix = CondensedDistances::of_condensed(distances, rows, job);
   const double unit = is_geometric(method) ? matrix.normalise(job) : 1;
-  return linkage_matrix(link_by_matrix(std::move(matrix), method, job), unit);
+  return linkage_matrix(matrix_linkage(std::move(matrix), method, job), unit);
 }
 
 Fit<Hierarchy, HierarchySummary> fit_agglomerative(const Table& X,

@@ -1,5 +1,5 @@
-// The ways to build a tree. Points come from `MetricSpace::prepare`. Each function gives the merges
-// in their final order.
+// The algorithms that build a dendrogram. Points come from `MetricSpace::prepare`. Each function
+// gives the merges in their final order.
 #pragma once
 
 #include "cluster/hierarchy/condensed_distances.hpp"
@@ -9,18 +9,19 @@
 namespace dmx::cluster {
 
 /// Single linkage, as a minimum spanning tree.
-Merges link_by_spanning_tree(const Matrix<double>& points, Metric metric, const Job& job);
+Merges mst_linkage(const Matrix<double>& points, Metric metric, const Job& job);
 
 /// Ward, centroid or median linkage, from one point for each cluster.
-Merges link_by_centres(Matrix<double> points, Linkage method, const Job& job);
+Merges centre_linkage(Matrix<double> points, Linkage method, const Job& job);
 
-/// Any linkage, by the updates of Lance and Williams.
-Merges link_by_matrix(Triangle distances, Linkage method, const Job& job);
+/// Any linkage, by the Lance-Williams formula.
+Merges matrix_linkage(CondensedDistances distances, Linkage method, const Job& job);
 
 /// DIANA (Kaufman and Rousseeuw, 1990).
-Merges divide_by_splinters(const Matrix<double>& points, Metric metric, const Job& job);
-Merges divide_by_splinters(const Triangle& distances, const Job& job);
+Merges diana(const Matrix<double>& points, Metric metric, const Job& job);
+Merges diana(const CondensedDistances& distances, const Job& job);
 
-Merges divide_by_means(Matrix<double> points, const Job& job);
+/// Bisecting k-means.
+Merges bisecting_kmeans(Matrix<double> points, const Job& job);
 
 }  // namespace dmx::cluster

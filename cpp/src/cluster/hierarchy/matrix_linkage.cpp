@@ -1,3 +1,5 @@
+// Agglomerative clustering on a condensed distance matrix, which the formula of Lance and Williams
+// (1967) updates after each merge.
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -11,6 +13,10 @@ namespace {
 using Vector = simd::Vector<double>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+// A sweep over the whole matrix pays from one search, or one merge, for so many live clusters.
+constexpr std::size_t clusters_per_search = 8;
+constexpr std::size_t clusters_per_merge = 40;
+
 // Two clusters that merge, by their places in the matrix. The first is the lower, and stays.
 struct Pair {
   Index a;
@@ -23,7 +29,7 @@ struct Pair {
 
 // The cost from a pair's union to a cluster of `size`, given the costs from its parts.
 template <Linkage Method>
-double joined(const Pair& pair, double from_a, double from_b, double size) {
+double lance_williams(const Pair& pair, double from_a, double from_b, double size) {
   if constexpr (Method == Linkage::single) return simd::min(from_a, from_b);
   if constexpr (Method == Linkage::complete) return simd::max(from_a, from_b);
   if constexpr (Method == Linkage::ward) {
@@ -71,21 +77,21 @@ struct ColumnMinima {
 template <Linkage Method>
 class MatrixClusters final : public Clusters {
  public:
-  MatrixClusters(Triangle costs, const Job& job)
+  MatrixClusters(CondensedDistances costs, const Job& job)
       : costs_(std::move(costs)),
         job_(job),
         live_(sequence(costs_.size())),
-        names_(live_),
+        ids_(live_),
         places_(live_),
         sizes_(live_.size(), 1.0) {}
 
   void search(RowList ids, std::span<Neighbour> nearest) override {
-    if (known_.empty() && 8 * ids.size() >= live_.size()) sweep({});
+    if (known_.empty() && clusters_per_search * ids.size() >= live_.size()) sweep({});
     parallel_for(job_, std::ssize(ids), Work(ids.size(), known_.empty() ? live_.size() : 0, 100),
                  [&](Index k) {
                    const Index i = places_[ids[k]];
                    const Neighbour found = known_.empty() ? scan(i) : known_[i];
-                   nearest[ids[k]] = {found.cost, names_[found.id]};
+                   nearest[ids[k]] = {found.cost, ids_[found.id]};
                  });
   }
 
@@ -97,7 +103,7 @@ class MatrixClusters final : public Clusters {
     }
     std::ranges::sort(pairs, {}, &Pair::a);
     known_.clear();
-    if (pairs.size() > 1 && 40 * pairs.size() >= live_.size()) return sweep(pairs);
+    if (pairs.size() > 1 && clusters_per_merge * pairs.size() >= live_.size()) return sweep(pairs);
     for (const Pair& pair : pairs) merge_one(pair);
   }
 
@@ -106,7 +112,7 @@ class MatrixClusters final : public Clusters {
     Neighbour best;
     const auto own = std::ranges::lower_bound(live_, i);
     for (auto j = live_.begin(); j != own; ++j) {
-      if (own - j > ahead) __builtin_prefetch(costs_.rows[j[ahead]] + i);
+      if (own - j > prefetch_distance) __builtin_prefetch(costs_.rows[j[prefetch_distance]] + i);
       if (costs_.rows[*j][i] < best.cost) best = {costs_.rows[*j][i], *j};
     }
     for (auto j = own + 1; j != live_.end(); ++j) {
@@ -121,7 +127,7 @@ class MatrixClusters final : public Clusters {
     for (const Index j : live_) {
       if (j == pair.a) continue;
       double& cost = costs_(pair.a, j);
-      cost = joined<Method>(pair, cost, costs_(pair.b, j), sizes_[j]);
+      cost = lance_williams<Method>(pair, cost, costs_(pair.b, j), sizes_[j]);
     }
     sizes_[pair.a] += sizes_[pair.b];
   }
@@ -157,10 +163,10 @@ class MatrixClusters final : public Clusters {
       }
     }
     costs_.rows = std::move(rows);
-    names_ = pick(names_, live_);
+    ids_ = pick(ids_, live_);
     sizes_ = pick(sizes_, live_);
     live_ = sequence(size);
-    for (const Index i : live_) places_[names_[i]] = i;
+    for (const Index i : live_) places_[ids_[i]] = i;
   }
 
   // The first pair's row, for the later clusters that stay and the partners of those. No other
@@ -169,11 +175,12 @@ class MatrixClusters final : public Clusters {
     const Pair pair = pairs[0];
     double* row = costs_.rows[pair.a];
     const auto update = [&](Index j, double other) {
-      row[j] = joined<Method>(pair, row[j], other, sizes_[j]);
+      row[j] = lance_williams<Method>(pair, row[j], other, sizes_[j]);
     };
     const auto beyond = std::ranges::lower_bound(live_, pair.b);
     for (auto j = std::ranges::upper_bound(live_, pair.a); j != beyond; ++j) {
-      if (beyond - j > ahead) __builtin_prefetch(costs_.rows[j[ahead]] + pair.b);
+      if (beyond - j > prefetch_distance)
+        __builtin_prefetch(costs_.rows[j[prefetch_distance]] + pair.b);
       update(*j, costs_.rows[*j][pair.b]);
     }
     for (auto j = beyond; j != live_.end(); ++j) update(*j, costs_.rows[pair.b][*j]);
@@ -186,7 +193,7 @@ class MatrixClusters final : public Clusters {
     double* row = costs_.rows[i];
     for (auto pair = std::ranges::upper_bound(pairs, i, {}, &Pair::a); pair != pairs.end();
          ++pair) {
-      row[pair->a] = joined<Method>(*pair, row[pair->a], row[pair->b], sizes_[i]);
+      row[pair->a] = lance_williams<Method>(*pair, row[pair->a], row[pair->b], sizes_[i]);
     }
     double* closed = row + (i - place);
     const Index size = std::ssize(live_);
@@ -195,19 +202,19 @@ class MatrixClusters final : public Clusters {
     return closed;
   }
 
-  static constexpr Index ahead = 24;
+  static constexpr Index prefetch_distance = 24;
 
-  Triangle costs_;
+  CondensedDistances costs_;
   const Job& job_;
-  std::vector<Index> live_;  // Places, rising.
-  std::vector<Index> names_;
+  std::vector<Index> live_;  // Places, ascending.
+  std::vector<Index> ids_;
   std::vector<Index> places_;
   std::vector<double> sizes_;
   std::vector<Neighbour> known_;  // Each place's nearest, from a sweep until the next merge.
 };
 
 template <Linkage Method>
-Merges link(Triangle costs, const Job& job) {
+Merges link(CondensedDistances costs, const Job& job) {
   const Index size = costs.size();
   if (is_geometric(Method)) {
     double* values = costs.storage.data() + 1;
@@ -222,7 +229,7 @@ Merges link(Triangle costs, const Job& job) {
 
 }  // namespace
 
-Merges link_by_matrix(Triangle distances, Linkage method, const Job& job) {
+Merges matrix_linkage(CondensedDistances distances, Linkage method, const Job& job) {
   constexpr std::array links{link<Linkage::single>,  link<Linkage::complete>,
                              link<Linkage::average>, link<Linkage::weighted>,
                              link<Linkage::ward>,    link<Linkage::centroid>,

@@ -1,4 +1,4 @@
-// The merges of a hierarchy, and the tree that they make.
+// The merges of a hierarchy, and the dendrogram that they make.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +18,7 @@ struct Merge {
 
 using Merges = std::vector<Merge>;
 
+/// Union-find, with path halving.
 class DisjointSets {
  public:
   explicit DisjointSets(Index size) : parents_(sequence(size)) {}
@@ -37,7 +38,7 @@ class DisjointSets {
 /// Equal heights keep their order.
 void sort_by_height(Merges& merges);
 
-/// SciPy's format, from merges in their final order. `unit` multiplies the heights.
+/// SciPy's linkage matrix, from merges in their final order. `unit` multiplies the heights.
 Matrix<double> linkage_matrix(const Merges& merges, double unit);
 
 /// The rows that equal no earlier one, each with its number of copies.

@@ -1,4 +1,6 @@
-// Boruvka's method: in each round, every component takes its shortest edge to another.
+// Single linkage from a minimum spanning tree, whose sorted edges are the merges (Gower and Ross,
+// 1969). Boruvka's algorithm (1926) builds it: in each round every component takes its shortest
+// edge to another, which a k-d tree finds.
 #include <array>
 #include <cmath>
 #include <utility>
@@ -20,9 +22,9 @@ struct ByOtherComponent {
 };
 
 // Points are numbered by their place in the tree, which keeps neighbours close in memory.
-class Forest {
+class Boruvka {
  public:
-  Forest(const Matrix<double>& points, std::vector<Index> rows, Pairing pairing, const Job& job)
+  Boruvka(const Matrix<double>& points, std::vector<Index> rows, Pairing pairing, const Job& job)
       : job_(job),
         size_(std::ssize(rows)),
         tree_(points, std::move(rows), pairing, size_, job),
@@ -31,8 +33,8 @@ class Forest {
         components_(sequence(size_)),
         nearest_(size_, {0, -1}) {}
 
-  Merges grow() {
-    Stage stage(job_, "joining neighbours", std::log(size_));
+  Merges run() {
+    Stage stage(job_, "minimum spanning tree", std::log(size_));
     for (Index count = size_; count > 1; count = size_ - std::ssize(edges_)) {
       stage.reach(std::log(size_ / count));
       tree_.set_tags([&](Index i) { return static_cast<double>(components_[i]); },
@@ -41,7 +43,7 @@ class Forest {
       note_shortest();
       search();
       note_shortest();
-      join();
+      contract();
     }
     return std::move(edges_);
   }
@@ -62,8 +64,8 @@ class Forest {
   }
 
   void search() {
-    const Index batch = tree_.is_list() ? KdTree::batch : 1;
-    const Blocks blocks{size_, tree_.is_list() ? 4 * batch : 1024};
+    const Index batch = tree_.is_brute_force() ? KdTree::batch : 1;
+    const Blocks blocks{size_, tree_.is_brute_force() ? 4 * batch : 1024};
     parallel_for(job_, blocks, Work(size_, tree_.query_cost()), [&](Range part) {
       // The edges that this block has found. Sharing them with other threads would let their timing
       // decide ties.
@@ -89,8 +91,8 @@ class Forest {
     });
   }
 
-  // With ties the edges may close a ring, but then all of its edges are equal, and any may go.
-  void join() {
+  // With ties the edges may close a cycle, but then all of its edges are equal, and any may go.
+  void contract() {
     const Index count = std::ssize(shortest_);
     DisjointSets sets(count);
     for (Index component = 0; component < count; ++component) {
@@ -102,12 +104,12 @@ class Forest {
       sets.attach(std::max(a, b), std::min(a, b));
       edges_.push_back({rows_[from], rows_[to], cost});
     }
-    std::vector<Index> names(count);
+    std::vector<Index> labels(count);
     for (Index component = 0, next = 0; component < count; ++component) {
       const Index root = sets.find(component);
-      names[component] = root == component ? next++ : names[root];
+      labels[component] = root == component ? next++ : labels[root];
     }
-    for (Index& component : components_) component = names[component];
+    for (Index& component : components_) component = labels[component];
   }
 
   const Job& job_;
@@ -123,9 +125,9 @@ class Forest {
 
 }  // namespace
 
-Merges link_by_spanning_tree(const Matrix<double>& points, Metric metric, const Job& job) {
+Merges mst_linkage(const Matrix<double>& points, Metric metric, const Job& job) {
   Distinct distinct = Distinct::of(points);
-  Merges edges = Forest(points, std::move(distinct.rows), pairing_of(metric), job).grow();
+  Merges edges = Boruvka(points, std::move(distinct.rows), pairing_of(metric), job).run();
   for (Merge& edge : edges) finish_distances(metric, &edge.height, 1);
   sort_by_height(edges);
   edges.insert(edges.begin(), distinct.merges.begin(), distinct.merges.end());

@@ -1,3 +1,4 @@
+// Chooses the number of clusters for k-means by the mean silhouette coefficient (Rousseeuw, 1987).
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -23,7 +24,7 @@ struct Labelling {
     for (const int label : labels) ++sizes[label];
   }
 
-  // Rousseeuw (1987). A row alone in its cluster has 0.
+  // A row alone in its cluster has 0.
   double silhouette(Index i, const double* distances) const {
     constexpr std::size_t ways = 4;  // Sums that do not wait for one another.
     std::vector<double> sums(ways * sizes.size());

@@ -5,8 +5,8 @@
 #include <limits>
 #include <utility>
 
-#include "cluster/kmeans/bounds.hpp"
 #include "cluster/kmeans/seeding.hpp"
+#include "cluster/kmeans/yinyang.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx::cluster {
@@ -14,9 +14,9 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-class Run {
+class GramKMeans {
  public:
-  Run(const GramProblem& problem, std::vector<int> labels, const Job& job)
+  GramKMeans(const GramProblem& problem, std::vector<int> labels, const Job& job)
       : problem_(problem),
         gram_(problem.gram),
         weights_(problem.weights),
@@ -32,17 +32,17 @@ class Run {
     apply(all);
   }
 
-  GramPartition finish() && {
-    Index& steps = result_.iterations;
+  GramPartition run() && {
+    Index& iterations = result_.iterations;
     do {
-      if (steps == problem_.max_iter || (steps > 0 && job_.out_of_time())) {
-        result_.termination =
-            steps == problem_.max_iter ? Termination::iteration_limit : Termination::time_limit;
+      if (iterations == problem_.max_iter || (iterations > 0 && job_.out_of_time())) {
+        result_.termination = iterations == problem_.max_iter ? Termination::iteration_limit
+                                                              : Termination::time_limit;
         break;
       }
-      ++steps;
-    } while (fill_empty_cluster() || (!moving_singly_ && take_lloyd_step()) ||
-             (problem_.single_moves && move_singly()));
+      ++iterations;
+    } while (relocate_empty_clusters() || (!in_hartigan_ && lloyd_iteration()) ||
+             (problem_.single_moves && hartigan_pass()));
     for (Index i = 0; i < problem_.size(); ++i) {
       result_.inertia += weights_[i] * std::max(distance(i, labels_[i]), 0.0);
     }
@@ -55,7 +55,7 @@ class Run {
   }
 
   // A gain below this may be rounding, and a move for it could be undone for ever.
-  double noise(Index i, Index c) const {
+  double rounding(Index i, Index c) const {
     return 1e-13 * (std::abs(diagonal_[i]) + std::abs(norms_[c]));
   }
 
@@ -87,14 +87,14 @@ class Run {
     apply({&one, 1});
   }
 
-  bool fill_empty_cluster() {
+  bool relocate_empty_clusters() {
     bool filled = false;
     for (Index c = 0; c < problem_.n_clusters; ++c) {
       if (sizes_[c] > 0) continue;
       std::pair farthest{0.0, Index{-1}};
       for (Index i = 0; i < problem_.size(); ++i) {
         const double error = distance(i, labels_[i]);
-        if (sizes_[labels_[i]] > 1 && error > std::max(farthest.first, noise(i, labels_[i]))) {
+        if (sizes_[labels_[i]] > 1 && error > std::max(farthest.first, rounding(i, labels_[i]))) {
           farthest = {error, i};
         }
       }
@@ -106,11 +106,11 @@ class Run {
     return filled;
   }
 
-  bool take_lloyd_step() {
+  bool lloyd_iteration() {
     const Index size = problem_.size();
     std::vector<double> least(size);
     for (Index i = 0; i < size; ++i) {
-      least[i] = distance(i, labels_[i]) - noise(i, labels_[i]) - diagonal_[i];
+      least[i] = distance(i, labels_[i]) - rounding(i, labels_[i]) - diagonal_[i];
     }
     std::vector<Index> nearest(labels_.begin(), labels_.end());
     for (Index c = 0; c < problem_.n_clusters; ++c) {
@@ -132,15 +132,15 @@ class Run {
     return !moves.empty();
   }
 
-  // Unlike Lloyd's step, this counts how a point's own move shifts the two centres.
-  bool move_singly() {
-    moving_singly_ = true;
+  // Unlike a Lloyd iteration, this counts how a point's own move shifts the two centres.
+  bool hartigan_pass() {
+    in_hartigan_ = true;
     bool moved = false;
     for (Index i = 0; i < problem_.size(); ++i) {
       const int own = labels_[i];
       const double weight = weights_[i];
       if (sizes_[own] == 1 || masses_[own] - weight < 1e-6 * weight) continue;
-      std::pair best{(distance(i, own) - noise(i, own)) * masses_[own] / (masses_[own] - weight),
+      std::pair best{(distance(i, own) - rounding(i, own)) * masses_[own] / (masses_[own] - weight),
                      Index{own}};
       for (Index c = 0; c < problem_.n_clusters; ++c) {
         if (c == own || sizes_[c] == 0) continue;
@@ -165,7 +165,7 @@ class Run {
   std::vector<Index> sizes_;
   Matrix<double> sums_;
   std::vector<double> diagonal_;
-  bool moving_singly_ = false;
+  bool in_hartigan_ = false;
 };
 
 // Draws a point for each cluster, and labels all points by the nearest of those.
@@ -178,9 +178,9 @@ std::vector<int> draw_start(const GramProblem& problem, Seeding seeding, Random&
     return problem.weights[i] *
            std::max(diagonal[i] + diagonal[seed] - 2 * problem.gram(seed, i), 0.0);
   };
-  const bool spread = seeding == Seeding::kmeans_plus_plus;
+  const bool plus_plus = seeding == Seeding::kmeans_plus_plus;
   std::vector<Index> seeds =
-      draw_distinct(size, problem.weights, spread ? 1 : problem.n_clusters, random);
+      draw_distinct(size, problem.weights, plus_plus ? 1 : problem.n_clusters, random);
   std::vector<double> errors(size, infinity);
   std::vector<int> labels(size);
   for (int c = 0; c < problem.n_clusters; ++c) {
@@ -207,7 +207,7 @@ std::vector<int> draw_start(const GramProblem& problem, Seeding seeding, Random&
 }  // namespace
 
 GramPartition partition_from(const GramProblem& problem, std::vector<int> labels, const Job& job) {
-  return Run(problem, std::move(labels), job).finish();
+  return GramKMeans(problem, std::move(labels), job).run();
 }
 
 GramPartition best_partition(const GramProblem& problem, Seeding seeding, Index starts,

@@ -1,5 +1,8 @@
-// k-means from inner products alone. With S(c, i) the sum of w_j K(j, i) over cluster c, and m its
-// weight, the squared distance from point i to the centre is K(i, i) - 2 S(c, i) / m + |centre|^2.
+// k-means from a Gram matrix alone, as in kernel k-means: Lloyd iterations, and then Hartigan's
+// method (Hartigan, 1975).
+//
+// With S(c, i) the sum of w_j K(j, i) over cluster c, and m its weight, the squared distance from
+// point i to the centre is K(i, i) - 2 S(c, i) / m + |centre|^2.
 #pragma once
 
 #include <vector>
@@ -16,7 +19,7 @@ struct GramProblem {
   Weights weights;  ///< One for each point, all positive.
   Index n_clusters;
   Index max_iter;
-  bool single_moves;  ///< Whether Hartigan's moves follow Lloyd's steps.
+  bool single_moves;  ///< Whether Hartigan's method follows the Lloyd iterations.
 
   Index size() const { return gram.rows; }
 };
@@ -32,7 +35,7 @@ struct GramPartition {
 
 GramPartition partition_from(const GramProblem& problem, std::vector<int> labels, const Job& job);
 
-/// The best of `starts` runs from drawn points.
+/// The best of `starts` runs from random initialisations.
 GramPartition best_partition(const GramProblem& problem, Seeding seeding, Index starts,
                              Random& random, const Job& job);
 

@@ -1,3 +1,4 @@
+// k-means: seeding, Lloyd's algorithm from each initialisation, and refinement of the best run.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -23,7 +24,8 @@ WeightedSubset weighted_rows(Weights weights) {
   return subset;
 }
 
-// Bounds fill what the rest leaves of 100 MB, or of twice the input.
+// How many lower bounds a point may have. They fill what the rest leaves of 100 MB, or of twice the
+// input.
 Index plan_memory(const Table& X, const KMeansOptions& options, const Job& job) {
   const auto rows = static_cast<double>(X.rows());
   const auto cols = static_cast<double>(X.cols());
@@ -65,8 +67,8 @@ double mean_variance(const Table& X, Weights weights, const Frame& frame, const 
   return sum / static_cast<double>(X.cols());
 }
 
-Partition search(const Problem& problem, const KMeansOptions& options, Limits limits,
-                 const Job& job) {
+Partition best_of_runs(const Problem& problem, const KMeansOptions& options,
+                       StoppingCriteria stopping, const Job& job) {
   const Index count = options.n_clusters;
   const bool refines = options.refine.value_or(options.starts.empty());
   const Index starts = options.starts.empty() ? options.n_init : std::ssize(options.starts);
@@ -74,23 +76,23 @@ Partition search(const Problem& problem, const KMeansOptions& options, Limits li
   const auto start = [&](Index number) {
     if (!options.starts.empty()) return Matrix<double>(options.starts[number]);
     return problem.points.pick(options.seeding == Seeding::kmeans_plus_plus
-                                   ? spread_points(problem, count, random, job)
+                                   ? kmeans_plus_plus(problem, count, random, job)
                                    : draw_distinct(problem.size(), problem.weights, count, random));
   };
 
-  const bool only_seeds = refines && starts == 1 && refines_on_sample(problem, count);
-  Partition best = run_lloyd(problem, start(0), only_seeds ? Limits{0} : limits, job);
+  const bool only_seeds = refines && starts == 1 && refines_on_coreset(problem, count);
+  Partition best = run_lloyd(problem, start(0), only_seeds ? StoppingCriteria{0} : stopping, job);
   Index longest = best.iterations;
   bool late = false;
   for (Index number = 1; number < starts && !(late = job.out_of_time()); ++number) {
-    Partition found = run_lloyd(problem, start(number), limits, job);
+    Partition found = run_lloyd(problem, start(number), stopping, job);
     longest = std::max(longest, found.iterations);
     if (found.inertia < best.inertia) best = std::move(found);
   }
   if (refines) {
-    Partition refined = refine(problem, std::move(best), limits.max_iter, random, job);
+    Partition refined = refine(problem, std::move(best), stopping.max_iter, random, job);
     late = job.out_of_time();
-    best = run_lloyd(problem, std::move(refined.centres), limits, job);
+    best = run_lloyd(problem, std::move(refined.centres), stopping, job);
     longest = std::max({longest, refined.iterations, best.iterations});
   }
   best.iterations = longest;
@@ -119,12 +121,12 @@ Fit<Prototypes, PartitionSummary> fit_kmeans(const Table& X, const KMeansOptions
 
   const Scaling scaling = Scaling::of(X, weights, options.standardize, job);
   const Frame frame = frame_for(X, subset.rows, options, scaling.scale, job);
-  const Limits limits{options.max_iter,
-                      options.tol > 0 ? options.tol * mean_variance(X, weights, frame, job) : 0};
-  Partition best = search({whole ? Points(frame, X, Range{0, X.rows()}, job)
-                                 : Points(frame, X, std::move(subset.rows), job),
-                           std::move(subset.weights), bounds},
-                          options, limits, job);
+  const StoppingCriteria stopping{
+      options.max_iter, options.tol > 0 ? options.tol * mean_variance(X, weights, frame, job) : 0};
+  Partition best = best_of_runs({whole ? Points(frame, X, Range{0, X.rows()}, job)
+                                       : Points(frame, X, std::move(subset.rows), job),
+                                 std::move(subset.weights), bounds},
+                                options, stopping, job);
   const double inertia = best.inertia * frame.unit * frame.unit;
   check_inertia(inertia);
 

@@ -15,7 +15,7 @@ std::vector<double> squared_distances(const Points& points, const Centres& centr
                                       const std::vector<int>& labels, const Job& job) {
   std::vector<double> distances(points.size());
   const Index cost = row_cost(points.table()) + 16;
-  const Work work = lasting(0.5 * static_cast<double>(points.size() * cost));
+  const Work work = work_of_nanoseconds(0.5 * static_cast<double>(points.size() * cost));
   parallel_for(job, Blocks{points.size(), ceil_div(1 << 18, cost)}, work, [&](Range block) {
     NearestCentreCheck check(points, centres);
     for (Index i = block.first; i < block.end(); ++i)
@@ -34,21 +34,21 @@ class Lloyd {
         centres_(bounds_.centres()),
         means_(problem, result.labels, centres_, job) {}
 
-  Centres run(Limits limits) {
-    Stage stage(job_, "k-means", static_cast<double>(limits.max_iter));
+  Centres run(StoppingCriteria stopping) {
+    Stage stage(job_, "k-means", static_cast<double>(stopping.max_iter));
     std::vector<Move> moves;
-    Index& steps = result_.iterations;
+    Index& iterations = result_.iterations;
     result_.termination = Termination::iteration_limit;
-    while (steps < limits.max_iter) {
-      // The last step sums all points again, which clears the rounding of those before.
-      const bool whole = moves.empty() || means_.would_drain(moves);
-      const std::vector<double> distances = whole ? restart_means() : means_.follow(moves);
+    while (iterations < stopping.max_iter) {
+      // The last iteration sums all points again, which clears the rounding of those before.
+      const bool from_scratch = moves.empty() || means_.would_cancel(moves);
+      const std::vector<double> distances = from_scratch ? restart_means() : means_.update(moves);
       bounds_.loosen(distances);
       moves = bounds_.reassign();
-      stage.reach(static_cast<double>(++steps));
+      stage.reach(static_cast<double>(++iterations));
       const double shift = dot(distances.data(), distances.data(), centres_.size());
-      const bool settled = moves.empty() && (whole || steps == limits.max_iter);
-      if (settled || (limits.least_shift > 0 && shift <= limits.least_shift)) {
+      const bool converged = moves.empty() && (from_scratch || iterations == stopping.max_iter);
+      if (converged || (stopping.shift_tol > 0 && shift <= stopping.shift_tol)) {
         result_.termination = Termination::converged;
         break;
       }
@@ -62,14 +62,14 @@ class Lloyd {
 
  private:
   std::vector<double> restart_means() {
-    const std::vector<double> jumps = fill_empty_clusters();
+    const std::vector<double> jumps = relocate_empty_clusters();
     std::vector<double> distances = means_.recompute();
     add_scaled(distances.data(), 1.0, jumps.data(), centres_.size());
     return distances;
   }
 
   // Gives how far each centre jumped. A point that lies on its centre has nothing to gain.
-  std::vector<double> fill_empty_clusters() {
+  std::vector<double> relocate_empty_clusters() {
     std::vector<int>& labels = result_.labels;
     std::vector<double> jumps(centres_.size());
     std::vector<Index> sizes(centres_.size());
@@ -101,16 +101,17 @@ class Lloyd {
   const Points& points_;
   Partition& result_;
   const Job& job_;
-  Bounds bounds_;
+  YinyangBounds bounds_;
   Centres& centres_;
   Means means_;
 };
 
 }  // namespace
 
-Partition run_lloyd(const Problem& problem, Matrix<double> start, Limits limits, const Job& job) {
+Partition run_lloyd(const Problem& problem, Matrix<double> start, StoppingCriteria stopping,
+                    const Job& job) {
   Partition result;
-  Centres centres = Lloyd(problem, std::move(start), result, job).run(limits);
+  Centres centres = Lloyd(problem, std::move(start), result, job).run(stopping);
   result.errors = squared_distances(problem.points, centres, result.labels, job);
   for (Index i = 0; i < problem.size(); ++i) {
     result.errors[i] *= problem.weight(i);

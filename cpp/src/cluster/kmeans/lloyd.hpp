@@ -1,17 +1,20 @@
-// Lloyd's steps: each point goes to its nearest centre, and each centre to the mean of its points.
+// Lloyd's algorithm (Lloyd, 1982), which lowers the inertia, the weighted sum of squared distances
+// to the nearest centre, to a local minimum. Each iteration assigns the points to their nearest
+// centres (yinyang.hpp), and moves each centre to the mean of its points (means.hpp).
 #pragma once
 
 #include "cluster/kmeans/partition.hpp"
 
 namespace dmx::cluster {
 
-struct Limits {
+struct StoppingCriteria {
   Index max_iter;
   /// The run also ends when the squared moves of the centres sum to this or less, in the frame.
-  double least_shift = 0;
+  double shift_tol = 0;
 };
 
 /// The labels are always those of the nearest centres. An empty cluster takes the farthest point.
-Partition run_lloyd(const Problem& problem, Matrix<double> start, Limits limits, const Job& job);
+Partition run_lloyd(const Problem& problem, Matrix<double> start, StoppingCriteria stopping,
+                    const Job& job);
 
 }  // namespace dmx::cluster

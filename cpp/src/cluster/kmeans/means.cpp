@@ -13,7 +13,7 @@ std::vector<double> Means::recompute() {
   });
 }
 
-std::vector<double> Means::follow(std::span<const Move> moves) {
+std::vector<double> Means::update(std::span<const Move> moves) {
   return apply([&](auto add) {
     for (const auto [point, from] : moves) {
       add(from, ~point);
@@ -22,7 +22,7 @@ std::vector<double> Means::follow(std::span<const Move> moves) {
   });
 }
 
-bool Means::would_drain(std::span<const Move> moves) const {
+bool Means::would_cancel(std::span<const Move> moves) const {
   std::vector<double> masses = masses_;
   for (const auto [point, from] : moves) {
     masses[from] -= problem_.weight(point);
@@ -46,20 +46,21 @@ std::vector<double> Means::apply(List list) {
   const Points& points = problem_.points;
   const Index values = entries.size() * (row_cost(points.table()) + 24) +
                        4 * std::min(entries.size(), count) * points.features();
-  const int members = team_size(job_, count, lasting(0.4 * static_cast<double>(values)));
+  const int members =
+      team_size(job_, count, work_of_nanoseconds(0.4 * static_cast<double>(values)));
   std::vector<std::vector<double>> scratch(members);
   std::vector<double> distances(count);
   run_team(job_, members, count, [&](Index centre, int member) {
     if (starts[centre] == starts[centre + 1]) return;
     distances[centre] =
-        pull(centre, {entries.data() + starts[centre], entries.data() + starts[centre + 1]},
-             scratch[member]);
+        move_centre(centre, {entries.data() + starts[centre], entries.data() + starts[centre + 1]},
+                    scratch[member]);
   });
   return distances;
 }
 
-double Means::pull(Index centre, std::span<const std::int32_t> entries,
-                   std::vector<double>& scratch) {
+double Means::move_centre(Index centre, std::span<const std::int32_t> entries,
+                          std::vector<double>& scratch) {
   const Points& points = problem_.points;
   const Index features = points.features();
   const auto point_of = [](std::int32_t entry) { return entry < 0 ? ~entry : entry; };

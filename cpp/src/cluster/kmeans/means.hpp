@@ -1,11 +1,11 @@
-// Moves the centres to the means of their points.
+// The update step of Lloyd's algorithm: moves the centres to the means of their points.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "cluster/kmeans/bounds.hpp"
+#include "cluster/kmeans/yinyang.hpp"
 
 namespace dmx::cluster {
 
@@ -19,24 +19,26 @@ class Means {
   /// From all points. A centre without any stays.
   std::vector<double> recompute();
 
-  /// From the points that moved since the last update.
-  std::vector<double> follow(std::span<const Move> moves);
+  /// Incrementally, from the points that moved since the last update.
+  std::vector<double> update(std::span<const Move> moves);
 
-  /// Whether these moves take so much from a cluster that `follow` would lose its digits.
-  bool would_drain(std::span<const Move> moves) const;
+  /// Whether these moves take so much from a cluster that `update` would lose digits to
+  /// cancellation.
+  bool would_cancel(std::span<const Move> moves) const;
 
  private:
   // Calls `list(add)`, which calls `add(centre, entry)`. The entry of a point that left is ~point.
   template <class List>
   std::vector<double> apply(List list);
-  double pull(Index centre, std::span<const std::int32_t> entries, std::vector<double>& scratch);
+  double move_centre(Index centre, std::span<const std::int32_t> entries,
+                     std::vector<double>& scratch);
 
   const Problem& problem_;
   const std::vector<int>& labels_;
   Centres& centres_;
   const Job& job_;
-  std::vector<double> masses_;
-  std::vector<double> peaks_;  // The most that each mass has been since it was last summed whole.
+  std::vector<double> masses_;  // The total weight of each cluster.
+  std::vector<double> peaks_;   // The most that each mass has been since it was last summed whole.
 };
 
 }  // namespace dmx::cluster

@@ -16,16 +16,21 @@ struct Problem {
   Index size() const { return points.size(); }
   double weight(Index i) const { return weights.empty() ? 1 : weights[i]; }
 
-  /// The nanoseconds, roughly, that screening one point against `centres` takes.
+  /// The estimated nanoseconds to screen one point against `centres`.
   double screen_cost(Index centres) const {
+    constexpr double overhead = 10;
+    constexpr double sparse_terms_per_ns = 10;
+    constexpr double dense_terms_per_ns = 30;
     const auto entries = static_cast<double>(row_cost(points.table()));
-    return 10 + static_cast<double>(centres + 4) * (entries + 6) / (points.is_sparse() ? 10 : 30);
+    return overhead + static_cast<double>(centres + 4) * (entries + 6) /
+                          (points.is_sparse() ? sparse_terms_per_ns : dense_terms_per_ns);
   }
 };
 
 /// Work of so many nanoseconds.
-inline Work lasting(double nanoseconds) {
-  return Work(nanoseconds, 30);
+inline Work work_of_nanoseconds(double nanoseconds) {
+  constexpr double operations_per_ns = 30;  // An estimate for one thread.
+  return Work(nanoseconds, operations_per_ns);
 }
 
 struct Partition {

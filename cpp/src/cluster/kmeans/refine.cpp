@@ -14,21 +14,35 @@
 namespace dmx::cluster {
 namespace {
 
-// Work is counted in the nanoseconds that it would take one thread of a plain machine.
-constexpr double least_budget = 8e7;
-constexpr double cheap = 6e6;  // Up to here, the search goes on after it has stopped gaining.
+// Costs are estimates of the nanoseconds on one thread. The budget is the cost of so many Lloyd
+// iterations on all points, or `min_budget` if that is more.
+constexpr Index budget_iterations = 10;
+constexpr double min_budget = 8e7;
+constexpr double idle_budget = 6e6;  // Up to here, the search goes on after it has stopped gaining.
+
+// Hartigan's method runs on tables up to this size. Its restarts times points times centres are
+// about `restart_budget`.
+constexpr Index max_hartigan_points = 256;
+constexpr Index max_hartigan_entries = 1 << 20;
+constexpr Index restart_budget = 12'000;
 
 double run_cost(const Problem& problem, Index centres, Index iterations) {
+  constexpr double distance_overhead = 10;       // Of a point's exact distance.
+  constexpr double centre_cost_per_feature = 4;  // To move one.
+  constexpr double filter_cost = 4;              // To check a point's bounds.
+  constexpr double bounds_speedup = 12;          // Over screening all centres.
+  constexpr double iteration_overhead = 2000;
   const double screen = problem.screen_cost(centres);
-  const double exact = 10 + static_cast<double>(row_cost(problem.points.table()));
-  const double dense_centres = 4 * static_cast<double>(centres * problem.points.features());
-  const double step = problem.points.is_sparse() ? screen : 4 + screen / 12;
+  const double exact = distance_overhead + static_cast<double>(row_cost(problem.points.table()));
+  const double dense_centres =
+      centre_cost_per_feature * static_cast<double>(centres * problem.points.features());
+  const double step = problem.points.is_sparse() ? screen : filter_cost + screen / bounds_speedup;
   return static_cast<double>(problem.size()) *
              (2 * screen + exact + step * static_cast<double>(iterations)) +
-         (dense_centres + 2000) * static_cast<double>(iterations + 2);
+         (dense_centres + iteration_overhead) * static_cast<double>(iterations + 2);
 }
 
-Index sample_size(Index centres) {
+Index coreset_size(Index centres) {
   return std::max<Index>(16384, 256 * centres);
 }
 
@@ -40,37 +54,38 @@ std::vector<double> sum_by_cluster(const Partition& partition, std::span<const d
   return sums;
 }
 
-std::vector<Index> rising(const std::vector<double>& values) {
+std::vector<Index> argsort(const std::vector<double>& values) {
   std::vector<Index> order = sequence(std::ssize(values));
   std::ranges::stable_sort(order, {}, [&](Index i) { return values[i]; });
   return order;
 }
 
-// Far points and those of small clusters are likelier, and weigh less in return.
-Problem sample_of(const Problem& problem, const Partition& partition, Random& random,
-                  const Job& job) {
+// A coreset by importance sampling: far points and those of small clusters are likelier, and are
+// weighted by the inverse of their probability.
+Problem coreset_of(const Problem& problem, const Partition& partition, Random& random,
+                   const Job& job) {
   const std::vector<double> masses = sum_by_cluster(partition, problem.weights);
   const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
   const auto centres = static_cast<double>(masses.size());
-  const auto wanted = static_cast<double>(sample_size(std::ssize(masses)));
+  const auto wanted = static_cast<double>(coreset_size(std::ssize(masses)));
   std::vector<Index> rows;
   std::vector<double> weights;
   for (Index i = 0; i < problem.size(); ++i) {
     const double weight = problem.weight(i);
     const double share = partition.errors[i] / partition.inertia + weight / total +
                          weight / masses[partition.labels[i]] / centres;
-    const double chance = std::min(wanted * share / 3, 1.0);
-    if (random.uniform() >= chance) continue;
+    const double probability = std::min(wanted * share / 3, 1.0);
+    if (random.uniform() >= probability) continue;
     rows.push_back(problem.points.source(i));
-    weights.push_back(weight / chance);
+    weights.push_back(weight / probability);
   }
   return {{problem.points.frame(), problem.points.table(), std::move(rows), job},
           std::move(weights),
           problem.bounds_per_point};
 }
 
-// Fritzke's breathing k-means (2020): add centres where the error is largest, then remove as many
-// where they are missed least. A breath that gains nothing makes the next one shallower.
+// A breathing cycle adds centres where the error is largest, then removes as many of least utility.
+// A cycle that gains nothing makes the next one shallower.
 class Breathing {
  public:
   Breathing(const Problem& problem, Partition start, Index max_iter, Random& random, const Job& job)
@@ -84,10 +99,10 @@ class Breathing {
     const Index count = best_.centres.rows();
     const Index deepest =
         std::min({std::max<Index>(count / 12, 5), count, problem_.size() - count});
-    Stage stage(job_, "refining the centres", budget);
+    Stage stage(job_, "breathing k-means", budget);
     Index depth = deepest;
     for (Index failures = 0; deepest > 0 && best_.inertia > 0 && !job_.out_of_time();) {
-      if (spent_ > (depth > 0 ? budget : cheap) || failures >= 40) break;
+      if (spent_ > (depth > 0 ? budget : idle_budget) || failures >= 40) break;
       Partition found = breathe(depth > 0 ? depth : 1 + random_.below(deepest), depth > 0);
       if (found.inertia > best_.inertia * (1 - 1e-4)) {
         depth -= std::min(depth, depth / 3 + 1);
@@ -102,24 +117,24 @@ class Breathing {
 
  private:
   Partition breathe(Index depth, bool greedy) {
-    return settle(without_idlest(settle(with_more(depth, greedy)), depth));
+    return lloyd(breathe_out(lloyd(breathe_in(depth, greedy)), depth));
   }
 
-  Partition settle(Matrix<double> centres) {
-    // A step that moves them less gains about a hundred-thousandth of the inertia.
+  Partition lloyd(Matrix<double> centres) {
+    // An iteration that moves them less gains about a hundred-thousandth of the inertia.
     const Index count = centres.rows();
-    const double least_shift = 1e-5 * static_cast<double>(count) * best_.inertia / total_weight_;
-    Partition found = run_lloyd(problem_, std::move(centres), {max_iter_, least_shift}, job_);
+    const double shift_tol = 1e-5 * static_cast<double>(count) * best_.inertia / total_weight_;
+    Partition found = run_lloyd(problem_, std::move(centres), {max_iter_, shift_tol}, job_);
     spent_ += run_cost(problem_, count, found.iterations);
     longest_ = std::max(longest_, found.iterations);
     return found;
   }
 
   // A new centre is a point drawn by its error: from each of the worst clusters, or from anywhere.
-  Matrix<double> with_more(Index more, bool greedy) {
+  Matrix<double> breathe_in(Index more, bool greedy) {
     const Index count = best_.centres.rows();
     const std::vector<double> errors = sum_by_cluster(best_, best_.errors);
-    const std::vector<Index> order = rising(errors);
+    const std::vector<Index> order = argsort(errors);
     std::vector<double> left(count, -1);
     for (Index k = 0; k < more; ++k) {
       const Index cluster = greedy ? order[count - 1 - k] : draw(errors, random_);
@@ -139,39 +154,41 @@ class Breathing {
     return centres;
   }
 
-  // Two close centres each look idle, so the nearest to one that goes must stay.
-  Matrix<double> without_idlest(const Partition& partition, Index fewer) const {
+  // Two close centres each have little utility, so the nearest to one that goes is frozen.
+  Matrix<double> breathe_out(const Partition& partition, Index fewer) const {
     const Matrix<double>& centres = partition.centres;
-    const std::vector<Index> order = rising(utilities(partition));
+    const std::vector<Index> order = argsort(utilities(partition));
     std::vector<Index> kept = sequence(centres.rows());
-    std::vector<bool> spared(centres.rows());
-    Index spare = centres.rows() - fewer;
+    std::vector<bool> frozen(centres.rows());
+    Index freezable = centres.rows() - fewer;
     for (auto next = order.begin(); std::ssize(kept) > centres.rows() - fewer; ++next) {
-      if (spared[*next]) continue;
+      if (frozen[*next]) continue;
       std::erase(kept, *next);
       const Index nearest = std::ranges::min(kept, {}, [&](Index other) {
         return problem_.points.frame().squared_distance(centres.row(*next), centres.row(other));
       });
-      if (!spared[nearest] && spare-- > 0) spared[nearest] = true;
+      if (!frozen[nearest] && freezable-- > 0) frozen[nearest] = true;
     }
     return pick_rows(centres, kept);
   }
 
-  // By how much the inertia would rise without each centre.
+  // The utility of a centre is how much the inertia would rise without it.
   std::vector<double> utilities(const Partition& partition) const {
     const Points& points = problem_.points;
     const Centres centres(points, partition.centres, {}, job_);
     std::vector<double> losses(points.size());
     const double cost = problem_.screen_cost(centres.size());
     const Blocks blocks{points.size(), std::clamp<Index>(static_cast<Index>(1e7 / cost), 6, 1024)};
-    parallel_for(job_, blocks, lasting(cost * static_cast<double>(points.size())), [&](Range rows) {
-      NearestCentreCheck check(points, centres);
-      check.screen(sequence(rows.count, rows.first), [&](Index i, float* lower) {
-        lower[partition.labels[i]] = std::numeric_limits<float>::infinity();
-        const double second = check.squared_distance(i, check.nearest(i, lower).centre);
-        losses[i] = problem_.weight(i) * second - partition.errors[i];
-      });
-    });
+    parallel_for(job_, blocks, work_of_nanoseconds(cost * static_cast<double>(points.size())),
+                 [&](Range rows) {
+                   NearestCentreCheck check(points, centres);
+                   check.screen(sequence(rows.count, rows.first), [&](Index i, float* lower) {
+                     lower[partition.labels[i]] = std::numeric_limits<float>::infinity();
+                     const double second =
+                         check.squared_distance(i, check.nearest(i, lower).centre);
+                     losses[i] = problem_.weight(i) * second - partition.errors[i];
+                   });
+                 });
     return sum_by_cluster(partition, losses);
   }
 
@@ -187,10 +204,10 @@ class Breathing {
   double spent_ = 0;
 };
 
-// Among a few points, one point's move shifts a centre so far that Lloyd's steps stop short of
-// the optimum. Many starts with single moves, on the matrix of distances, do not.
-Partition search_small(const Problem& problem, const Partition& start, Index max_iter,
-                       Random& random, const Job& job) {
+// Among a few points, one point's move shifts a centre so far that Lloyd's algorithm stops short of
+// the optimum. Many restarts of Hartigan's method, on the distance matrix, do not.
+Partition hartigan_restarts(const Problem& problem, const Partition& start, Index max_iter,
+                            Random& random, const Job& job) {
   const Index size = problem.size();
   const Index count = start.centres.rows();
   const Matrix<double> rows = problem.points.pick(sequence(size));
@@ -206,7 +223,7 @@ Partition search_small(const Problem& problem, const Partition& start, Index max
   }
   const GramProblem small{gram, weights, count, max_iter, true};
   GramPartition best = partition_from(small, start.labels, job);
-  const Index starts = std::clamp<Index>(12'000 / (size * count), 4, 200);
+  const Index starts = std::clamp<Index>(restart_budget / (size * count), 4, 200);
   for (const Seeding seeding : {Seeding::kmeans_plus_plus, Seeding::random}) {
     GramPartition found = best_partition(small, seeding, starts / 2, random, job);
     if (found.inertia < best.inertia) best = std::move(found);
@@ -234,22 +251,23 @@ Matrix<double> sorted_rows(const Matrix<double>& centres) {
 
 }  // namespace
 
-bool refines_on_sample(const Problem& problem, Index centres) {
-  return problem.size() > 2 * sample_size(centres);
+bool refines_on_coreset(const Problem& problem, Index centres) {
+  return problem.size() > 2 * coreset_size(centres);
 }
 
 Partition refine(const Problem& problem, Partition start, Index max_iter, Random& random,
                  const Job& job) {
   const Index count = start.centres.rows();
-  const double budget = std::max(least_budget, run_cost(problem, count, 10));
-  if (count > 1 && start.inertia > 0 && refines_on_sample(problem, count)) {
-    const Problem sample = sample_of(problem, start, random, job);
-    start = run_lloyd(sample, std::move(start.centres), {max_iter}, job);
-    start = Breathing(sample, std::move(start), max_iter, random, job).run(budget);
+  const double budget = std::max(min_budget, run_cost(problem, count, budget_iterations));
+  if (count > 1 && start.inertia > 0 && refines_on_coreset(problem, count)) {
+    const Problem coreset = coreset_of(problem, start, random, job);
+    start = run_lloyd(coreset, std::move(start.centres), {max_iter}, job);
+    start = Breathing(coreset, std::move(start), max_iter, random, job).run(budget);
   } else if (count > 1 && start.inertia > 0) {
     start = Breathing(problem, std::move(start), max_iter, random, job).run(budget);
-    if (problem.size() <= 256 && problem.size() * problem.points.features() <= 1 << 20) {
-      start = search_small(problem, start, max_iter, random, job);
+    if (problem.size() <= max_hartigan_points &&
+        problem.size() * problem.points.features() <= max_hartigan_entries) {
+      start = hartigan_restarts(problem, start, max_iter, random, job);
     }
   }
   return {.centres = sorted_rows(start.centres), .labels = {}, .iterations = start.iterations};

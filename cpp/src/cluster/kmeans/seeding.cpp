@@ -13,11 +13,11 @@
 namespace dmx::cluster {
 namespace {
 
-constexpr Index most_trials = 16;
+constexpr Index max_trials = 16;
 
-class Spreader {
+class KMeansPlusPlus {
  public:
-  Spreader(const Problem& problem, const Job& job)
+  KMeansPlusPlus(const Problem& problem, const Job& job)
       : problem_(problem),
         points_(problem.points),
         job_(job),
@@ -40,11 +40,13 @@ class Spreader {
 
   Index add_best(RowList candidates, Index centres_so_far) {
     const Centres centres(points_, points_.pick(candidates), {}, job_);
-    const Work work = lasting(static_cast<double>(points_.size()) * problem_.screen_cost(4) / 2);
-    parallel_for(job_, blocks_.count(), work, [&](Index block) { weigh(centres, block); });
-    std::array<double, most_trials> totals{};
+    const Work work =
+        work_of_nanoseconds(static_cast<double>(points_.size()) * problem_.screen_cost(4) / 2);
+    parallel_for(job_, blocks_.count(), work,
+                 [&](Index block) { score_candidates(centres, block); });
+    std::array<double, max_trials> totals{};
     for (const auto& gains : gains_) {
-      for (Index t = 0; t < most_trials; ++t) totals[t] += gains[t];
+      for (Index t = 0; t < max_trials; ++t) totals[t] += gains[t];
     }
     const Index best =
         std::max_element(totals.begin(), totals.begin() + centres.size()) - totals.begin();
@@ -56,39 +58,39 @@ class Spreader {
   double error(Index i) const { return problem_.weight(i) * closest_[i]; }
 
   // What each candidate would gain in a block, and which points it might take.
-  void weigh(const Centres& centres, Index block) {
+  void score_candidates(const Centres& centres, Index block) {
     constexpr Index lanes = Centres::lanes;
     const Range rows = blocks_[block];
     constexpr simd::Vector<float> zero{};
-    alignas(64) std::array<float, Centres::batch * most_trials> lower;
-    std::array<simd::Vector<float>, most_trials / lanes> gains{};
+    alignas(64) std::array<float, Centres::batch * max_trials> lower;
+    std::array<simd::Vector<float>, max_trials / lanes> gains{};
     std::array<Index, Centres::batch> which;
     const Index vectors = centres.slots() / lanes;
     for (Index first = rows.first; first < rows.end(); first += Centres::batch) {
       const Index count = std::min(Centres::batch, rows.end() - first);
       std::iota(which.begin(), which.end(), first);
       centres.screen(points_, std::span(which).first(count),
-                     {lower.data(), Centres::batch, most_trials});
+                     {lower.data(), Centres::batch, max_trials});
       for (Index k = 0; k < count; ++k) {
         const float closest = static_cast<float>(closest_[first + k]) * 1.000001F;
         const auto weight = static_cast<float>(problem_.weight(first + k) * per_weight_);
         unsigned nearer = 0;
 #pragma GCC unroll 4
-        for (Index v = 0; v < most_trials / lanes; ++v) {
+        for (Index v = 0; v < max_trials / lanes; ++v) {
           if (v == vectors) break;
-          const auto distances = simd::load(&lower[k * most_trials + v * lanes]);
+          const auto distances = simd::load(&lower[k * max_trials + v * lanes]);
           nearer |= simd::bits(distances <= closest) << (v * lanes);
           gains[v] += weight * simd::max(closest - simd::max(distances, zero), zero);
         }
         nearer_[first + k] = static_cast<std::uint16_t>(nearer);
       }
     }
-    gains_[block] = std::bit_cast<std::array<float, most_trials>>(gains);
+    gains_[block] = std::bit_cast<std::array<float, max_trials>>(gains);
   }
 
   void adopt(const Centres& centres, Index winner, Index centres_so_far) {
     const Index cost = 1 + (row_cost(points_.table()) + 32) / centres_so_far;
-    const Work work = lasting(static_cast<double>(points_.size() * cost) / 2);
+    const Work work = work_of_nanoseconds(static_cast<double>(points_.size() * cost) / 2);
     parallel_for(job_, blocks_.count(), work, [&](Index block) {
       const Range rows = blocks_[block];
       NearestCentreCheck check(points_, centres);
@@ -128,7 +130,7 @@ class Spreader {
   std::vector<double> closest_;        // Each point's squared distance to the centres so far.
   std::vector<std::uint16_t> nearer_;  // A bit for each candidate that may be nearer.
   std::vector<double> block_errors_;
-  std::vector<std::array<float, most_trials>> gains_;
+  std::vector<std::array<float, max_trials>> gains_;
 };
 
 }  // namespace
@@ -144,7 +146,8 @@ Index draw(std::span<const double> chances, Random& random) {
   return found;
 }
 
-// The earliest of exponential clocks that run as fast as the weights (Efraimidis and Spirakis).
+// Weighted reservoir sampling (Efraimidis and Spirakis, 2006): keeps the least of exponential
+// variates whose rates are the weights.
 std::vector<Index> draw_distinct(Index size, Weights weights, Index count, Random& random) {
   std::priority_queue<std::pair<double, Index>> earliest;
   for (Index i = 0; i < size; ++i) {
@@ -160,21 +163,21 @@ std::vector<Index> draw_distinct(Index size, Weights weights, Index count, Rando
 }
 
 Index greedy_trials(Index centres) {
-  return std::min(2 + static_cast<Index>(std::log(centres)), most_trials);
+  return std::min(2 + static_cast<Index>(std::log(centres)), max_trials);
 }
 
-std::vector<Index> spread_points(const Problem& problem, Index count, Random& random,
-                                 const Job& job) {
-  Stage stage(job, "choosing the first centres", static_cast<double>(count));
+std::vector<Index> kmeans_plus_plus(const Problem& problem, Index count, Random& random,
+                                    const Job& job) {
+  Stage stage(job, "k-means++", static_cast<double>(count));
   std::vector<Index> chosen{problem.weights.empty() ? random.below(problem.size())
                                                     : draw(problem.weights, random)};
-  Spreader spreader(problem, job);
-  spreader.begin(chosen[0]);
+  KMeansPlusPlus seeder(problem, job);
+  seeder.begin(chosen[0]);
   std::vector<Index> candidates(greedy_trials(count));
   while (std::ssize(chosen) < count) {
-    for (Index& candidate : candidates) candidate = spreader.draw_point(random);
+    for (Index& candidate : candidates) candidate = seeder.draw_point(random);
     chosen.push_back(job.out_of_time() ? candidates[0]
-                                       : spreader.add_best(candidates, std::ssize(chosen)));
+                                       : seeder.add_best(candidates, std::ssize(chosen)));
     stage.advance(1);
   }
   return chosen;

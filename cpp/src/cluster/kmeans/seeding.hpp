@@ -1,4 +1,4 @@
-// The points that k-means starts from.
+// The initial centres of k-means: greedy k-means++, or a weighted random sample.
 #pragma once
 
 #include <span>
@@ -9,10 +9,10 @@
 
 namespace dmx::cluster {
 
-/// One position, drawn by its chance. If none has any, all have the same.
+/// One position, with probability proportional to its chance. If all are zero, uniformly.
 Index draw(std::span<const double> chances, Random& random);
 
-/// `count` different positions below `size`, drawn by their weights if there are any.
+/// `count` positions below `size`, without replacement, by their weights if there are any.
 std::vector<Index> draw_distinct(Index size, Weights weights, Index count, Random& random);
 
 /// How many candidates greedy k-means++ tries for each centre.
@@ -20,7 +20,7 @@ Index greedy_trials(Index centres);
 
 /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): each next centre is the best of a few points,
 /// drawn by their weighted squared distance to the centres so far.
-std::vector<Index> spread_points(const Problem& problem, Index count, Random& random,
-                                 const Job& job);
+std::vector<Index> kmeans_plus_plus(const Problem& problem, Index count, Random& random,
+                                    const Job& job);
 
 }  // namespace dmx::cluster

@@ -50,14 +50,14 @@ Index Assignment::occupied() const {
 
 std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index axes,
                              const Job& job) {
-  std::vector<Spread> spreads(groups.size());
+  std::vector<Pca> pcas(groups.size());
   std::vector<double> thresholds(groups.size());
   for_each_cluster(cloud, std::ssize(groups), job, [&](Index c, const Job& part) {
-    spreads[c] = Spread::of(cloud, groups[c].members, axes, part);
-    spreads[c].flat.dimension = groups[c].dimension;
-    thresholds[c] = std::min(spreads[c].reach(cloud, groups[c].members), groups[c].limit);
+    pcas[c] = Pca::of(cloud, groups[c].members, axes, part);
+    pcas[c].flat.dimension = groups[c].dimension;
+    thresholds[c] = std::min(pcas[c].distance_bound(cloud, groups[c].members), groups[c].limit);
   });
-  std::vector<Flat> flats = calibrate(spreads, static_cast<double>(cloud.cols), Noise::own);
+  std::vector<Flat> flats = ppca_flats(pcas, static_cast<double>(cloud.cols), Noise::own);
   for (std::size_t c = 0; c < flats.size(); ++c) flats[c].threshold = thresholds[c];
   return flats;
 }
@@ -76,9 +76,9 @@ Assignment reassign(std::vector<Flat> flats, Cloud cloud, std::vector<Group> gro
     for (Flat& flat : flats) flat.threshold = bounded ? flat.threshold : unlimited;
     Assignment next = Assignment::of(std::move(flats), cloud, job);
     if (next.occupied() < count) break;
-    const bool settled = next.labels == current.labels;
+    const bool converged = next.labels == current.labels;
     current = std::move(next);
-    if (settled) break;
+    if (converged) break;
   }
   return current;
 }
@@ -90,11 +90,11 @@ void enclose(Assignment& assignment, Cloud cloud, Cloud sample, const FlatSearch
     flat.dimension = 0;
     flat.threshold = 0;
     if (members[c].empty()) return;
-    Spread spread = Spread::of(cloud, members[c], flat.axes.rows(), part);
-    flat.dimension = choose_dimension(spread, sample, 0, search.least_rows);
-    spread.flat.dimension = flat.dimension;
+    Pca pca = Pca::of(cloud, members[c], flat.axes.rows(), part);
+    flat.dimension = choose_dimension(pca, sample, 0, search.least_rows);
+    pca.flat.dimension = flat.dimension;
     const double farthest = std::ranges::max(flat.distances(pick_points(cloud, members[c])));
-    flat.threshold = std::max(spread.reach(cloud, members[c]), farthest * (1 + 1e-9));
+    flat.threshold = std::max(pca.distance_bound(cloud, members[c]), farthest * (1 + 1e-9));
   });
 }
 

@@ -1,16 +1,16 @@
-// Gives all points of a cloud their flats, and fits the flats to them in turn.
+// Alternates between assigning all points to flats and refitting the flats, as in k-flats.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "cluster/manifolds/peeling.hpp"
+#include "cluster/manifolds/lmclus.hpp"
 
 namespace dmx::cluster {
 
 struct Assignment {
   std::vector<Flat> flats;
-  /// What the flats make of the points.
+  /// Each point's flat, or -1 for noise.
   std::vector<int> labels = {};
 
   static Assignment of(std::vector<Flat> flats, Cloud cloud, const Job& job);
@@ -21,7 +21,8 @@ struct Assignment {
   Index occupied() const;
 };
 
-/// The calibrated flats of groups that have members, with the thresholds that their limits allow.
+/// The probabilistic PCA of each group, with the threshold that its limit allows. Each must have
+/// members.
 std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index axes,
                              const Job& job);
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "cluster/manifolds/draws.hpp"
-#include "cluster/manifolds/spread.hpp"
+#include "cluster/manifolds/pca.hpp"
+#include "cluster/manifolds/trial_flats.hpp"
 #include "dmx/cluster.hpp"
 #include "linalg/principal_axes.hpp"
 #include "linalg/vector.hpp"
@@ -61,14 +61,16 @@ Matrix<double> polar_curvatures(Cloud cloud, ConstView<Index> tuples, const Job&
     multiply<double>(Matrix<double>(vertices.view().transposed()), packed.view(), edges,
                      Update::assign, Pairing::squared_difference);
     std::vector<double> heights(tuples.cols - 1);
-    Draws(cloud, drawn).measure(packed.view(), [&](Index draw, Index k, std::span<double> off) {
-      if (k + 1 < tuples.cols) {
-        heights[k] = off[drawn(draw, k + 1)];
-      } else {
-        curvatures_with(drawn.row(draw), edges.view().middle_rows(draw * tuples.cols, tuples.cols),
-                        heights, off, curvatures.row(part.first + draw));
-      }
-    });
+    TrialFlats(cloud, drawn)
+        .measure(packed.view(), [&](Index draw, Index k, std::span<double> off) {
+          if (k + 1 < tuples.cols) {
+            heights[k] = off[drawn(draw, k + 1)];
+          } else {
+            curvatures_with(drawn.row(draw),
+                            edges.view().middle_rows(draw * tuples.cols, tuples.cols), heights, off,
+                            curvatures.row(part.first + draw));
+          }
+        });
   });
   return curvatures;
 }
@@ -78,8 +80,8 @@ std::vector<int> spectral_labels(ConstView<double> curvatures, double fraction, 
   const Index points = curvatures.cols;
   // The tuples come in random order, so the first rows stand for all.
   const Index judged = std::min<Index>(curvatures.rows, 128) * points;
-  const double width = ranked({curvatures.data, curvatures.data + judged},
-                              static_cast<Index>(fraction * static_cast<double>(judged)));
+  const double width = order_statistic({curvatures.data, curvatures.data + judged},
+                                       static_cast<Index>(fraction * static_cast<double>(judged)));
   const double rate = -0.5 / std::clamp(width, 1e-250, 1e250);
 
   // The weights between points are A'A, whose row sums are the degrees.

@@ -1,5 +1,5 @@
-// Spectral curvature clustering (Chen and Lerman, 2009): points belong together if they lie flat
-// with the same drawn tuples.
+// Spectral curvature clustering (after Chen and Lerman, 2009): two points have a high affinity if
+// they have a low polar curvature with the same random tuples.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +15,8 @@ namespace dmx::cluster {
 /// infinite where the simplex has two equal vertices.
 Matrix<double> polar_curvatures(Cloud cloud, ConstView<Index> tuples, const Job& job);
 
-/// Groups the points by their affinities exp(-curvature / (2 width)), where the width is the
-/// curvature that `fraction` of them all lie below.
+/// Spectral clustering of the affinities exp(-curvature / (2 width)), where the width is the
+/// `fraction` quantile of the curvatures.
 std::vector<int> spectral_labels(ConstView<double> curvatures, double fraction, Index count,
                                  std::uint64_t seed, const Job& job);
 

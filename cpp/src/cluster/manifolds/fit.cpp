@@ -1,5 +1,6 @@
-// Linear manifold clustering. The search works on a sample of a fixed size, and only the last
-// rounds see every row, so time and memory grow linearly.
+// Linear manifold clustering: LMCLUS (lmclus.hpp) and, if the number of clusters is given, a
+// mixture of probabilistic PCA (multi_start.hpp). Both work on a subsample of a fixed size, and
+// only the last rounds of reassignment see every row, so time and memory grow linearly.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -9,17 +10,17 @@
 #include "cluster/fitting.hpp"
 #include "cluster/manifolds/assignment.hpp"
 #include "cluster/manifolds/histogram.hpp"
+#include "cluster/manifolds/multi_start.hpp"
 #include "cluster/manifolds/sampling.hpp"
-#include "cluster/manifolds/sharing.hpp"
 #include "models/tree.hpp"
 
 namespace dmx {
 namespace cluster {
 namespace {
 
-constexpr Index fewest_rows = 10;
-constexpr Index most_clusters = 200;
-// How far the luck of the sample, and rows that others took first, may change the size of a group.
+constexpr Index min_rows = 10;
+constexpr Index max_clusters = 200;
+// How far sampling error, and rows that others took first, may change the size of a group.
 constexpr double leeway = 0.25;
 
 void check_options(const Table& X, const ManifoldOptions& options) {
@@ -30,11 +31,11 @@ void check_options(const Table& X, const ManifoldOptions& options) {
           ", but must be above 0 and at most 1");
   if (options.n_clusters) {
     check_cluster_count(*options.n_clusters, X.rows());
-    require(*options.n_clusters <= most_clusters, "n_clusters is ", *options.n_clusters,
-            ", but must be at most ", most_clusters);
+    require(*options.n_clusters <= max_clusters, "n_clusters is ", *options.n_clusters,
+            ", but must be at most ", max_clusters);
   } else {
-    require(X.rows() >= fewest_rows, "X has too few rows (n_samples=", X.rows(),
-            ") to tell the number of clusters: pass at least ", fewest_rows, ", or n_clusters");
+    require(X.rows() >= min_rows, "X has too few rows (n_samples=", X.rows(),
+            ") to tell the number of clusters: pass at least ", min_rows, ", or n_clusters");
   }
 }
 
@@ -47,7 +48,7 @@ Frame frame_for(const Table& X, std::span<const double> scale, const Job& job) {
     typical.push_back(reach_of(X, {&i, 1}, origin, scale, job));
   }
   std::erase(typical, 0.0);
-  const double usual = typical.empty() ? reach : ranked(typical, std::ssize(typical) / 2);
+  const double usual = typical.empty() ? reach : order_statistic(typical, std::ssize(typical) / 2);
   require(reach <= 1e90 * usual, "some values of X lie over 1e90 times as far out as most do: ",
           "remove those rows, or rescale the columns");
   return {std::move(origin), scale, usual};
@@ -69,32 +70,34 @@ Index sample_size(Index rows, const ManifoldOptions& options) {
   return std::min(rows, std::max(wanted, 40 * options.n_clusters.value_or(0)));
 }
 
-// Sets the least size of a group as a share of the sample, and finds the groups.
-std::vector<Group> find_groups(const DistinctSample& sample, double share, FlatSearch& search) {
+// Sets the least size of a group as a fraction of the subsample, and finds the groups.
+std::vector<Group> find_groups(const DistinctSample& sample, double fraction, FlatSearch& search) {
   const std::vector<Index>& repeats = sample.repeats;
-  const auto part_of = [share](Index rows) {
-    return static_cast<Index>(share * static_cast<double>(rows));
+  const auto part_of = [fraction](Index rows) {
+    return static_cast<Index>(fraction * static_cast<double>(rows));
   };
   search.least_rows = std::max<Index>(part_of(std::ssize(repeats)), 6);
-  const Index least_pile = std::max<Index>(part_of(std::reduce(repeats.begin(), repeats.end())), 4);
-  const auto unrounded = undo_rounding(sample, search.random, search.job);
-  if (!unrounded) return peel(sample.points, repeats, least_pile, search);
-  // Rounding makes rows equal too, so a pile must stand out from those.
-  const double usual = ranked({repeats.begin(), repeats.end()}, std::ssize(repeats) * 4 / 5);
-  return peel(*unrounded, repeats, std::max(least_pile, static_cast<Index>(8 * usual)), search);
+  const Index min_repeats =
+      std::max<Index>(part_of(std::reduce(repeats.begin(), repeats.end())), 4);
+  const auto dithered = dither(sample, search.random, search.job);
+  if (!dithered) return lmclus(sample.points, repeats, min_repeats, search);
+  // Rounding makes rows equal too, so a point mass must stand out from those.
+  const double usual =
+      order_statistic({repeats.begin(), repeats.end()}, std::ssize(repeats) * 4 / 5);
+  return lmclus(*dithered, repeats, std::max(min_repeats, static_cast<Index>(8 * usual)), search);
 }
 
-Assignment settle_groups(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index axes,
-                         const Job& job) {
-  Assignment rough = reassign(fit_groups(sample, groups, axes, job), sample, groups, 3, job);
-  return reassign(std::move(rough.flats), cloud, groups, 2, job);
+Assignment refit_groups(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index axes,
+                        const Job& job) {
+  Assignment initial = reassign(fit_groups(sample, groups, axes, job), sample, groups, 3, job);
+  return reassign(std::move(initial.flats), cloud, groups, 2, job);
 }
 
 // Drops the groups that end with fewer than `least` rows.
-Assignment settle_large_groups(Cloud cloud, Cloud sample, std::vector<Group> groups, Index least,
-                               const FlatSearch& search) {
+Assignment refit_large_groups(Cloud cloud, Cloud sample, std::vector<Group> groups, Index least,
+                              const FlatSearch& search) {
   while (true) {
-    Assignment found = settle_groups(cloud, sample, groups, search.max_dim, search.job);
+    Assignment found = refit_groups(cloud, sample, groups, search.max_dim, search.job);
     std::vector<Group> kept;
     for (Index c = 0; const Index size : found.sizes()) {
       if (size >= least) kept.push_back(groups[c]);
@@ -110,10 +113,10 @@ Assignment without_count(Cloud cloud, const DistinctSample& sample, double fract
   const auto least =
       std::max<Index>(static_cast<Index>(fraction * static_cast<double>(cloud.cols)), 1);
   const std::vector<Group> groups = find_groups(sample, (1 - leeway) * fraction, search);
-  Assignment found = settle_large_groups(cloud, sample.points, groups, least, search);
+  Assignment found = refit_large_groups(cloud, sample.points, groups, least, search);
   if (found.flats.size() == groups.size() || search.out_of_time()) return found;
   // Groups that proved too small may be pieces of a larger one.
-  Assignment coarser = settle_large_groups(
+  Assignment coarser = refit_large_groups(
       cloud, sample.points, find_groups(sample, (1 + leeway) * fraction, search), least, search);
   const auto noise = [](const Assignment& of) {
     return std::ranges::count(of.labels, Manifolds::noise);
@@ -138,19 +141,20 @@ Assignment nearest_centres(Cloud cloud, Index count, FlatSearch& search) {
 Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index count,
                       FlatSearch& search) {
   const Job& job = search.job;
-  const Sharing sharing =
-      sample.cols > count ? share_among(sample, count, groups, search) : Sharing{};
+  const MixtureFit fit =
+      sample.cols > count ? fit_mixture(sample, count, groups, search) : MixtureFit{};
   Assignment found;
-  if (sharing.keeps_groups) {
-    found = settle_groups(cloud, sample, groups, search.max_dim, job);
+  if (fit.keeps_groups) {
+    found = refit_groups(cloud, sample, groups, search.max_dim, job);
     if (found.occupied() == count) return found;
   }
-  if (std::isfinite(sharing.mixture.cost)) {
-    const Cloud shared = sample.middle_cols(0, sharing.mixture.shares.cols());
-    const std::vector<Spread> spreads = sharing.mixture.spreads(shared, search.max_dim, job);
-    // Shares part touching clusters better than labels do, so only rows unseen call for a refit.
-    const int rounds = shared.cols < sample.cols && !search.out_of_time() ? 2 : 0;
-    found = reassign(calibrate(spreads, static_cast<double>(shared.cols), Noise::own), cloud, {},
+  if (std::isfinite(fit.mixture.cost)) {
+    const Cloud fitted = sample.middle_cols(0, fit.mixture.responsibilities.cols());
+    const std::vector<Pca> pcas = fit.mixture.pcas(fitted, search.max_dim, job);
+    // Responsibilities separate touching clusters better than labels do, so only unseen rows call
+    // for a refit.
+    const int rounds = fitted.cols < sample.cols && !search.out_of_time() ? 2 : 0;
+    found = reassign(ppca_flats(pcas, static_cast<double>(fitted.cols), Noise::own), cloud, {},
                      rounds, job);
   }
   if (found.occupied() < count) found = nearest_centres(cloud, count, search);
@@ -179,9 +183,9 @@ void add_histograms(Record& record, std::span<const Flat> flats, Cloud cloud, Cl
   std::vector<double> cuts(count);
   const Blocks blocks = cloud_blocks(cloud.cols, cloud.rows);
   parallel_for(job, count, Work(count, cloud.cols, cloud.rows + 8, 16), [&](Index c) {
-    // The range shows both the near hump and what comes next, as far as one scale can.
+    // The range shows both the near mode and what comes next, as far as one scale can.
     const Flat& flat = flats[c];
-    const double most = ranked(flat.distances(sample), sample.cols * 49 / 50) * 1.01;
+    const double most = order_statistic(flat.distances(sample), sample.cols * 49 / 50) * 1.01;
     Histogram histogram{std::clamp(most, 1.25 * flat.threshold, 16 * flat.threshold) /
                         Histogram::bins};
     for (Index block = 0; block < blocks.count(); ++block) {
@@ -190,7 +194,9 @@ void add_histograms(Record& record, std::span<const Flat> flats, Cloud cloud, Cl
     }
     std::ranges::copy(histogram.counts, counts.row(c));
     widths[c] = histogram.width;
-    cuts[c] = find_cut(histogram, flat.dimension, record.vector<Index>("sizes")[c] / 2).value_or(0);
+    cuts[c] =
+        minimum_error_threshold(histogram, flat.dimension, record.vector<Index>("sizes")[c] / 2)
+            .value_or(0);
   });
   record.set("histograms", Array::of(std::move(counts)));
   record.set("bin_widths", Array::of(std::move(widths)));

@@ -10,15 +10,15 @@ namespace {
 constexpr Index bins = Histogram::bins;
 
 // The rows in some bins. Lengths are in bins.
-struct Hump {
+struct Mode {
   double rows;
   double mean;
-  double deviation;
+  double standard_deviation;
 };
 
-class Sums {
+class CumulativeSums {
  public:
-  explicit Sums(const Histogram& histogram) {
+  explicit CumulativeSums(const Histogram& histogram) {
     for (Index bin = 0; bin < bins; ++bin) {
       const auto count = static_cast<double>(histogram.counts[bin]);
       const double middle = static_cast<double>(bin) + 0.5;
@@ -31,7 +31,7 @@ class Sums {
   double total() const { return rows_[bins]; }
 
   // The least variance is that of rows spread evenly over one bin.
-  Hump hump(Index first, Index end) const {
+  Mode mode(Index first, Index end) const {
     const double rows = rows_[end] - rows_[first];
     const double mean = (lengths_[end] - lengths_[first]) / rows;
     const double variance = (squares_[end] - squares_[first]) / rows - mean * mean;
@@ -50,36 +50,36 @@ class Sums {
   std::array<double, bins + 1> squares_ = {};
 };
 
-double criterion(const Hump& near, const Hump& far) {
-  const auto part = [total = near.rows + far.rows](const Hump& side) {
-    return side.rows / total * std::log(side.deviation * total / side.rows);
+double criterion(const Mode& near, const Mode& far) {
+  const auto part = [total = near.rows + far.rows](const Mode& side) {
+    return side.rows / total * std::log(side.standard_deviation * total / side.rows);
   };
   return 1 + 2 * (part(near) + part(far));
 }
 
 // The log likelihood ratio of two Poisson rates against one, if the valley, which is `widths` times
 // as wide as the peak, has at most a third of its density.
-double evidence(double peak, double valley, double widths) {
+double log_likelihood_ratio(double peak, double valley, double widths) {
   if (3 * valley > peak * widths) return 0;
   const double rate = (peak + valley) / (1 + widths);
-  const auto term = [](double seen, double due) {
-    return seen > 0 ? seen * std::log(seen / due) : 0;
+  const auto term = [](double observed, double expected) {
+    return observed > 0 ? observed * std::log(observed / expected) : 0;
   };
   return term(peak, rate) + term(valley, rate * widths);
 }
 
-// J also has minima in the tail of one hump, and in the noise of a few rows.
-bool is_valley(const Sums& sums, Index edge, Index dimension) {
-  const Hump near = sums.hump(0, edge);
-  const Hump far = sums.hump(edge, bins);
+// J also has minima in the tail of one mode, and in the noise of a few rows.
+bool is_valley(const CumulativeSums& sums, Index edge, Index dimension) {
+  const Mode near = sums.mode(0, edge);
+  const Mode far = sums.mode(edge, bins);
   const auto place = static_cast<double>(edge);
   // A flat passes through this many rows at will, which also brings it nearer those it was fit to.
   const auto free_rows = static_cast<double>(dimension + 1);
-  if (far.mean - place < 3 * near.deviation ||
+  if (far.mean - place < 3 * near.standard_deviation ||
       far.mean * (near.rows - free_rows) < 1.25 * near.mean * (near.rows + free_rows)) {
     return false;
   }
-  const double width = std::max(2.5 * near.deviation, 1.0);
+  const double width = std::max(2.5 * near.standard_deviation, 1.0);
   const double start = std::max(near.mean - width / 2, 0.0);
   const double end = std::min(start + width, place);
   const double peak = sums.below(end) - sums.below(start) - free_rows;
@@ -92,16 +92,16 @@ bool is_valley(const Sums& sums, Index edge, Index dimension) {
   const auto beyond = [start](double distance) {
     return std::sqrt(std::max(distance * distance - start * start, 0.0));
   };
-  // The best of many flats is being judged, and there are more of them in a higher dimension.
+  // The best of many flats is being tested, and there are more of them in a higher dimension.
   const double needed = 8 + 0.5 * free_rows * std::log(sums.total());
-  const auto convinces = [&](double from, double to) {
+  const auto is_significant = [&](double from, double to) {
     const double widths = (beyond(to) - beyond(from)) / beyond(end);
-    return evidence(peak, sums.below(to) - sums.below(from), widths) >= needed;
+    return log_likelihood_ratio(peak, sums.below(to) - sums.below(from), widths) >= needed;
   };
   for (Index widths = 1; place + static_cast<double>(widths) * width <= far.mean; widths *= 2) {
-    if (convinces(place, place + static_cast<double>(widths) * width)) return true;
+    if (is_significant(place, place + static_cast<double>(widths) * width)) return true;
   }
-  return convinces(place - width / 2, place + width / 2);
+  return is_significant(place - width / 2, place + width / 2);
 }
 
 }  // namespace
@@ -113,8 +113,9 @@ void Histogram::add(std::span<const double> distances) {
   }
 }
 
-std::optional<double> find_cut(const Histogram& histogram, Index dimension, Index least_rows) {
-  const Sums sums(histogram);
+std::optional<double> minimum_error_threshold(const Histogram& histogram, Index dimension,
+                                              Index least_rows) {
+  const CumulativeSums sums(histogram);
   // J is level across empty bins, so it is taken after each bin that has rows.
   std::vector<Index> filled;
   for (Index bin = 0; bin < bins; ++bin) {
@@ -122,14 +123,14 @@ std::optional<double> find_cut(const Histogram& histogram, Index dimension, Inde
   }
   std::vector<double> values;
   for (Index k = 0; k + 1 < std::ssize(filled); ++k) {
-    values.push_back(criterion(sums.hump(0, filled[k] + 1), sums.hump(filled[k] + 1, bins)));
+    values.push_back(criterion(sums.mode(0, filled[k] + 1), sums.mode(filled[k] + 1, bins)));
   }
   for (Index k = 0; k < std::ssize(values); ++k) {
     const Index edge = filled[k] + 1;
     const bool least = (k == 0 || values[k] <= values[k - 1]) &&
                        (k + 1 == std::ssize(values) || values[k] <= values[k + 1]);
     const bool level = filled[k + 1] - edge >= 2;
-    if ((least || level) && sums.hump(0, edge).rows >= static_cast<double>(least_rows) &&
+    if ((least || level) && sums.mode(0, edge).rows >= static_cast<double>(least_rows) &&
         is_valley(sums, edge, dimension)) {
       return histogram.width * static_cast<double>(edge + filled[k + 1]) / 2;
     }

@@ -1,4 +1,5 @@
-// The histogram of the distances to a flat, and where it parts into two humps.
+// The histogram of the distances to a flat, and the minimum-error threshold between its two modes
+// (Kittler and Illingworth, 1986).
 #pragma once
 
 #include <array>
@@ -19,13 +20,14 @@ struct Histogram {
   void add(std::span<const double> distances);
 };
 
-/// A distance that parts the rows near a flat of this dimension from the rest, with at least
+/// A distance that separates the rows near a flat of this dimension from the rest, with at least
 /// `least_rows` below it. It is the lowest interior minimum of Kittler and Illingworth's criterion
 ///
 ///   J = 1 + 2 (P1 ln s1 + P2 ln s2) - 2 (P1 ln P1 + P2 ln P2),
 ///
-/// for the masses P and deviations s of the two sides, that lies in a valley too deep to be chance.
-/// A run of empty bins, where J is level, counts as a minimum.
-std::optional<double> find_cut(const Histogram& histogram, Index dimension, Index least_rows);
+/// for the masses P and standard deviations s of the two sides, that lies in a valley too deep to
+/// be chance. A run of empty bins, where J is level, counts as a minimum.
+std::optional<double> minimum_error_threshold(const Histogram& histogram, Index dimension,
+                                              Index least_rows);
 
 }  // namespace dmx::cluster

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cluster/hierarchy/merges.hpp"
-#include "cluster/manifolds/spread.hpp"
+#include "cluster/manifolds/pca.hpp"
 
 namespace dmx::cluster {
 namespace {
@@ -51,21 +51,20 @@ std::vector<Index> repeated(RowList positions, std::span<const Index> repeats) {
   return rows;
 }
 
-std::optional<Matrix<double>> undo_rounding(const DistinctSample& sample, Random& random,
-                                            const Job& job) {
+std::optional<Matrix<double>> dither(const DistinctSample& sample, Random& random, const Job& job) {
   // The later draws stay the same, whether or not a column counts as rounded.
   Random own(random.bits());
   const Cloud points = sample.points;
   const std::vector<Index> rows = repeated(sequence(points.cols), sample.repeats);
-  std::optional<Matrix<double>> spread;
+  std::optional<Matrix<double>> dithered;
   for (Index j = 0; j < points.rows; ++j) {
     job.checkpoint();
     const double step = rounding_step(pick(std::span(points.row(j), points.cols), rows));
     if (step == 0) continue;
-    if (!spread) spread.emplace(points);
-    for (Index i = 0; i < points.cols; ++i) (*spread)(j, i) += step * (own.uniform() - 0.5);
+    if (!dithered) dithered.emplace(points);
+    for (Index i = 0; i < points.cols; ++i) (*dithered)(j, i) += step * (own.uniform() - 0.5);
   }
-  return spread;
+  return dithered;
 }
 
 }  // namespace dmx::cluster

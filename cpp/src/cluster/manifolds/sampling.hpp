@@ -1,4 +1,4 @@
-// The points that the search for flats works on.
+// The subsample that the search for flats works on.
 #pragma once
 
 #include <optional>
@@ -21,9 +21,8 @@ struct DistinctSample {
 /// Each position as often as its point was drawn.
 std::vector<Index> repeated(RowList positions, std::span<const Index> repeats);
 
-/// Rounding puts points exactly on the planes of a grid. This spreads each rounded column's values
-/// over their step again. There is no result if no column needs it.
-std::optional<Matrix<double>> undo_rounding(const DistinctSample& sample, Random& random,
-                                            const Job& job);
+/// Rounding puts points exactly on the planes of a grid. This adds uniform noise of one step to
+/// each rounded column. There is no result if no column needs it.
+std::optional<Matrix<double>> dither(const DistinctSample& sample, Random& random, const Job& job);
 
 }  // namespace dmx::cluster

@@ -1,12 +1,12 @@
-// One step of Haralick and Harpaz's method: find a flat whose near points stand apart from the
-// rest.
+// The separation step of LMCLUS (after Haralick and Harpaz, 2007): among random trial flats, finds
+// one whose histogram of distances has a mode near zero that stands apart from the rest.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "base/random.hpp"
-#include "cluster/manifolds/spread.hpp"
+#include "cluster/manifolds/pca.hpp"
 
 namespace dmx::cluster {
 
@@ -30,10 +30,10 @@ struct Separation {
 };
 
 /// The points must be distinct, and in random order. Of several dimensions, the lowest wins.
-std::optional<Separation> separate(Cloud cloud, FlatSearch& search);
+std::optional<Separation> find_separation(Cloud cloud, FlatSearch& search);
 
-/// Where the distances of a cloud from a fitted flat part, if they do.
-std::optional<double> cut_distances(const Spread& spread, std::span<const double> distances,
-                                    Index least_rows);
+/// The minimum-error threshold of a cloud's distances from a fitted flat, if there is one.
+std::optional<double> separating_threshold(const Pca& pca, std::span<const double> distances,
+                                           Index least_rows);
 
 }  // namespace dmx::cluster

@@ -1,4 +1,4 @@
-// Divides a cluster down to its single rows.
+// Divisive clustering: splits a cluster top-down to its single rows, whatever the rule for a split.
 #pragma once
 
 #include <algorithm>
@@ -16,6 +16,7 @@ namespace dmx::cluster {
 /// must split no higher than its parent.
 template <class Cluster, class Step, class Cost>
 Merges divide_by_levels(Cluster whole, Step step, Cost cost, const Job& job) {
+  constexpr double split_overhead = 2e4;  // An estimate of the `Work` of even the smallest split.
   Merges merges;
   const double whole_cost = cost(whole);
   Stage stage(job, "dividing clusters", 1);
@@ -25,7 +26,7 @@ Merges divide_by_levels(Cluster whole, Step step, Cost cost, const Job& job) {
     double work = 0;
     double largest = 0;
     for (const Cluster& cluster : level) {
-      work += cost(cluster) + 2e4;
+      work += cost(cluster) + split_overhead;
       largest = std::max(largest, cost(cluster));
     }
     stage.reach(1 - largest / whole_cost);

@@ -1,4 +1,5 @@
-// The flat that fits some points best, and how they spread along it and about it.
+// Principal component analysis (PCA) of some points: the flat that fits them best, and their
+// variances along it and about it.
 #pragma once
 
 #include <limits>
@@ -9,13 +10,13 @@
 
 namespace dmx::cluster {
 
-/// Lengths below this share of a cluster's extent count as none. It hides the rounding of exact
+/// Lengths below this fraction of a cluster's extent count as none. It hides the rounding of exact
 /// data, in single precision too.
 constexpr double resolution = 1e-5;
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-struct Spread {
+struct Pca {
   /// Its axes are the leading singular vectors of the centred points, and it spans them all.
   Flat flat;
   double next = 0;   ///< The variance along the axis that would come next.
@@ -24,19 +25,21 @@ struct Spread {
 
   /// There must be members, and `axes` must be below the number of features. Any weights go with
   /// the members.
-  static Spread of(Cloud cloud, RowList members, Index axes, const Job& job, Weights weights = {});
+  static Pca of(Cloud cloud, RowList members, Index axes, const Job& job, Weights weights = {});
 
-  /// The same, after dropping members that lie far out along any axis or away from all.
-  static Spread of_core(Cloud cloud, std::vector<Index>& members, Index axes, const Job& job);
+  /// A robust PCA: the same, after dropping members that lie far out along any axis or away from
+  /// all.
+  static Pca trimmed(Cloud cloud, std::vector<Index>& members, Index axes, const Job& job);
 
   /// The shortest length that counts.
-  double grain() const;
+  double min_length() const;
 
-  /// The dimensions after which the deviation falls to a third or less, the steepest fall first.
-  std::vector<Index> gaps() const;
+  /// The dimensions after which the standard deviation falls to a third or less, the steepest fall
+  /// first.
+  std::vector<Index> eigengaps() const;
 
   /// A distance from the flat that nearly all points like its members stay within.
-  double reach(Cloud cloud, RowList members) const;
+  double distance_bound(Cloud cloud, RowList members) const;
 };
 
 Matrix<double> pick_points(Cloud cloud, RowList positions);
@@ -46,6 +49,6 @@ Matrix<double> copy_points(Cloud cloud, Range positions);
 std::vector<Index> positions_within(std::span<const double> values, double bound);
 
 /// The value that `rank` others lie below.
-double ranked(std::vector<double> values, Index rank);
+double order_statistic(std::vector<double> values, Index rank);
 
 }  // namespace dmx::cluster

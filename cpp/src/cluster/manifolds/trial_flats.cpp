@@ -1,4 +1,4 @@
-#include "cluster/manifolds/draws.hpp"
+#include "cluster/manifolds/trial_flats.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 
 namespace dmx::cluster {
 
-Draws::Draws(Cloud cloud, ConstView<Index> positions)
+TrialFlats::TrialFlats(Cloud cloud, ConstView<Index> positions)
     : dimension_(positions.cols - 1),
       origins_(positions.rows, cloud.rows),
       axes_(positions.rows * dimension_, cloud.rows) {
@@ -25,27 +25,28 @@ Draws::Draws(Cloud cloud, ConstView<Index> positions)
   }
 }
 
-Flat Draws::flat(Index draw, Index dimension) const {
+Flat TrialFlats::flat(Index draw, Index dimension) const {
   return {.origin = {origins_.row(draw), origins_.row(draw + 1)},
           .axes = Matrix<double>(axes_.view().middle_rows(draw * dimension_, dimension)),
           .variances = {},
           .dimension = dimension};
 }
 
-void Draws::take_off(Index draw, Index axis, const double* along, std::span<double> squares) const {
+void TrialFlats::subtract_projection(Index draw, Index axis, const double* along,
+                                     std::span<double> squares) const {
   const double start = dot(axes_.row(draw * dimension_ + axis), origins_.row(draw), axes_.cols());
   for (std::size_t i = 0; i < squares.size(); ++i) {
     squares[i] = simd::max(squares[i] - (along[i] - start) * (along[i] - start), 0.0);
   }
 }
 
-Matrix<Index> draw_neighbours(Cloud cloud, Index draws, Index dimension, double most_tries,
+Matrix<Index> draw_neighbours(Cloud cloud, Index draws, Index dimension, double max_tries,
                               Random& random) {
   Matrix<Index> positions(draws, dimension + 1);
   for (Index draw = 0; draw < draws; ++draw) {
     Index* chosen = positions.row(draw);
     std::fill_n(chosen, dimension + 1, random.below(cloud.cols));
-    const auto tries = static_cast<Index>(std::pow(most_tries, random.uniform()));
+    const auto tries = static_cast<Index>(std::pow(max_tries, random.uniform()));
     for (Index k = 1; k <= dimension; ++k) {
       double least = std::numeric_limits<double>::infinity();
       for (Index attempt = 0; attempt < tries; ++attempt) {

@@ -1,4 +1,4 @@
-// Flats through a few drawn points, measured many at a time.
+// Trial flats through a few sampled points, as in RANSAC, measured many at a time.
 #pragma once
 
 #include <vector>
@@ -10,9 +10,9 @@
 namespace dmx::cluster {
 
 /// Each draw is a row of positions in a cloud. Its first k + 1 points span a flat of dimension k.
-class Draws {
+class TrialFlats {
  public:
-  Draws(Cloud cloud, ConstView<Index> positions);
+  TrialFlats(Cloud cloud, ConstView<Index> positions);
 
   Flat flat(Index draw, Index dimension) const;
 
@@ -28,23 +28,25 @@ class Draws {
       const std::span<double> left(squares.row(draw), points.cols);
       visit(draw, Index{0}, left);
       for (Index k = 0; k < dimension_; ++k) {
-        take_off(draw, k, along.row(draw * dimension_ + k), left);
+        subtract_projection(draw, k, along.row(draw * dimension_ + k), left);
         visit(draw, k + 1, left);
       }
     }
   }
 
  private:
-  void take_off(Index draw, Index axis, const double* along, std::span<double> squares) const;
+  void subtract_projection(Index draw, Index axis, const double* along,
+                           std::span<double> squares) const;
 
   Index dimension_;
   Matrix<double> origins_;
   Matrix<double> axes_;  // A degenerate draw has zeros for the axes that it lacks.
 };
 
-/// Draws each first point evenly, and each other as the nearest to it of up to `most_tries`. Near
-/// points are likelier to share a cluster, and far ones fix a flat better, so the count varies.
-Matrix<Index> draw_neighbours(Cloud cloud, Index draws, Index dimension, double most_tries,
+/// Draws each first point uniformly, and each other as the nearest to it of up to `max_tries`.
+/// Near points are likelier to share a cluster, and far ones fix a flat better, so the count
+/// varies.
+Matrix<Index> draw_neighbours(Cloud cloud, Index draws, Index dimension, double max_tries,
                               Random& random);
 
 }  // namespace dmx::cluster

@@ -1,4 +1,4 @@
-#include "cluster/manifolds/spread.hpp"
+#include "cluster/manifolds/pca.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -19,8 +19,8 @@ std::vector<T> evenly_spaced(std::span<const T> values) {
   return spaced;
 }
 
-// A bound from the median and the ninth decile, which is 5 deviations for normal noise in one
-// direction and a little more in many.
+// An outlier fence from the median and the ninth decile, which is 5 standard deviations for normal
+// noise in one direction and a little more in many.
 double fence(std::span<const double> values) {
   std::vector<double> spaced = evenly_spaced(values);
   std::ranges::sort(spaced);
@@ -30,15 +30,15 @@ double fence(std::span<const double> values) {
 
 }  // namespace
 
-Spread Spread::of(Cloud cloud, RowList members, Index axes, const Job& job, Weights weights) {
+Pca Pca::of(Cloud cloud, RowList members, Index axes, const Job& job, Weights weights) {
   const Index size = std::ssize(members);
   const std::vector<double> ones(weights.empty() ? size : 0, 1.0);
   if (weights.empty()) weights = ones;
   std::vector<double> roots(size);
   std::ranges::transform(weights, roots.begin(), [](double weight) { return std::sqrt(weight); });
 
-  Spread spread{.flat = {.origin = std::vector<double>(cloud.rows), .axes = {}, .variances = {}},
-                .mass = std::reduce(weights.begin(), weights.end())};
+  Pca pca{.flat = {.origin = std::vector<double>(cloud.rows), .axes = {}, .variances = {}},
+          .mass = std::reduce(weights.begin(), weights.end())};
   Matrix<double> centred(cloud.rows, size);
   for (Index j = 0; j < cloud.rows; ++j) {
     if (size > 10'000) job.checkpoint();
@@ -46,52 +46,53 @@ Spread Spread::of(Cloud cloud, RowList members, Index axes, const Job& job, Weig
     const double* source = cloud.row(j);
     const double first = source[members[0]];
     for (Index i = 0; i < size; ++i) values[i] = source[members[i]] - first;
-    const double mean = dot(values, weights.data(), size) / spread.mass;
+    const double mean = dot(values, weights.data(), size) / pca.mass;
     for (Index i = 0; i < size; ++i) values[i] = (values[i] - mean) * roots[i];
-    spread.flat.origin[j] = first + mean;
+    pca.flat.origin[j] = first + mean;
   }
-  spread.total = squared_norm(centred) / spread.mass;
+  pca.total = squared_norm(centred) / pca.mass;
   PrincipalAxes found = principal_axes(centred, axes == 0 ? 0 : axes + 1, 0.3, job);
-  for (double& square : found.squares) square /= spread.mass;
-  if (axes > 0) spread.next = found.squares[axes];
+  for (double& square : found.squares) square /= pca.mass;
+  if (axes > 0) pca.next = found.squares[axes];
   found.squares.resize(axes);
-  spread.flat.axes = Matrix<double>(found.axes.view().middle_rows(0, axes));
-  spread.flat.variances = std::move(found.squares);
-  spread.flat.dimension = axes;
-  return spread;
+  pca.flat.axes = Matrix<double>(found.axes.view().middle_rows(0, axes));
+  pca.flat.variances = std::move(found.squares);
+  pca.flat.dimension = axes;
+  return pca;
 }
 
-Spread Spread::of_core(Cloud cloud, std::vector<Index>& members, Index axes, const Job& job) {
+Pca Pca::trimmed(Cloud cloud, std::vector<Index>& members, Index axes, const Job& job) {
   for (int round = 0;; ++round) {
-    Spread spread = of(cloud, members, axes, job);
-    if (round == 4) return spread;
+    Pca pca = of(cloud, members, axes, job);
+    if (round == 4) return pca;
     const Index size = std::ssize(members);
-    Matrix<double> parts = spread.flat.resolve(pick_points(cloud, members), axes);
+    Matrix<double> parts = pca.flat.resolve(pick_points(cloud, members), axes);
     std::vector<char> far(size);
     for (Index k = 0; k <= axes; ++k) {
       const std::span<double> values(parts.row(k), size);
       // A far outlier drags the origin away from the middle.
-      const double middle = k < axes ? ranked({values.begin(), values.end()}, size / 2) : 0;
+      const double middle =
+          k < axes ? order_statistic({values.begin(), values.end()}, size / 2) : 0;
       for (double& value : values) value = k < axes ? std::abs(value - middle) : std::sqrt(value);
-      const double bound = std::max(fence(values), spread.grain());
+      const double bound = std::max(fence(values), pca.min_length());
       for (Index i = 0; i < size; ++i) far[i] |= static_cast<char>(values[i] > bound);
     }
     const Index dropped = std::ranges::count(far, 1);
-    if (dropped == 0 || 2 * dropped > size) return spread;
+    if (dropped == 0 || 2 * dropped > size) return pca;
     for (Index i = 0; i < size; ++i) members[i] = far[i] != 0 ? -1 : members[i];
     std::erase(members, -1);
   }
 }
 
-double Spread::grain() const {
+double Pca::min_length() const {
   const double offset =
       std::sqrt(dot(flat.origin.data(), flat.origin.data(), std::ssize(flat.origin)));
   return resolution * std::sqrt(total) + 1e-14 * (offset + 1e-6);
 }
 
-std::vector<Index> Spread::gaps() const {
+std::vector<Index> Pca::eigengaps() const {
   const Index axes = flat.axes.rows();
-  const auto fall = [&, least = grain() * grain()](Index dimension) {
+  const auto fall = [&, least = min_length() * min_length()](Index dimension) {
     const double after = dimension < axes ? flat.variances[dimension] : next;
     return flat.variances[dimension - 1] / std::max(after, least);
   };
@@ -103,7 +104,7 @@ std::vector<Index> Spread::gaps() const {
   return found;
 }
 
-double Spread::reach(Cloud cloud, RowList members) const {
+double Pca::distance_bound(Cloud cloud, RowList members) const {
   std::vector<double> distances = flat.distances(pick_points(cloud, evenly_spaced(members)));
   // Repeated rows count once.
   std::ranges::sort(distances);
@@ -111,7 +112,7 @@ double Spread::reach(Cloud cloud, RowList members) const {
   // The members lie nearer to their own fit than new points will, and few of them tell less.
   const auto free_rows = static_cast<double>(flat.dimension + 1);
   const double allowance = (mass + free_rows + 4) / std::max(mass - free_rows, 1.0);
-  return std::max(fence(distances) * std::sqrt(allowance), grain());
+  return std::max(fence(distances) * std::sqrt(allowance), min_length());
 }
 
 Matrix<double> pick_points(Cloud cloud, RowList positions) {
@@ -140,7 +141,7 @@ std::vector<Index> positions_within(std::span<const double> values, double bound
   return found;
 }
 
-double ranked(std::vector<double> values, Index rank) {
+double order_statistic(std::vector<double> values, Index rank) {
   std::ranges::nth_element(values, values.begin() + rank);
   return values[rank];
 }

@@ -1,4 +1,4 @@
-#include "svm/calibration.hpp"
+#include "svm/platt_scaling.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,23 +10,24 @@ namespace {
 
 constexpr Index fold_count = 5;
 
-// Each class is dealt out evenly. A class of one row is never held out, or a fold would lack it.
-std::array<std::vector<Index>, fold_count> deal_folds(const Problem& problem, std::uint64_t seed) {
-  std::array<std::vector<Index>, 2> sides;
-  for (Index i = 0; i < problem.size(); ++i) sides[problem.targets[i] > 0 ? 1 : 0].push_back(i);
+// A class of one row is never held out, or a training fold would lack it.
+std::array<std::vector<Index>, fold_count> stratified_folds(const Problem& problem,
+                                                            std::uint64_t seed) {
+  std::array<std::vector<Index>, 2> classes;
+  for (Index i = 0; i < problem.size(); ++i) classes[problem.targets[i] > 0 ? 1 : 0].push_back(i);
   Random random(seed);
   std::array<std::vector<Index>, fold_count> folds;
   Index dealt = 0;
-  for (std::vector<Index>& side : sides) {
-    if (side.size() < 2) continue;
-    random.shuffle(side);
-    for (const Index i : side) folds[dealt++ % fold_count].push_back(i);
+  for (std::vector<Index>& members : classes) {
+    if (members.size() < 2) continue;
+    random.shuffle(members);
+    for (const Index i : members) folds[dealt++ % fold_count].push_back(i);
   }
   return folds;
 }
 
-// The weighted log loss of a sigmoid against Platt's softened targets, which keep it finite on
-// classes that are separated.
+// The weighted log loss of a sigmoid against Platt's smoothed targets, which keep the optimum
+// finite on separable classes.
 class LogLoss {
  public:
   struct Value {
@@ -52,18 +53,18 @@ class LogLoss {
     Value sum;
     for (std::size_t i = 0; i < scores_.size(); ++i) {
       const double score = scores_[i] / unit_;
-      const double share = weights_[i] / (positive_ + negative_);
+      const double weight = weights_[i] / (positive_ + negative_);
       const double target = targets_[i] > 0 ? 1 - 1 / (positive_ + 2) : 1 / (negative_ + 2);
       const double z = slope * score + shift;
       const double tail = std::exp(-std::abs(z));
-      const double chance = (z > 0 ? tail : 1) / (1 + tail);
-      const double bend = share * chance * (1 - chance);
-      sum.loss += share * (std::log1p(tail) + (z > 0 ? target : target - 1) * z);
-      sum.gradient[0] += share * (target - chance) * score;
-      sum.gradient[1] += share * (target - chance);
-      sum.hessian[0] += bend * score * score;
-      sum.hessian[1] += bend * score;
-      sum.hessian[2] += bend;
+      const double probability = (z > 0 ? tail : 1) / (1 + tail);
+      const double curvature = weight * probability * (1 - probability);
+      sum.loss += weight * (std::log1p(tail) + (z > 0 ? target : target - 1) * z);
+      sum.gradient[0] += weight * (target - probability) * score;
+      sum.gradient[1] += weight * (target - probability);
+      sum.hessian[0] += curvature * score * score;
+      sum.hessian[1] += curvature * score;
+      sum.hessian[2] += curvature;
     }
     return sum;
   }
@@ -77,7 +78,7 @@ class LogLoss {
   double unit_ = std::numeric_limits<double>::min();
 };
 
-// Newton's method, halving each step until the loss falls.
+// Newton's method with a backtracking line search, after Lin, Lin and Weng (2007).
 Sigmoid minimise(const LogLoss& loss, const Job& job) {
   Sigmoid best{0, loss.prior_shift()};
   LogLoss::Value value = loss.at(best.slope, best.shift);
@@ -106,29 +107,30 @@ Sigmoid minimise(const LogLoss& loss, const Job& job) {
 }  // namespace
 
 // A held-out row stays in the problem with bounds of zero, so its residual gives its score.
-Sigmoid calibrate(const Problem& problem, const Solution& solution, std::span<const double> weights,
-                  std::uint64_t seed, const SvmSolverOptions& options, const Job& job) {
+Sigmoid platt_scaling(const Problem& problem, const Solution& solution,
+                      std::span<const double> weights, std::uint64_t seed,
+                      const SvmSolverOptions& options, const Job& job) {
   std::vector<double> scores(problem.size());
-  const auto note_scores = [&](const Problem& part, const Point& point, RowList rows) {
-    const double offset = offset_of(part, point);
-    for (const Index i : rows) scores[i] = part.targets[i] - point.residuals[i] + offset;
+  const auto note_scores = [&](const Problem& part, const Iterate& iterate, RowList rows) {
+    const double intercept = intercept_of(part, iterate);
+    for (const Index i : rows) scores[i] = part.targets[i] - iterate.residuals[i] + intercept;
   };
-  note_scores(problem, solution.point, sequence(problem.size()));
+  note_scores(problem, solution.iterate, sequence(problem.size()));
 
   Termination termination = Termination::converged;
-  for (const std::vector<Index>& fold : deal_folds(problem, seed)) {
+  for (const std::vector<Index>& fold : stratified_folds(problem, seed)) {
     if (fold.empty()) continue;
     if (job.out_of_time()) {  // The remaining rows keep the scores of the whole fit.
       termination = Termination::time_limit;
       break;
     }
-    Problem rest = problem;
-    std::vector<double> beta = solution.point.beta;
-    for (const Index i : fold) rest.lower[i] = rest.upper[i] = beta[i] = 0;
-    rebalance(rest, beta);
-    const Solution without = solve(rest, solution.point, beta, options, job);
-    note_scores(rest, without.point, fold);
-    if (termination == Termination::converged) termination = without.termination;
+    Problem training = problem;
+    std::vector<double> beta = solution.iterate.beta;
+    for (const Index i : fold) training.lower[i] = training.upper[i] = beta[i] = 0;
+    restore_equality(training, beta);
+    const Solution fold_solution = solve(training, solution.iterate, beta, options, job);
+    note_scores(training, fold_solution.iterate, fold);
+    if (termination == Termination::converged) termination = fold_solution.termination;
   }
   Sigmoid sigmoid = minimise(LogLoss(scores, problem.targets, weights), job);
   sigmoid.termination = termination;
