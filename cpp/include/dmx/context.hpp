@@ -26,8 +26,8 @@ struct Context {
   /// more throws `MemoryLimitError` before it allocates.
   std::size_t memory_limit = 0;
 
-  /// Seconds after which an iterative fit or a search stops with the best that it has. A direct
-  /// solve has nothing to give before its end, and runs on.
+  /// Seconds after which an iterative fit or a hyperparameter search stops with the best that it
+  /// has. A direct solve has nothing to give before its end, and runs on.
   double time_limit = std::numeric_limits<double>::infinity();
 
   /// Called about every 50 ms, on the calling thread only. Returning false ends the call with

@@ -1,5 +1,5 @@
-// Curves through points, by least squares. Each is held about the middle of its x, so calendar
-// years and Unix times neither overflow nor cancel.
+// Curve fitting by least squares. Each curve is held about the middle of its x, so calendar years
+// and Unix times neither overflow nor cancel.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace dmx {
 
-/// A function of one variable. Its intervals are as those of a `LinearRegressor`.
+/// A function of one variable. Its prediction intervals are as those of a `LinearRegressor`.
 class Curve {
  public:
   static constexpr std::string_view kind = "curve";
@@ -55,7 +55,7 @@ Curve fit_polynomial(std::span<const double> x, std::span<const double> y,
 
 enum class CurveLoss : std::uint8_t {
   log,      ///< Squared errors of log y, which suits errors in proportion to y. y must be positive.
-  squared,  ///< Squared errors of y. It needs no starting guess.
+  squared,  ///< Squared errors of y, by variable projection. It needs no starting guess.
 };
 
 struct GrowthOptions {

@@ -1,4 +1,4 @@
-// Least squares and ridge regression on a dense table, with a column of y for each target.
+// Ordinary least squares and ridge regression on a dense table, with a column of y for each target.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,8 @@
 
 namespace dmx {
 
-/// The primal system has a row for each column of X, and the dual one for each row.
+/// The primal system (the normal equations) has a row for each column of X, and the dual one for
+/// each row.
 enum class RidgeForm : std::uint8_t {
   automatic,  ///< Whichever is smaller.
   primal,
@@ -22,18 +23,19 @@ enum class RidgeForm : std::uint8_t {
 struct LinearSummary {
   RidgeForm form = RidgeForm::primal;
   bool by_qr = false;    ///< Whether the system was too ill-conditioned for LDLT.
-  bool refined = false;  ///< Whether residuals corrected the first solution.
-  Index rank = 0;        ///< Of X about its means, with the ridge term's help.
-  /// Columns that others, or the intercept, can stand in for. Their coefficients are the answer of
-  /// least norm. The dual form cannot tell which they are, and lists all.
+  bool refined = false;  ///< Whether iterative refinement was used.
+  Index rank = 0;        ///< The numerical rank of the centred X, with regularisation.
+  /// Columns that are linear combinations of others, or of the intercept. Their coefficients are
+  /// the minimum-norm solution. The dual form cannot tell which they are, and lists all.
   std::vector<Index> collinear;
-  /// For plain least squares, a small matrix with the singular values of X about its means.
+  /// For ordinary least squares, the R factor: a small matrix with the singular values of the
+  /// centred X.
   Matrix<double> triangle;
 };
 
 struct LinearRegressionOptions {
   bool fit_intercept = true;
-  /// A column is collinear if the others come within this share of its length. Whatever it is,
+  /// A column is collinear if the others come within this fraction of its norm. Whatever it is,
   /// what the rounding of its values explains counts as collinear.
   double tol = 0;
   Weights sample_weight = {};
@@ -44,7 +46,7 @@ Fit<LinearRegressor, LinearSummary> fit_linear_regression(
     const Context& context = {});
 
 struct RidgeOptions {
-  double alpha = 1;  ///< The weight of the squared coefficients. The intercept is free.
+  double alpha = 1;  ///< The L2 regularisation strength. The intercept is not penalised.
   bool fit_intercept = true;
   RidgeForm form = RidgeForm::automatic;
   std::vector<double> alpha_by_target = {};  ///< If given, it replaces `alpha`.
@@ -73,7 +75,7 @@ struct RidgeCvSummary {
   Matrix<double> errors;
 };
 
-/// Chooses alpha by exact leave-one-out, which drops a row with all its weight.
+/// Chooses alpha by exact leave-one-out cross-validation, which drops a row with all its weight.
 Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<double> y,
                                                   const RidgeCvOptions& options = {},
                                                   const Context& context = {});

@@ -1,4 +1,4 @@
-// How well labels were predicted.
+// Classification metrics.
 #pragma once
 
 #include <span>
@@ -8,12 +8,12 @@
 
 namespace dmx {
 
-/// Shares of correct predictions, from 0 to 1.
+/// Accuracy and per-class recall, from 0 to 1.
 struct HitRates {
-  double total = 0;              ///< Over all rows.
+  double total = 0;              ///< The accuracy.
   std::vector<int> classes;      ///< The true labels that occur, rising.
-  std::vector<double> by_class;  ///< Over the rows of each of `classes`.
-  double mean = 0;               ///< Of `by_class`, so a rare class counts as much as a common one.
+  std::vector<double> by_class;  ///< The recall of each of `classes`.
+  double mean = 0;               ///< The balanced accuracy: the mean of `by_class`.
 };
 
 struct HitRateOptions {

@@ -26,8 +26,8 @@ struct Interval {
   Matrix<double> upper;
 };
 
-/// f(x) = coefficients x + intercepts. It is worked out about a centre, so it keeps its digits far
-/// from the origin.
+/// A linear model, f(x) = coefficients x + intercepts. It is evaluated about a centre, so it keeps
+/// its digits far from the origin.
 class LinearModel {
  public:
   const Record& record() const { return record_; }
@@ -61,7 +61,7 @@ class LinearRegressor : public LinearModel {
     return evaluate(X, context);
   }
 
-  /// Where a new target at each row falls with chance `level`.
+  /// The prediction interval: where a new target at each row falls with probability `level`.
   Interval predict_interval(const Table& X, double level = 0.95, const Context& context = {}) const;
 
   /// A row for each target: that of its intercept, and then those of its coefficients. They are NaN
@@ -84,26 +84,27 @@ class LinearClassifier : public LinearModel {
   }
   std::vector<int> predict(const Table& X, const Context& context = {}) const;
 
-  /// These three throw unless the model is Fisher's.
+  /// These three throw unless the model is a Fisher discriminant (LDA).
   Matrix<double> predict_proba(const Table& X, const Context& context = {}) const;
   Matrix<double> predict_log_proba(const Table& X, const Context& context = {}) const;
   Matrix<double> transform(const Table& X, const Context& context = {}) const;
 };
 
-/// f(x) = sum over j of coefficients(j) k(x, basis row j) + offsets.
+/// f(x) = sum over j of coefficients(j) k(x, basis row j) + offsets. The basis rows are support
+/// vectors, Nystroem landmarks or all training rows, and the coefficients are the dual ones.
 class KernelExpansion {
  public:
   const Record& record() const { return record_; }
 
-  /// With the gamma that the fit chose, if it was left out.
+  /// With the gamma that the fit chose, if none was given.
   const Kernel& kernel() const { return kernel_; }
   Index features() const;
   Index outputs() const { return std::ssize(offsets()); }
 
   /// Where each basis row stood in the training table.
   std::span<const Index> support() const { return record_.vector<Index>("support"); }
-  /// A row for each basis row, and a column an output. Where the outputs are pairs of classes, the
-  /// basis is grouped by class, and a row has a column for each class but its own.
+  /// A row for each basis row, and a column an output. In a one-vs-one model, the basis is grouped
+  /// by class, and a row has a column for each class but its own.
   ConstView<double> coefficients() const { return record_.matrix<double>("coefficients"); }
   std::span<const double> offsets() const { return record_.vector<double>("offsets"); }
 
@@ -137,11 +138,11 @@ class KernelClassifier : public KernelExpansion {
 
   /// How the outputs become an answer. These numbers are stored in records, and never change.
   enum class Rule : std::uint8_t {
-    largest = 0,   ///< They are the scores.
-    gaussian = 1,  ///< They are Fisher's projections, in which the classes are normal.
-    vote = 2,      ///< They are the scores of pairs of classes, which vote. The first wins a tie.
+    largest = 0,      ///< They are the scores.
+    gaussian = 1,     ///< They are Fisher projections, in which the classes are Gaussian.
+    vote = 2,         ///< One-vs-one voting. The first class wins a tie.
     scored_vote = 3,  ///< The same, but the class with the best sum of scores wins a tie.
-    coupled = 4,  ///< They are the scores of pairs, and each pair turns its own into a probability.
+    coupled = 4,      ///< One-vs-one probabilities: Platt scaling, then pairwise coupling.
   };
 
   explicit KernelClassifier(Record source);
@@ -151,8 +152,8 @@ class KernelClassifier : public KernelExpansion {
   std::span<const int> classes() const { return record().vector<int>("classes"); }
 
   /// A score for each class. Two classes have one score, which is positive for the second. Under
-  /// the rules for pairs it is the class's votes, moved by under a third toward its pairs' scores,
-  /// and `evaluate` gives those: with three classes or more, positive for the pair's first.
+  /// the one-vs-one rules it is the class's votes, moved by under a third toward its binary SVMs'
+  /// scores, and `evaluate` gives those: with three classes or more, positive for the pair's first.
   Matrix<double> decision_function(const Table& X, const Context& context = {}) const;
 
   /// The label of the class with the best score, the most votes or the largest probability.
@@ -162,11 +163,12 @@ class KernelClassifier : public KernelExpansion {
   Matrix<double> predict_proba(const Table& X, const Context& context = {}) const;
   Matrix<double> predict_log_proba(const Table& X, const Context& context = {}) const;
 
-  /// Fisher's projections, the most telling first. Throws under another rule.
+  /// The Fisher projections, the most discriminative first. Throws under another rule.
   Matrix<double> transform(const Table& X, const Context& context = {}) const;
 };
 
-/// Tells rows that are like those of the fit from rows that are not.
+/// Novelty detection, as by a one-class SVM: tells rows that are like those of the fit from rows
+/// that are not.
 class KernelDetector : public KernelExpansion {
  public:
   static constexpr std::string_view kind = "kernel_detector";
@@ -182,7 +184,8 @@ class KernelDetector : public KernelExpansion {
   std::vector<int> predict(const Table& X, const Context& context = {}) const;
 };
 
-/// Has an output for each cluster: k(x, x) less the squared distance to its centre.
+/// Kernel k-means. It has an output for each cluster: k(x, x) less the squared distance to its
+/// centre in feature space.
 class KernelClusterer : public KernelExpansion {
  public:
   static constexpr std::string_view kind = "kernel_clusterer";

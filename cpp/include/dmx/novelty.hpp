@@ -1,5 +1,5 @@
-// Statistics of a moving window, and the scores of new values against it. A window forgets wholly
-// what has left it. Each column has its own, and NaN never enters one.
+// Rolling-window statistics, and novelty detection by z-scores. A window forgets wholly what has
+// left it. Each column has its own, and NaN never enters one.
 #pragma once
 
 #include <cstdint>
@@ -39,8 +39,9 @@ Matrix<double> rolling_mean(const Table& x, const Window& window, const Times& t
 Matrix<double> rolling_std(const Table& x, const Window& window, const Times& times = {},
                            double ddof = 1, const Context& context = {});
 
-/// Each value's distance from the mean of the window before it, in that window's deviations. A span
-/// holds the earlier rows that are at most that old. With no spread, the score is 0 or infinite.
+/// Each value's distance from the mean of the window before it, in that window's standard
+/// deviations. A span holds the earlier rows that are at most that old. With zero variance, the
+/// z-score is 0 or infinite.
 Matrix<double> rolling_zscore(const Table& x, const Window& window, const Times& times = {},
                               const Context& context = {});
 
@@ -55,8 +56,9 @@ Band rolling_band(const Table& x, const Window& window, const Times& times = {},
 
 struct MonitorOptions {
   Window window;
-  double threshold = 3;  ///< A value is novel if its absolute score is above this.
-  /// If set, it replaces the threshold by the one that this share of normal values would pass.
+  double threshold = 3;  ///< A value is novel if its absolute z-score is above this.
+  /// If set, this significance level replaces the threshold by the one that such a fraction of
+  /// normal values would exceed, from Student's t.
   std::optional<double> false_alarm_rate = {};
 };
 
@@ -102,16 +104,17 @@ struct DetectorOptions {
   bool robust = false;  ///< As in `Window`.
 };
 
-/// Calls a row an outlier if any of its columns is more than `threshold` deviations from the mean.
+/// Calls a row an outlier if any of its columns is more than `threshold` standard deviations from
+/// the mean.
 class ZScoreDetector {
  public:
   static constexpr std::string_view kind = "zscore_detector";
 
   explicit ZScoreDetector(Record record);
 
-  /// With no spread in a column, a score is 0 or infinite.
+  /// With zero variance in a column, a z-score is 0 or infinite.
   Matrix<double> zscores(const Table& X, const Context& context = {}) const;
-  /// Minus the largest absolute score of each row.
+  /// Minus the largest absolute z-score of each row.
   std::vector<double> score_samples(const Table& X, const Context& context = {}) const;
   /// 1 for an inlier and -1 for an outlier.
   std::vector<int> predict(const Table& X, const Context& context = {}) const;

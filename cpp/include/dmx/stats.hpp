@@ -42,7 +42,8 @@ enum class PercentileMethod : std::uint8_t {
 /// Each function reads the fields that bear on it.
 struct Options {
   NanPolicy nan_policy = NanPolicy::propagate;
-  /// A sum of squares is divided by the count less this: 1 for a sample, 0 for a population.
+  /// Delta degrees of freedom. A sum of squares is divided by the count less this: 1 for a sample,
+  /// 0 for a population.
   double ddof = 1;
   PercentileMethod method = PercentileMethod::linear;
 };
@@ -60,12 +61,12 @@ Matrix<double> percentile(const Table& x, std::span<const double> q, const Optio
 ByColumn variance(const Table& x, const Options& options = {}, const Context& context = {});
 ByColumn standard_deviation(const Table& x, const Options& options = {},
                             const Context& context = {});
-/// The 75th percentile less the 25th.
+/// The interquartile range: the 75th percentile less the 25th.
 ByColumn iqr(const Table& x, const Options& options = {}, const Context& context = {});
 /// The standard deviation in percent of the mean.
 ByColumn coefficient_of_variation(const Table& x, const Options& options = {},
                                   const Context& context = {});
-/// Of the mean: the standard deviation over the root of the count.
+/// Of the mean: the standard deviation over the square root of the count.
 ByColumn standard_error(const Table& x, const Options& options = {}, const Context& context = {});
 /// The mean distance from the mean.
 ByColumn mean_absolute_deviation(const Table& x, const Options& options = {},
@@ -74,7 +75,7 @@ ByColumn mean_absolute_deviation(const Table& x, const Options& options = {},
 ByColumn median_absolute_deviation(const Table& x, const Options& options = {},
                                    const Context& context = {});
 
-/// Each value's distance from its column's mean, in deviations. NaN in a constant column.
+/// Each value's distance from its column's mean, in standard deviations. NaN in a constant column.
 Matrix<double> zscore(const Table& x, const Options& options = {}, const Context& context = {});
 
 Matrix<double> covariance(const Table& x, const Options& options = {}, const Context& context = {});
@@ -87,7 +88,7 @@ struct Line {
   double intercept;
 };
 
-/// The least-squares line of each column of y on the one column of x, which must not be constant.
+/// Simple linear regression of each column of y on the one column of x, which must not be constant.
 std::vector<Line> fit_line(const Table& x, const Table& y, const Options& options = {},
                            const Context& context = {});
 
@@ -95,7 +96,7 @@ struct Description {
   Index count;  ///< Of the values that are not NaN.
   Index missing;
   double mean;
-  double deviation;
+  double deviation;  ///< The standard deviation.
   double min;
   double lower_quartile;
   double median;
@@ -119,8 +120,8 @@ struct SamplingOptions {
 Matrix<double> sample_means(const Table& x, const SamplingOptions& options = {},
                             const Context& context = {});
 
-/// The means and covariances of all rows seen so far, in memory for one covariance matrix. A call
-/// that throws changes nothing.
+/// Streaming means and covariances of all rows seen so far, in memory for one covariance matrix. A
+/// call that throws changes nothing.
 class Moments {
  public:
   static constexpr std::string_view kind = "moments";

@@ -128,7 +128,7 @@ class Matrix {
   Index cols_ = 0;
 };
 
-/// A sparse matrix in compressed rows. Row i has entries offsets[i] up to offsets[i + 1], and
+/// A compressed sparse row (CSR) matrix. Row i has entries offsets[i] up to offsets[i + 1], and
 /// their columns rise strictly.
 template <class T>
 struct CsrView {

@@ -39,7 +39,7 @@ void require_non_negative(std::string_view name, double value);
 /// Requires that an argument has one entry for each of X's `rows`.
 void require_length(std::string_view name, Index length, Index rows);
 
-/// A ridge term for each target: those given, or else `alpha`.
+/// A regularisation strength for each target: those given, or else `alpha`.
 std::vector<double> checked_alphas(double alpha, std::vector<double> by_target, Index targets);
 
 inline void require_dense(std::string_view name, const Table& table) {

@@ -78,21 +78,23 @@ ColumnMoments ColumnMoments::of(const Table& table, const WeightedSubset& subset
       column_means(table, subset, job, [&](Index j, double x) { return x - origin[j]; });
   for (Index j = 0; j < table.cols(); ++j) mean[j] += origin[j];
 
-  std::vector<double> spread =
+  std::vector<double> absolute_deviation =
       column_means(table, subset, job, [&](Index j, double x) { return std::abs(x - mean[j]); });
 
-  // In units of the spread, no square overflows or vanishes.
+  // In units of the mean absolute deviation, no square overflows or vanishes.
   std::vector<double> inverse_unit(table.cols());
   for (Index j = 0; j < table.cols(); ++j) {
-    require(std::isfinite(spread[j]), "column ", j, " of X overflows double precision: rescale it");
-    inverse_unit[j] = 1 / std::max(spread[j], std::numeric_limits<double>::min());
+    require(std::isfinite(absolute_deviation[j]), "column ", j,
+            " of X overflows double precision: rescale it");
+    inverse_unit[j] = 1 / std::max(absolute_deviation[j], std::numeric_limits<double>::min());
   }
-  std::vector<double> deviation = column_means(table, subset, job, [&](Index j, double x) {
+  std::vector<double> standard_deviation = column_means(table, subset, job, [&](Index j, double x) {
     const double distance = (x - mean[j]) * inverse_unit[j];
     return distance * distance;
   });
-  for (Index j = 0; j < table.cols(); ++j) deviation[j] = std::sqrt(deviation[j]) / inverse_unit[j];
-  return {std::move(mean), std::move(spread), std::move(deviation)};
+  for (Index j = 0; j < table.cols(); ++j)
+    standard_deviation[j] = std::sqrt(standard_deviation[j]) / inverse_unit[j];
+  return {std::move(mean), std::move(absolute_deviation), std::move(standard_deviation)};
 }
 
 std::vector<double> weighted_means(ConstView<double> values, Weights weights) {

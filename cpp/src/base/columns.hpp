@@ -1,4 +1,4 @@
-// Where the columns of a table lie, and how widely they spread.
+// Weighted location and scale of a table's columns, dense or sparse.
 #pragma once
 
 #include <vector>
@@ -8,11 +8,11 @@
 
 namespace dmx {
 
-/// Weighted over a subset. A constant column has exactly no spread.
+/// Weighted over a subset. A constant column has a variance of exactly 0.
 struct ColumnMoments {
   std::vector<double> mean;
-  std::vector<double> absolute_deviation;  ///< The mean distance from the mean.
-  std::vector<double> deviation;           ///< The root of the mean squared distance.
+  std::vector<double> absolute_deviation;  ///< The mean absolute deviation.
+  std::vector<double> deviation;           ///< The population standard deviation.
 
   static ColumnMoments of(const Table& table, const WeightedSubset& subset, const Job& job);
 };
@@ -23,7 +23,7 @@ double pooled_deviation(const Table& table, const WeightedSubset& subset, const 
 /// The mean of each column, with a weight for each row. That of a constant column is exact.
 std::vector<double> weighted_means(ConstView<double> values, Weights weights);
 
-/// A point amid the rows that outliers do not move: the medians of a few evenly spaced rows. A
+/// A robust centre: the medians of a few evenly spaced rows. A
 /// column that is often zero gets zero, so that products can still skip those entries.
 std::vector<double> middle_point(const Table& table, RowList rows);
 

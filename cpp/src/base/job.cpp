@@ -89,6 +89,7 @@ double Job::memory_limit() const {
 }
 
 bool Job::has_memory(double bytes) const {
+  // Bytes below which the system is not asked for its limit, which would slow a small call.
   constexpr double fits_any_machine = 16e6;
   return (state_->context.memory_limit == 0 && bytes < fits_any_machine) || bytes <= memory_limit();
 }

@@ -40,7 +40,8 @@ struct Blocks {
   }
 };
 
-/// A rough count of the arithmetic operations in a loop, which decides whether threads pay.
+/// A rough count of the arithmetic operations in a loop, which decides whether threads pay. It is
+/// the product of the loop's extents and an estimate of the operations for each element.
 struct Work {
   double operations;
 

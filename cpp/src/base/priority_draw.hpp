@@ -1,6 +1,6 @@
-// Weighted draws without replacement that merge (Duffield, Lund and Thorup, 2007). A row's key
-// rests on its weight and its place alone, so the draw is the same however the rows are cut into
-// blocks.
+// Priority sampling (after Duffield, Lund and Thorup, 2007): weighted sampling without replacement
+// that merges. A row's key rests on its weight and its position alone, so the draw is the same
+// however the rows are cut into blocks.
 #pragma once
 
 #include <cstdint>
@@ -22,10 +22,11 @@ struct PriorityDraw {
 /// The rising places of the `count` least keys.
 std::vector<Index> least_keys(std::span<const double> keys, Index count);
 
-/// For each row of a draw that left others out, the weight of the rows that it stands for.
+/// For each row of a draw that left others out, its adjusted weight: that of the rows that it
+/// represents.
 std::vector<double> stand_in_weights(std::vector<double> weights, std::span<const double> keys);
 
-/// Up to `count` rows of a subset, with the weights that they stand for.
+/// A priority sample of up to `count` rows of a subset, with adjusted weights.
 WeightedSubset stand_ins(const WeightedSubset& subset, Index count, std::uint64_t seed);
 
 }  // namespace dmx

@@ -9,17 +9,19 @@ namespace {
 
 // The logarithms of P(|T| > t), and of t times the density of |T|.
 struct Tail {
-  double chance;
-  double density;
+  double log_probability;
+  double log_density;
 };
 
-// The log of the tail is concave in ln t, so Newton's steps there converge from any start.
+// Newton's method in ln t, where the log of the tail probability is concave, so it converges from
+// any start.
 template <class TailAt>
-double solve(double tail, double start, TailAt tail_at) {
+double solve(double significance, double start, TailAt tail_at) {
   double u = std::log(start);
   for (int step = 0; step < 200; ++step) {
     const Tail at = tail_at(u);
-    const double change = (at.chance - std::log(tail)) * std::exp(at.chance - at.density);
+    const double change = (at.log_probability - std::log(significance)) *
+                          std::exp(at.log_probability - at.log_density);
     u += change;
     if (std::abs(change) < 1e-10) break;
   }
@@ -35,7 +37,8 @@ double log_beta_half(double a) {
   return std::log(ratio * std::sqrt(std::numbers::pi / a)) + series;
 }
 
-// I(x; a, b) over x^a (1 - x)^b / B(a, b), as the continued fraction of DLMF 8.17.22.
+// The regularised incomplete beta function I(x; a, b) over x^a (1 - x)^b / B(a, b): the continued
+// fraction of DLMF 8.17.22, by Lentz's method.
 double beta_fraction(double x, double a, double b) {
   double value = 1;
   double upper = 1;
@@ -54,9 +57,9 @@ double beta_fraction(double x, double a, double b) {
 
 }  // namespace
 
-double normal_quantile(double tail) {
-  tail = std::max(tail, 1e-300);
-  return solve(tail, std::sqrt(-2 * std::log(tail)), [](double u) {
+double normal_quantile(double significance) {
+  significance = std::max(significance, 1e-300);
+  return solve(significance, std::sqrt(-2 * std::log(significance)), [](double u) {
     const double z = std::exp(u);
     const double x = z / std::numbers::sqrt2;
     return Tail{x < 1 ? std::log1p(-std::erf(x)) : std::log(std::erfc(x)),
@@ -64,29 +67,30 @@ double normal_quantile(double tail) {
   });
 }
 
-double t_quantile(double tail, double freedom) {
-  const double z = normal_quantile(tail);
-  if (freedom > 1e4) {  // Abramowitz and Stegun, 26.7.5.
+double t_quantile(double significance, double degrees_of_freedom) {
+  const double z = normal_quantile(significance);
+  if (degrees_of_freedom > 1e4) {  // The Cornish-Fisher expansion: Abramowitz and Stegun, 26.7.5.
     const double s = z * z;
     const double g1 = (s + 1) / 4;
     const double g2 = ((5 * s + 16) * s + 3) / 96;
     const double g3 = (((3 * s + 19) * s + 17) * s - 15) / 384;
     const double g4 = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160;
-    return z * (1 + (g1 + (g2 + (g3 + g4 / freedom) / freedom) / freedom) / freedom);
+    const double v = degrees_of_freedom;
+    return z * (1 + (g1 + (g2 + (g3 + g4 / v) / v) / v) / v);
   }
-  // The tail is I(x; freedom / 2, 1 / 2), with x = 1 / (1 + t^2 / freedom).
-  const double a = freedom / 2;
+  // With v degrees of freedom, the tail probability is I(x; v / 2, 1 / 2) at x = 1 / (1 + t^2 / v).
+  const double a = degrees_of_freedom / 2;
   const double log_beta = log_beta_half(a);
-  return solve(tail, z, [=](double u) {
-    const double ratio = 2 * u - std::log(freedom);
+  return solve(significance, z, [=](double u) {
+    const double ratio = 2 * u - std::log(degrees_of_freedom);
     const double log_x = -std::max(ratio, 0.0) - std::log1p(std::exp(-std::abs(ratio)));
     const double front = a * log_x + (ratio + log_x) / 2 - log_beta;
     const double x = std::exp(log_x);
-    const double chance =
+    const double log_probability =
         x < (a + 1) / (a + 2.5)
             ? front + std::log(beta_fraction(x, a, 0.5))
             : std::log1p(-std::exp(front) * beta_fraction(-std::expm1(log_x), 0.5, a));
-    return Tail{chance, front + std::numbers::ln2};
+    return Tail{log_probability, front + std::numbers::ln2};
   });
 }
 

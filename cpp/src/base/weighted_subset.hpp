@@ -43,8 +43,8 @@ struct Classes {
   std::vector<std::vector<Index>> members() const;
 };
 
-/// At most `count` rising positions out of all that `groups` hold. Each group gets its share, and
-/// at least two where there is room.
+/// Stratified sampling: at most `count` rising positions out of all that `groups` hold. Each group
+/// gets its share, and at least two where there is room.
 std::vector<Index> stratified_draw(const std::vector<std::vector<Index>>& groups, Index count,
                                    std::uint64_t seed);
 

@@ -1,4 +1,6 @@
-// Exponential curves and power laws, which are exponential in log x.
+// Exponential curves, and power laws, which are exponential in log x. The log loss is linear
+// regression of log y. The squared loss is nonlinear least squares by variable projection, with
+// standard errors from the Jacobian at the optimum.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -6,11 +8,11 @@
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
 #include "curves/points.hpp"
-#include "curves/rate_search.hpp"
+#include "curves/variable_projection.hpp"
 #include "dmx/curves.hpp"
 
 namespace dmx {
-namespace linear_model {
+namespace curves {
 namespace {
 
 using Family = Curve::Family;
@@ -39,8 +41,8 @@ Matrix<double> in_frame(const Points& points, const std::vector<double>& values,
   return result;
 }
 
-Shape in_logs(const Points& points, const CurveFrame& frame, std::span<const double> t,
-              const Job& job) {
+Shape fit_log_linear(const Points& points, const CurveFrame& frame, std::span<const double> t,
+                     const Job& job) {
   for (Index i = 0; i < points.size(); ++i) {
     require(points.y[i] > 0, "y is ", points.y[i], " at row ", points.given.row(i),
             ", which has no logarithm: use loss=\"squared\", or drop the row");
@@ -55,10 +57,10 @@ Shape in_logs(const Points& points, const CurveFrame& frame, std::span<const dou
           points.record(frame, line, true)};
 }
 
-Shape by_squares(const Points& points, const CurveFrame& frame, std::span<const double> t,
-                 const Job& job) {
+Shape fit_nonlinear(const Points& points, const CurveFrame& frame, std::span<const double> t,
+                    const Job& job) {
   const double largest = std::max(-std::ranges::min(points.y), std::ranges::max(points.y));
-  const int exponent = std::max(-exponent_for(size_of(largest)), -1000);
+  const int exponent = std::max(-normalising_exponent(binary_exponent(largest)), -1000);
   const double unit = std::ldexp(1.0, -exponent);
   Matrix<double> scratch(2, points.size());
   const std::span scaled(scratch.row(0), t.size());
@@ -67,23 +69,24 @@ Shape by_squares(const Points& points, const CurveFrame& frame, std::span<const 
     scaled[i] = points.y[i] * unit;
     weights[i] = points.given.weight(i);
   });
-  const std::optional<Growth> best = best_growth({t, scaled, weights}, job);
+  const std::optional<Exponential> best = fit_by_variable_projection({t, scaled, weights}, job);
   if (!best) {
     refuse(
         "no such curve fits y best: it only gets better as it narrows to a spike at one end of x. "
         "Look for an outlier there, or fit a polynomial");
   }
   const double amplitude = std::ldexp(best->amplitude, exponent);
-  Matrix<double> terms(2, points.size());
+  Matrix<double> jacobian(2, points.size());
   const std::span residuals = scaled;
   for_each_point(points, job, [&](Index i) {
-    terms(0, i) = std::exp(best->rate * (t[i] - best->top));
-    terms(1, i) = terms(0, i) * t[i];
-    residuals[i] = points.y[i] - amplitude * terms(0, i);
+    jacobian(0, i) = std::exp(best->rate * (t[i] - best->top));
+    jacobian(1, i) = jacobian(0, i) * t[i];
+    residuals[i] = points.y[i] - amplitude * jacobian(0, i);
   });
-  const Solution tangent = points.regress(terms.view().transposed(), {}, residuals, false, job);
+  const Solution linearised =
+      points.regress(jacobian.view().transposed(), {}, residuals, false, job);
   return {amplitude, -best->rate * best->top, best->rate, amplitude,
-          points.record(frame, tangent, false)};
+          points.record(frame, linearised, false)};
 }
 
 Curve fit_growth(Family family, std::span<const double> x, std::span<const double> y,
@@ -98,8 +101,8 @@ Curve fit_growth(Family family, std::span<const double> x, std::span<const doubl
   const CurveFrame frame = points.frame(family);
   const Matrix<double> places = in_frame(points, points.x, frame, job);
   const std::span t(places.data(), places.size());
-  Shape shape = options.loss == CurveLoss::log ? in_logs(points, frame, t, job)
-                                               : by_squares(points, frame, t, job);
+  Shape shape = options.loss == CurveLoss::log ? fit_log_linear(points, frame, t, job)
+                                               : fit_nonlinear(points, frame, t, job);
 
   const auto value_at = [&](double at) {
     return shape.amplitude * std::exp(shape.level + shape.rate * frame(at));
@@ -124,16 +127,16 @@ Curve fit_growth(Family family, std::span<const double> x, std::span<const doubl
 }
 
 }  // namespace
-}  // namespace linear_model
+}  // namespace curves
 
 Curve fit_exponential(std::span<const double> x, std::span<const double> y,
                       const GrowthOptions& options, const Context& context) {
-  return linear_model::fit_growth(Curve::Family::exponential, x, y, options, Job(context));
+  return curves::fit_growth(Curve::Family::exponential, x, y, options, Job(context));
 }
 
 Curve fit_power(std::span<const double> x, std::span<const double> y, const GrowthOptions& options,
                 const Context& context) {
-  return linear_model::fit_growth(Curve::Family::power, x, y, options, Job(context));
+  return curves::fit_growth(Curve::Family::power, x, y, options, Job(context));
 }
 
 }  // namespace dmx

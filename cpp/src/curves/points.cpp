@@ -5,10 +5,9 @@
 #include <string>
 
 #include "base/checks.hpp"
-#include "linear_model/regressor_record.hpp"
-#include "linear_model/system.hpp"
+#include "models/uncertainty.hpp"
 
-namespace dmx::linear_model {
+namespace dmx::curves {
 
 Points Points::of(std::span<const double> x, std::span<const double> y, Weights weights,
                   const Job& job) {
@@ -57,8 +56,7 @@ double Points::origin() const {
 Solution Points::regress(ConstView<double> terms, ConstView<double> remainders,
                          std::span<const double> targets, bool intercept, const Job& job) const {
   const WeightedRows rows{terms, {}, given.weights, given.weight_exponent};
-  return System::primal({rows, column_view(targets), intercept, 0, remainders}, job)
-      ->solve(0, sequence(1), job);
+  return linear_model::least_squares(rows, remainders, targets, intercept, job);
 }
 
 Record Points::record(const CurveFrame& frame, const Solution& solution, bool intercept) const {
@@ -70,10 +68,11 @@ Record Points::record(const CurveFrame& frame, const Solution& solution, bool in
   record.set("range", Array::of(std::vector{lowest, highest}));
   const Index d = std::ssize(solution.centre);
   const Index terms = d + static_cast<Index>(intercept);
-  UncertaintyArrays uncertainty{size(), terms, {}, {0}, solution.deviations, {solution.freedom}};
-  if (solution.root.size() > 0) {
+  UncertaintyArrays uncertainty{
+      size(), terms, {}, {0}, solution.residual_stds, {solution.degrees_of_freedom}};
+  if (solution.covariance_root.size() > 0) {
     Matrix<double>& root = uncertainty.roots.emplace_back(
-        solution.root.view().block(d + 1 - terms, d + 1 - terms, terms, terms));
+        solution.covariance_root.view().block(d + 1 - terms, d + 1 - terms, terms, terms));
     for (Index i = 0; intercept && i < terms; ++i) {
       for (Index j = 0; j < d; ++j) root(i, 0) -= root(i, j + 1) * solution.centre[j];
     }
@@ -97,4 +96,4 @@ Array rounded(std::span<const DoubleDouble> values) {
   return Array::of(std::move(highs));
 }
 
-}  // namespace dmx::linear_model
+}  // namespace dmx::curves

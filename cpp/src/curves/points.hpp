@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "dmx/curves.hpp"
-#include "linear_model/problem.hpp"
+#include "linear_model/least_squares.hpp"
 #include "models/curve_frame.hpp"
 
-namespace dmx::linear_model {
+namespace dmx::curves {
+
+using linear_model::Solution;
 
 /// Those of positive weight.
 struct Points {
@@ -28,7 +30,8 @@ struct Points {
   /// A round number near x's middle if 0 is far from there, so that a formula can be read.
   double origin() const;
 
-  /// The least squares of `targets` on `terms`, which both have a row for each point.
+  /// Ordinary least squares of `targets` on the design matrix `terms`. Both have a row for each
+  /// point.
   Solution regress(ConstView<double> terms, ConstView<double> remainders,
                    std::span<const double> targets, bool intercept, const Job& job) const;
 
@@ -42,4 +45,4 @@ std::vector<DoubleDouble> coefficients_of(const Solution& solution, bool interce
 
 Array rounded(std::span<const DoubleDouble> values);
 
-}  // namespace dmx::linear_model
+}  // namespace dmx::curves

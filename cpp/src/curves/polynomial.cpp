@@ -1,5 +1,6 @@
-// Chebyshev's polynomials are nearly orthogonal over the range of x, which powers are not. They are
-// made in double-double, and so are the powers' coefficients from theirs.
+// Polynomial least squares in the Chebyshev basis, which is nearly orthogonal over the range of x,
+// as monomials are not. The basis is evaluated in double-double, and so is the conversion of its
+// coefficients to those of the monomials.
 #include <algorithm>
 #include <utility>
 
@@ -8,14 +9,14 @@
 #include "dmx/curves.hpp"
 
 namespace dmx {
-namespace linear_model {
+namespace curves {
 namespace {
 
 constexpr Index highest_degree = 100;
 
-class Basis {
+class ChebyshevBasis {
  public:
-  Basis(const Points& points, const PolynomialOptions& options)
+  ChebyshevBasis(const Points& points, const PolynomialOptions& options)
       : frame_(points.frame(Curve::Family::polynomial)),
         degree_(options.degree),
         unit_(options.fit_intercept ? 0 : std::max(-points.lowest, points.highest)) {}
@@ -50,7 +51,7 @@ class Basis {
   }
 
   // Entry (p, k) is the coefficient of (x - origin)^p in term k.
-  Matrix<DoubleDouble> in_powers(double origin) const {
+  Matrix<DoubleDouble> to_monomials(double origin) const {
     Matrix<DoubleDouble> powers(degree_ + 1, terms(), DoubleDouble{});
     powers(0, 0) = unit_ > 0 ? DoubleDouble{origin} / unit_ : DoubleDouble{1};
     if (unit_ > 0) powers(1, 0) = DoubleDouble{1} / unit_;
@@ -79,11 +80,12 @@ Array combine(const Matrix<DoubleDouble>& powers, std::span<const DoubleDouble> 
   return rounded(sums);
 }
 
-// A constant is the plane through a column of ones.
-Solution regress(const Points& points, const Basis& basis, bool intercept, const Job& job) {
+// Degree 0 is a regression on a column of ones.
+Solution regress(const Points& points, const ChebyshevBasis& basis, bool intercept,
+                 const Job& job) {
   const Index columns = basis.terms() - static_cast<Index>(intercept);
-  job.require_memory(16 * static_cast<double>(points.size() * columns), "holding the terms",
-                     "take a lower degree");
+  job.require_memory(sizeof(DoubleDouble) * static_cast<double>(points.size() * columns),
+                     "holding the design matrix", "take a lower degree");
   const bool constant = !intercept && basis.unit() == 0;
   Matrix<double> high =
       constant ? Matrix<double>(1, points.size(), 1.0) : Matrix<double>(columns, points.size());
@@ -96,39 +98,39 @@ Solution regress(const Points& points, const Basis& basis, bool intercept, const
 }
 
 }  // namespace
-}  // namespace linear_model
+}  // namespace curves
 
 Curve fit_polynomial(std::span<const double> x, std::span<const double> y,
                      const PolynomialOptions& options, const Context& context) {
   const Job job(context);
   const Index degree = options.degree;
   const Index lowest = options.fit_intercept ? 0 : 1;
-  require(degree >= lowest && degree <= linear_model::highest_degree, "degree is ", degree,
-          ", but must be from ", lowest, " to ", linear_model::highest_degree);
-  const auto points = linear_model::Points::of(x, y, options.sample_weight, job);
+  require(degree >= lowest && degree <= curves::highest_degree, "degree is ", degree,
+          ", but must be from ", lowest, " to ", curves::highest_degree);
+  const auto points = curves::Points::of(x, y, options.sample_weight, job);
   const Index distinct = points.distinct(degree + 1, !options.fit_intercept);
   require(distinct >= degree + 1 - lowest, "degree ", degree, " needs ", degree + 1 - lowest,
           " distinct x", options.fit_intercept ? "" : " other than 0", ", but there are ", distinct,
           ": lower the degree");
-  const linear_model::Basis basis(points, options);
+  const curves::ChebyshevBasis basis(points, options);
   const bool intercept = options.fit_intercept && degree > 0;
-  const linear_model::Solution solution = linear_model::regress(points, basis, intercept, job);
+  const curves::Solution solution = curves::regress(points, basis, intercept, job);
   require(solution.summary.collinear.empty(), "degree ", degree,
           " is more than these x can tell apart in double precision: lower it");
 
-  const std::vector<DoubleDouble> coefficients = linear_model::coefficients_of(solution, intercept);
-  const Matrix<DoubleDouble> powers = basis.in_powers(0);
+  const std::vector<DoubleDouble> coefficients = curves::coefficients_of(solution, intercept);
+  const Matrix<DoubleDouble> powers = basis.to_monomials(0);
   Matrix<double> parameter_terms(powers.rows(), powers.cols());
   std::ranges::transform(std::span(powers.data(), powers.size()), parameter_terms.data(),
                          &DoubleDouble::high);
   Record record = points.record(basis.frame(), solution, intercept);
   if (!options.fit_intercept) record.set("unit", Array::scalar(basis.unit()));
-  record.set("coefficients", linear_model::rounded(coefficients));
-  record.set("parameters", linear_model::combine(powers, coefficients));
+  record.set("coefficients", curves::rounded(coefficients));
+  record.set("parameters", curves::combine(powers, coefficients));
   record.set("parameter_terms", Array::of(std::move(parameter_terms)));
   record.set("origin", Array::scalar(points.origin()));
   record.set("local_parameters",
-             linear_model::combine(basis.in_powers(points.origin()), coefficients));
+             curves::combine(basis.to_monomials(points.origin()), coefficients));
   return Curve(std::move(record));
 }
 

@@ -44,7 +44,9 @@ struct Sums {
     const Index n = centred.rows.count();
     const Index d = centred.rows.cols();
     const Index groups = centred.centres.rows();
-    const auto most = std::clamp<Index>((1 << 19) / (groups * d), 1, 256);
+    // Bounds the memory of the segments, in partial sums of each kind.
+    constexpr Index max_partial_sums = 1 << 19;
+    const auto most = std::clamp<Index>(max_partial_sums / (groups * d), 1, 256);
     const Blocks segments{n, std::max<Index>(ceil_div(n, most), 1024)};
     const Blocks bands{d, 512};
     std::vector<Sums> parts(segments.count(), Sums(groups, d));
@@ -109,7 +111,8 @@ RowStream CentredRows::by_columns() const {
           }};
 }
 
-// A first pass about a row of each group finds the means, and a second about those corrects them.
+// The corrected two-pass algorithm: a first pass, shifted by a row of each group, finds the means,
+// and a second about those corrects them.
 GroupMoments GroupMoments::of(std::string_view name, const WeightedRows& rows,
                               std::span<const int> groups, Index group_count, const Job& job) {
   const Index d = rows.cols();

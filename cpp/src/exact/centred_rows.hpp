@@ -1,4 +1,4 @@
-// Weighted rows about the means of their groups, in units that keep their squares in range.
+// Weighted rows, centred on the means of their groups and scaled to keep their squares in range.
 #pragma once
 
 #include <span>

@@ -54,7 +54,7 @@ ColumnSummary ColumnSummary::of(std::span<const double> values) {
   return summary;
 }
 
-// Chan, Golub and LeVeque (1979).
+// The pairwise update of Chan, Golub and LeVeque (1979).
 void ColumnSummary::merge(ColumnSummary other) {
   if (count == 0)
     *this = other;
@@ -78,8 +78,8 @@ double ColumnSummary::mean() const {
 }
 
 double ColumnSummary::scaled_variance(double ddof) const {
-  const double freedom = static_cast<double>(count) - ddof;
-  return is_finite() && freedom > 0 ? (squares / freedom).high : not_a_number;
+  const double degrees_of_freedom = static_cast<double>(count) - ddof;
+  return is_finite() && degrees_of_freedom > 0 ? (squares / degrees_of_freedom).high : not_a_number;
 }
 
 std::vector<ColumnSummary> summarise_columns(const Table& table, const Job& job) {

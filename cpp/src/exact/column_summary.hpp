@@ -1,4 +1,5 @@
-// The count, range, mean and spread of each column, right to the last digit or two.
+// The count, range, mean and variance of each column, right to the last digit or two: the corrected
+// two-pass algorithm in each block, with compensated summation.
 #pragma once
 
 #include <span>
@@ -10,7 +11,7 @@
 
 namespace dmx {
 
-/// Columns are summed in blocks of so many rows, which stay in the nearest cache.
+/// Columns are summed in blocks of so many rows, which stay in the L1 cache.
 constexpr Index summary_rows = 1024;
 
 /// Of the values that are not NaN.

@@ -15,22 +15,23 @@
 namespace dmx {
 namespace {
 
-// From the products if they are well-conditioned, and else from the rows.
-Matrix<double> triangle_for(const RowSource& source, Scatter& scatter, const Job& job) {
+// By LDLT of the scatter matrix if it is well-conditioned, and else by QR of the rows.
+Matrix<double> r_factor_of(const RowSource& source, Scatter& scatter, const Job& job) {
   const Index d = scatter.cols();
   Symmetric<double> gram = std::exchange(scatter.products, Symmetric<double>());
-  std::vector<double> lengths(d);
-  for (Index j = 0; j < d; ++j) lengths[j] = std::sqrt(std::max(gram(j, j), 0.0));
+  std::vector<double> norms(d);
+  for (Index j = 0; j < d; ++j) norms[j] = std::sqrt(std::max(gram(j, j), 0.0));
   for (Index i = 0; i < d; ++i) {
     for (Index j = i + 1; j < d; ++j) {
-      gram(i, j) = lengths[i] > 0 && lengths[j] > 0 ? gram(i, j) / lengths[i] / lengths[j] : 0;
+      gram(i, j) = norms[i] > 0 && norms[j] > 0 ? gram(i, j) / norms[i] / norms[j] : 0;
     }
     gram(i, i) = 1;
   }
-  constexpr double limit = 1e5;
-  if (auto factor = source.rows() > 2 * d ? NormalFactor::by_ldlt(std::move(gram), limit, job)
-                                          : std::nullopt) {
-    for (Index k = 0; k < d * d; ++k) factor->triangle.data()[k] *= lengths[k % d];
+  constexpr double max_condition = 1e5;
+  if (auto factor = source.rows() > 2 * d
+                        ? NormalFactor::by_ldlt(std::move(gram), max_condition, job)
+                        : std::nullopt) {
+    for (Index k = 0; k < d * d; ++k) factor->triangle.data()[k] *= norms[k % d];
     return std::move(factor->triangle);
   }
   std::vector<double> scales(d);
@@ -62,7 +63,7 @@ Condensed Condensed::of(const WeightedRows& rows, ConstView<double> targets, boo
     for (Index j = 0; j < d; ++j) {
       if (!std::isfinite(columns.squares[j].high)) check_table("X", rows.table, job);
     }
-    result.triangle = triangle_for(rows.source(targets), columns, job);
+    result.triangle = r_factor_of(rows.source(targets), columns, job);
   } else {
     const GroupMoments moments = GroupMoments::of("X", rows, {}, 1, job);
     columns.weight = moments.weights[0];
@@ -116,7 +117,8 @@ void Condensed::widen(const Condensed& other) {
   convert(factors, std::ldexp(1.0, (std::exchange(weight_exponent, exponent) - exponent) / 2));
 }
 
-// Chan's update, with the step between the means as one more row of the triangle.
+// The pairwise update of Chan, Golub and LeVeque (1979). The R factors are stacked and factored
+// again, with the difference of the means as one more row.
 void Condensed::merge(Condensed other, const Job& job) {
   widen(other);
   other.widen(*this);
@@ -165,8 +167,8 @@ void store(const CondensedGroups& groups, Record& record) {
     std::copy_n(group.triangle.data(), group.triangle.size(),
                 triangles.row(g * any.triangle.rows()));
     for (Index j = 0; j < group.features(); ++j) {
-      const auto [lowest, highest, longer, full] = group.values[j];
-      std::ranges::copy(std::array{lowest, highest, longer ? 1.0 : 0, full ? 1.0 : 0},
+      const auto [lowest, highest, exceeds_float, fills_float] = group.values[j];
+      std::ranges::copy(std::array{lowest, highest, exceeds_float ? 1.0 : 0, fills_float ? 1.0 : 0},
                         values.row(g * group.features() + j));
     }
   }

@@ -1,4 +1,5 @@
-// All that the linear fits need to know of some rows, in a size that their number does not change.
+// The sufficient statistics of the linear fits: weight, means and R factor. They merge, and their
+// size does not depend on the number of rows.
 #pragma once
 
 #include <map>
@@ -15,12 +16,12 @@ struct Condensed {
   Index rows = 0;
   int weight_exponent = 0;  ///< As in `WeightedRows`.
   Scatter columns;          ///< Without products.
-  /// If wanted, an upper triangle R with the products as R' R. Unlike those, it keeps the digits of
-  /// columns that are nearly collinear.
+  /// If wanted, the R factor of the centred rows: upper triangular, with R' R the scatter matrix.
+  /// Unlike that matrix, it keeps the digits of columns that are nearly collinear.
   Matrix<double> triangle;
   std::vector<ColumnValues> values;  ///< For the table's columns alone.
 
-  /// Targets need the triangle. Refuses values of the table that are not finite.
+  /// Targets need the R factor. Refuses values of the table that are not finite.
   static Condensed of(const WeightedRows& rows, ConstView<double> targets, bool with_triangle,
                       const Job& job);
 

@@ -1,4 +1,4 @@
-// Numbers of about 32 digits, as the sum of two doubles (Dekker, 1971).
+// Double-double arithmetic (Dekker, 1971): numbers of about 32 digits, as the sum of two doubles.
 #pragma once
 
 #ifndef DMX_UNFUSED
@@ -21,6 +21,7 @@ struct Wide {
   V high{};
   V low{};
 
+  /// The error-free transformations TwoSum and TwoProduct.
   static Wide sum(V a, V b) {
     const V total = a + b;
     const V from_b = total - a;
@@ -28,7 +29,8 @@ struct Wide {
   }
   static Wide product(V a, V b) { return {a * b, simd::product_error(a, b, a * b)}; }
 
-  /// These two are quick, but let `low` grow: end a run of them with `normal` or `total`.
+  /// Compensated summation (Ogita, Rump and Oishi, 2005). These two are quick, but let `low` grow:
+  /// end a run of them with `normal` or `total`.
   void add(V term) {
     const Wide next = sum(high, term);
     *this = {next.high, low + next.low};
@@ -38,7 +40,7 @@ struct Wide {
     *this = {next.high, low + (next.low + term.low)};
   }
 
-  /// With `high` as the nearest double.
+  /// Renormalised, with `high` as the nearest double.
   Wide normal() const { return sum(high, low); }
   Wide times_power_of_two(double factor) const { return {high * factor, low * factor}; }
 

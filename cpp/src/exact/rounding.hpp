@@ -13,8 +13,8 @@ namespace dmx {
 struct ColumnValues {
   double lowest = infinity;
   double highest = -infinity;
-  bool longer = false;  ///< Whether one does not fit single precision.
-  bool full = false;    ///< Whether one that is no count fills it.
+  bool exceeds_float = false;  ///< Whether one does not fit single precision.
+  bool fills_float = false;    ///< Whether one that is no count needs all its digits.
 
   void add(double value);
   void merge(const ColumnValues& other);
@@ -29,13 +29,14 @@ class ColumnRounding {
   explicit ColumnRounding(std::vector<ColumnValues> values) : known_(std::move(values)) {}
 
   /// Enough of column j to judge it by, also together with later rows.
-  ColumnValues values(Index j, double mean, double deviation) const;
+  ColumnValues values(Index j, double mean, double standard_deviation) const;
 
-  /// Whether rounding is all that varies in column j, as between 0.3 and 0.1 + 0.2.
-  bool is_level(Index j, double mean, double deviation) const;
+  /// Whether column j is constant up to rounding, as between 0.3 and 0.1 + 0.2.
+  bool is_level(Index j, double mean, double standard_deviation) const;
 
-  /// The share of column j's deviation that rounding may have put between it and the other columns.
-  double blur(Index j, double mean, double deviation) const;
+  /// The fraction of column j's standard deviation that rounding may have put between it and the
+  /// other columns.
+  double blur(Index j, double mean, double standard_deviation) const;
 
  private:
   const WeightedRows* rows_ = nullptr;

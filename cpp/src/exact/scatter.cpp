@@ -12,7 +12,10 @@ namespace {
 
 using simd::Doubles;
 
+// Up to this many columns, the cross-products come straight from a tile of about this many values,
+// which stays in the L1 cache. Wider tables use the packed matrix product.
 constexpr Index widest_narrow = 128;
+constexpr Index narrow_tile_values = 3072;
 
 // The memory of some rows, if it is all in one piece.
 std::span<const std::byte> memory_of(const RowSource& source, Range part) {
@@ -40,10 +43,10 @@ class Pass {
         part_(part),
         cols_(source.cols()),
         padded_(round_up(cols_, 8)),
-        // A narrow tile stays in the first-level cache.
-        tile_(
-            std::min(part.count, cols_ > widest_narrow ? 256 : std::max<Index>(3072 / padded_, 48)),
-            padded_ | 8, 0.0),
+        tile_(std::min(part.count, cols_ > widest_narrow
+                                       ? 256
+                                       : std::max<Index>(narrow_tile_values / padded_, 48)),
+              padded_ | 8, 0.0),
         origin_(padded_),
         scales_(padded_, 1) {
     guess_origin();
@@ -97,7 +100,7 @@ class Pass {
     return changed;
   }
 
-  // An origin several deviations from the mean would cost digits.
+  // An origin several standard deviations from the mean would cost digits.
   bool correct_origin(const Scatter& scatter) {
     bool changed = false;
     for (Index j = 0; j < cols_; ++j) {
@@ -151,7 +154,7 @@ class Pass {
     }
   }
 
-  // Turns the tile into offsets times the roots of their weights, and gives its weight.
+  // Turns the tile into offsets times the square roots of their weights, and gives its weight.
   template <bool Weighted>
   DoubleDouble centre(Range rows, std::vector<double>& largest) {
     DoubleDouble weight{Weighted ? 0 : static_cast<double>(rows.count)};
@@ -208,7 +211,9 @@ template <class OfSegment>
 Scatter merge_segments(const RowSource& source, const Job& job, OfSegment of_segment) {
   const Index n = source.rows();
   const Index d = source.cols();
-  const auto most = std::clamp<Index>(std::llround(0x1p25 / Symmetric<double>::bytes(d)), 1, 256);
+  constexpr double max_partial_bytes = 0x1p25;
+  const auto most =
+      std::clamp<Index>(std::llround(max_partial_bytes / Symmetric<double>::bytes(d)), 1, 256);
   const Blocks segments{n, std::max<Index>(ceil_div(n, most), d > widest_narrow ? 2048 : 16384)};
   if (n == 0) return Scatter::of_no_rows(d, job);
   if (segments.count() == 1) return of_segment(segments[0], job);
@@ -266,7 +271,8 @@ Scatter Scatter::of_complete_rows(const RowSource& source, const Job& job) {
   });
 }
 
-// Chan, Golub and LeVeque (1979). Nothing changes before the last allocation.
+// The pairwise update of Chan, Golub and LeVeque (1979). Nothing changes before the last
+// allocation.
 void Scatter::merge(const Scatter& other, Symmetric<double>* errors) {
   if (other.weight == 0) return;
   const Index d = cols();

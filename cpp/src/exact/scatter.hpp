@@ -1,4 +1,5 @@
-// The means of a table's columns and their sums of products about them, in one pass.
+// The means of a table's columns and their scatter matrix (the centred cross-products), in one
+// pass: shifted sums for each segment of rows, merged pairwise (Chan, Golub and LeVeque, 1979).
 #pragma once
 
 #include <vector>

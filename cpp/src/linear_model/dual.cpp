@@ -1,7 +1,9 @@
-// (X X' + alpha I) a = y and coefficients = X' a, with the rows about their means.
+// Ridge regression in dual form (Saunders, Gammerman and Vovk, 1998), for more columns than rows:
+// solve (X X' + alpha I) a = y on the centred rows, and take coefficients = X' a. It uses LDLT with
+// iterative refinement, or pivoted QR if that is ill-conditioned.
 //
-// Centring leaves X X' singular along the roots of the weights. A column of those roots is put
-// beside X to fill that in: it changes nothing else, since the centred y has no part along it.
+// Centring leaves X X' singular: the square roots of the weights are a null vector. That vector is
+// appended to X as a column, which changes nothing else, since the centred y is orthogonal to it.
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -10,7 +12,7 @@
 #include "exact/centred_rows.hpp"
 #include "linalg/normal_factor.hpp"
 #include "linalg/vector.hpp"
-#include "linear_model/graded_rows.hpp"
+#include "linear_model/dual_qr.hpp"
 #include "linear_model/shared_shifts.hpp"
 #include "linear_model/system.hpp"
 
@@ -24,8 +26,8 @@ GroupMoments moments_of(std::string_view name, const WeightedRows& rows, bool in
   return moments;
 }
 
-int size_in(const GroupMoments& moments, Index j) {
-  return size_of(std::sqrt(moments.squares(0, j)), moments.centred.scales[j]);
+int norm_exponent(const GroupMoments& moments, Index j) {
+  return binary_exponent(std::sqrt(moments.squares(0, j)), moments.centred.scales[j]);
 }
 
 void set_exponent(GroupMoments& moments, Index j, int exponent) {
@@ -42,21 +44,21 @@ class DualSystem final : public System {
         y_rows_(problem.rows.with(problem.y)),
         x_(moments_of("X", problem.rows, problem.intercept, job)),
         y_(moments_of("y", y_rows_, problem.intercept, job)),
-        filler_(1, n_, 0.0) {
-    int largest = size_of(problem.root_of(largest_alpha));
-    for (Index j = 0; j < d_; ++j) largest = std::max(largest, size_in(x_, j));
-    exponent_ = exponent_for(largest);
+        null_vector_(1, n_, 0.0) {
+    int largest = binary_exponent(problem.sqrt_alpha(largest_alpha));
+    for (Index j = 0; j < d_; ++j) largest = std::max(largest, norm_exponent(x_, j));
+    exponent_ = normalising_exponent(largest);
     for (Index j = 0; j < d_; ++j) set_exponent(x_, j, exponent_);
     for (Index k = 0; k < problem.y.cols; ++k)
-      set_exponent(y_, k, y_exponents_.emplace_back(exponent_for(size_in(y_, k))));
+      set_exponent(y_, k, y_exponents_.emplace_back(normalising_exponent(norm_exponent(y_, k))));
     Matrix<double> scratch;
     targets_ = Matrix<double>(y_.centred.by_rows().read({0, n_}, scratch));
     gram_ = x_.centred.by_columns().gram(job);
     if (!problem.intercept) return;
-    filling_ = gram_.largest_diagonal() > 1e-200 ? gram_.largest_diagonal() : 1;
+    null_squared_norm_ = gram_.largest_diagonal() > 1e-200 ? gram_.largest_diagonal() : 1;
     for (Index i = 0; i < n_; ++i)
-      filler_(0, i) = std::sqrt(problem.rows.weight(i) / x_.weights[0] * filling_);
-    gram_.update(filler_, filler_, Update::add, job);
+      null_vector_(0, i) = std::sqrt(problem.rows.weight(i) / x_.weights[0] * null_squared_norm_);
+    gram_.update(null_vector_, null_vector_, Update::add, job);
   }
 
   Solution solve(double alpha, std::span<const Index> targets, const Job& job) const override {
@@ -66,19 +68,20 @@ class DualSystem final : public System {
     LinearSummary& summary = solution.summary;
     summary.form = RidgeForm::dual;
     summary.by_qr = !factor;
-    summary.refined = !factor || problem_.is_small() || factor->condition > 1e3;
+    summary.refined = !factor || problem_.is_small() || factor->condition > refinement_condition;
     summary.rank =
-        (factor || alpha > 0 ? n_ : graded(job).rank()) - static_cast<Index>(problem_.intercept);
+        (factor || alpha > 0 ? n_ : qr(job).rank()) - static_cast<Index>(problem_.intercept);
     if (alpha == 0 && summary.rank < d_) summary.collinear = sequence(d_);
     const Matrix<double> by_target = pick_rows(targets_.view().transposed(), targets);
     const Matrix<double> y(by_target.view().transposed());
-    const Matrix<double> planes = factor ? coefficients(*factor, shift, y, summary.refined, job)
-                                         : graded(job).solve(y, shift, job);
+    const Matrix<double> coefficients = factor
+                                            ? solve_by_ldlt(*factor, shift, y, summary.refined, job)
+                                            : qr(job).solve(y, shift, job);
 
     const CentredRows& x = x_.centred;
     for (Index j = 0; j < d_; ++j) solution.centre.push_back(x.centres(0, j) / x.scales[j]);
-    solution.coefficients = Matrix<DoubleDouble>(planes.cols(), d_);
-    for (Index k = 0; k < planes.cols(); ++k) {
+    solution.coefficients = Matrix<DoubleDouble>(coefficients.cols(), d_);
+    for (Index k = 0; k < coefficients.cols(); ++k) {
       const Index t = targets[k];
       DoubleDouble offset =
           DoubleDouble{y_.centred.centres(0, t), y_.centred.centre_errors(0, t)}.times_power_of_two(
@@ -88,45 +91,51 @@ class DualSystem final : public System {
               "the coefficients are beyond double precision: rescale X or y");
       const double unit = std::ldexp(1.0, exponent);
       for (Index j = 0; j < d_; ++j) {
-        solution.coefficients(k, j) = {planes(j, k) * unit};
-        offset.add(-x.centre_errors(0, j) / x.scales[j] * (planes(j, k) * unit));
+        solution.coefficients(k, j) = {coefficients(j, k) * unit};
+        offset.add(-x.centre_errors(0, j) / x.scales[j] * (coefficients(j, k) * unit));
       }
       solution.offsets.push_back(offset.normal());
     }
     if (alpha == 0)
-      summary.triangle = without_filler(factor ? factor->triangle : graded(job).triangle());
+      summary.triangle = without_null_vector(factor ? factor->triangle : qr(job).r_factor());
     return solution;
   }
 
-  // A residual is a / (the diagonal of the inverse, less the filler's part).
-  std::vector<Doubt> leave_one_out(std::span<const double> alphas, const LeftOut& out,
-                                   const Job& job) const override {
-    std::vector<Doubt> doubts;
+  // A LOO residual is a_i over entry (i, i) of the inverse (Rifkin and Lippert, 2007), from which
+  // the null vector's part is taken first.
+  std::vector<SuspectLoo> leave_one_out(std::span<const double> alphas, const LooErrors& out,
+                                        const Job& job) const override {
+    std::vector<SuspectLoo> suspects;
     std::vector<double> shifts(alphas.size());
     std::ranges::transform(alphas, shifts.begin(), [&](double alpha) { return shift_of(alpha); });
-    const auto score = [&](Index a, const Matrix<double>& duals, const double* diagonal) {
-      // Each entry of `duals` is rounded in proportion to the largest, and each y has a length
+    const auto accumulate = [&](Index a, const Matrix<double>& duals, const double* diagonal) {
+      // Each entry of `duals` is rounded in proportion to the largest, and each y has a norm
       // near 1.
       const auto [lowest, highest] = std::ranges::minmax(std::span(duals.data(), duals.size()));
       const double largest = std::max(-lowest, highest) * std::sqrt(static_cast<double>(n_));
       for (Index i = 0; i < n_; ++i) {
-        const double own =
-            diagonal[i] -
-            (filling_ > 0 ? filler_(0, i) * filler_(0, i) / filling_ / (filling_ + shifts[a]) : 0);
+        const double inverse_entry =
+            diagonal[i] - (null_squared_norm_ > 0
+                               ? null_vector_(0, i) * null_vector_(0, i) / null_squared_norm_ /
+                                     (null_squared_norm_ + shifts[a])
+                               : 0);
         const Index row = problem_.rows.row(i);
-        Doubt doubt{i, a, Doubt::of(own / std::max(largest, diagonal[i]))};
+        SuspectLoo suspect{i, a,
+                           SuspectLoo::error_for(inverse_entry / std::max(largest, diagonal[i]))};
         for (Index k = 0; k < duals.cols(); ++k) {
-          const double error = duals(i, k) / own * std::ldexp(out.unit, -y_exponents_[k]);
-          if (doubt.matters()) {
-            doubt.squares.push_back(error * error);
+          const double error = duals(i, k) / inverse_entry * std::ldexp(out.unit, -y_exponents_[k]);
+          if (suspect.is_significant()) {
+            suspect.squares.push_back(error * error);
           } else {
             out.add(row, k, a, error * error);
           }
         }
-        if (doubt.matters()) doubts.push_back(std::move(doubt));
+        if (suspect.is_significant()) suspects.push_back(std::move(suspect));
       }
     };
-    const SharedShifts plan(gram_, shifts, alphas.size() > 4, job);
+    // An estimate of what one tridiagonal reduction costs, in factorisations.
+    constexpr std::size_t reduction_cost = 4;
+    const SharedShifts plan(gram_, shifts, alphas.size() > reduction_cost, job);
     if (plan.reduced && !plan.shared.empty()) {
       const ShiftedSystems systems(*plan.reduced, pick(shifts, plan.shared));
       const Matrix<double> diagonals = systems.inverse_diagonals(job);
@@ -135,23 +144,24 @@ class DualSystem final : public System {
       for (Index s = 0; s < std::ssize(plan.shared); ++s) {
         Matrix<double> duals = systems.solve(s, rotated);
         plan.reduced->apply_q(duals, n_, job);
-        score(plan.shared[s], duals, diagonals.row(s));
+        accumulate(plan.shared[s], duals, diagonals.row(s));
       }
     }
     for (const Index a : plan.alone) {
       std::optional<NormalFactor> factor = by_ldlt(shifts[a], NormalFactor::strict_limit, job);
-      if (!factor) factor = graded(job).factor(shifts[a], job);
-      score(a, factor->solve(targets_, job), factor->inverse_diagonal.data());
+      if (!factor) factor = qr(job).factor(shifts[a], job);
+      accumulate(a, factor->solve(targets_, job), factor->inverse_diagonal.data());
     }
-    return doubts;
+    return suspects;
   }
 
  private:
   double shift_of(double alpha) const {
-    return std::pow(std::ldexp(problem_.root_of(alpha), exponent_), 2);
+    return std::pow(std::ldexp(problem_.sqrt_alpha(alpha), exponent_), 2);
   }
 
-  // The limit is on the largest row against the least spread, since rounding is that row's.
+  // The condition is estimated from the largest diagonal entry, since that row sets the rounding
+  // error.
   std::optional<NormalFactor> by_ldlt(double shift, double limit, const Job& job) const {
     Symmetric<double> matrix = shifted(gram_, shift);
     const double largest = matrix.largest_diagonal();
@@ -161,45 +171,46 @@ class DualSystem final : public System {
     return factor;
   }
 
-  const GradedRows& graded(const Job& job) const {
-    if (graded_) return *graded_;
-    std::vector<double> lengths(d_);
+  const DualQr& qr(const Job& job) const {
+    if (qr_) return *qr_;
+    std::vector<double> norms(d_);
     for (Index j = 0; j < d_; ++j) {
-      lengths[j] = std::sqrt(x_.squares(0, j)) * x_.centred.factors[j];
-      require(x_.squares(0, j) == 0 || size_in(x_, j) + exponent_ > -380, "column ", j,
-              " of X is under 1e-114 of the largest, or of the root of alpha: rescale it");
+      norms[j] = std::sqrt(x_.squares(0, j)) * x_.centred.factors[j];
+      require(x_.squares(0, j) == 0 || norm_exponent(x_, j) + exponent_ > -380, "column ", j,
+              " of X is under 1e-114 of the largest, or of the square root of alpha: rescale it");
     }
-    return graded_.emplace(x_.centred, lengths, std::span(filler_.data(), n_),
-                           problem_.tol * std::sqrt(gram_.largest_diagonal()), job);
+    return qr_.emplace(x_.centred, norms, std::span(null_vector_.data(), n_),
+                       problem_.tol * std::sqrt(gram_.largest_diagonal()), job);
   }
 
-  Matrix<double> coefficients(const NormalFactor& factor, double shift, const Matrix<double>& y,
-                              bool refine, const Job& job) const {
+  Matrix<double> solve_by_ldlt(const NormalFactor& factor, double shift, const Matrix<double>& y,
+                               bool refine, const Job& job) const {
     Matrix<double> duals = factor.solve(y, job);
-    Matrix<double> planes = x_.centred.by_columns().times(duals, job);
+    Matrix<double> coefficients = x_.centred.by_columns().times(duals, job);
     for (int round = 0; refine && round < 4; ++round) {
-      Matrix<double> excess = x_.centred.by_rows().times(planes, job);
-      multiply<double>(filler_.view().transposed(), product(filler_, duals, job), excess,
-                       Update::add);
-      add_scaled(excess.data(), shift, duals.data(), y.size());
-      add_scaled(excess.data(), -1.0, y.data(), y.size());
-      const Matrix<double> step = factor.solve(excess, job);
+      Matrix<double> residuals = x_.centred.by_rows().times(coefficients, job);
+      multiply<double>(null_vector_.view().transposed(), product(null_vector_, duals, job),
+                       residuals, Update::add);
+      add_scaled(residuals.data(), shift, duals.data(), y.size());
+      add_scaled(residuals.data(), -1.0, y.data(), y.size());
+      const Matrix<double> step = factor.solve(residuals, job);
       const Matrix<double> change = x_.centred.by_columns().times(step, job);
       add_scaled(duals.data(), -1.0, step.data(), y.size());
-      add_scaled(planes.data(), -1.0, change.data(), planes.size());
-      if (squared_norm(change) <= 1e-20 * squared_norm(planes)) break;
+      add_scaled(coefficients.data(), -1.0, change.data(), coefficients.size());
+      if (squared_norm(change) <= 1e-20 * squared_norm(coefficients)) break;
     }
-    return planes;
+    return coefficients;
   }
 
-  Matrix<double> without_filler(Matrix<double> triangle) const {
-    for (Index i = 0; i < triangle.rows(); ++i) {
-      if (filling_ > 0)
-        add_scaled(triangle.row(i), -dot(triangle.row(i), filler_.data(), n_) / filling_,
-                   filler_.data(), n_);
-      scale(triangle.row(i), std::ldexp(1.0, problem_.rows.weight_exponent / 2 - exponent_), n_);
+  Matrix<double> without_null_vector(Matrix<double> r_factor) const {
+    for (Index i = 0; i < r_factor.rows(); ++i) {
+      if (null_squared_norm_ > 0)
+        add_scaled(r_factor.row(i),
+                   -dot(r_factor.row(i), null_vector_.data(), n_) / null_squared_norm_,
+                   null_vector_.data(), n_);
+      scale(r_factor.row(i), std::ldexp(1.0, problem_.rows.weight_exponent / 2 - exponent_), n_);
     }
-    return triangle;
+    return r_factor;
   }
 
   Problem problem_;
@@ -211,10 +222,10 @@ class DualSystem final : public System {
   int exponent_ = 0;  // All of X is taken times 2 to this.
   std::vector<int> y_exponents_;
   Matrix<double> targets_;
-  Matrix<double> filler_;
-  double filling_ = 0;  // The filler's squared length.
+  Matrix<double> null_vector_;
+  double null_squared_norm_ = 0;
   Symmetric<double> gram_{0};
-  mutable std::optional<GradedRows> graded_;  // Made when an alpha first needs it.
+  mutable std::optional<DualQr> qr_;  // Made when an alpha first needs it.
 };
 
 }  // namespace

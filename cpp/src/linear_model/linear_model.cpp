@@ -1,3 +1,9 @@
+// Ordinary least squares and ridge regression (Hoerl and Kennard, 1970): for each target,
+//
+//   minimise sum_i w_i (y_i - intercept - x_i . coefficients)^2 + alpha |coefficients|^2.
+//
+// This file chooses the primal or the dual form, and selects alpha by leave-one-out (LOO)
+// cross-validation.
 #include "dmx/linear_model.hpp"
 
 #include <algorithm>
@@ -15,26 +21,30 @@ namespace dmx {
 namespace linear_model {
 namespace {
 
-// Operations that may go into refitting without rows whose residuals are a little in doubt, and
-// without those whose residuals are of no use.
-constexpr double spare_work = 1e10;
-constexpr double most_work = 1e12;
+// Budgets, in the operations of `Work`, for refitting without each row whose closed-form LOO
+// residuals are slightly inaccurate, and without each whose residuals are useless.
+constexpr double optional_refit_operations = 1e10;
+constexpr double max_refit_operations = 1e12;
+// The relative error above which a closed-form LOO residual is useless.
+constexpr double useless_error = 1e-3;
+// An estimate of the peak memory for each coefficient, which the solvers hold in double-double.
+constexpr double bytes_per_coefficient = 32;
 
-// The systems of a problem. A primal one holds the products of its targets too, so it takes only so
-// many of them.
+// The systems of a problem. A primal one holds the cross-products of its targets too, so many
+// targets are split into groups.
 class Systems {
  public:
   Systems(const Problem& problem, RidgeForm form, double largest_alpha, const Job& job)
       : problem_(problem), job_(job), groups_{problem.y.cols, problem.y.cols} {
-    if (problem.condensed != nullptr) {
+    if (problem.statistics != nullptr) {
       primal_.push_back(System::primal(problem, job));
       return;
     }
     require_length("y", problem.y.rows, problem.rows.table.rows());
     check_table("y", problem.y, job);
-    job.require_memory(
-        32 * static_cast<double>(problem.y.cols) * static_cast<double>(problem.rows.cols()),
-        "holding the coefficients", "fit fewer targets at a time");
+    job.require_memory(bytes_per_coefficient * static_cast<double>(problem.y.cols) *
+                           static_cast<double>(problem.rows.cols()),
+                       "holding the coefficients", "fit fewer targets at a time");
     const bool wide = problem.rows.count() <= problem.parameters();
     const bool square = problem.rows.count() == problem.parameters();
     // With as many rows as coefficients, only the primal names collinear columns, but only the dual
@@ -52,16 +62,17 @@ class Systems {
     }
   }
 
-  void leave_one_out(std::span<const double> alphas, const LeftOut& out) const {
-    if (dual_) return settle(dual_->leave_one_out(alphas, out, job_), problem_.y, alphas, out);
+  void leave_one_out(std::span<const double> alphas, const LooErrors& out) const {
+    if (dual_)
+      return refit_suspects(dual_->leave_one_out(alphas, out, job_), problem_.y, alphas, out);
     for (Index g = 0; g < groups_.count(); ++g) {
       const auto [first, count] = groups_[g];
       const Index width = std::ssize(alphas);
-      const LeftOut part{
+      const LooErrors part{
           out.unit, out.totals.middle_rows(first, count),
           out.each.data == nullptr ? out.each : out.each.middle_cols(first * width, count * width)};
-      settle(primal_[g]->leave_one_out(alphas, part, job_), problem_.y.middle_cols(first, count),
-             alphas, part);
+      refit_suspects(primal_[g]->leave_one_out(alphas, part, job_),
+                     problem_.y.middle_cols(first, count), alphas, part);
     }
   }
 
@@ -79,31 +90,32 @@ class Systems {
   }
 
  private:
-  // Refits without each row in doubt, the worst first, as far as the work allows.
-  void settle(std::vector<Doubt> doubts, ConstView<double> y, std::span<const double> alphas,
-              const LeftOut& out) const {
-    std::ranges::stable_sort(doubts, std::greater(), &Doubt::error);
+  // Refits without each suspect row, the worst first, as far as the budgets allow.
+  void refit_suspects(std::vector<SuspectLoo> suspects, ConstView<double> y,
+                      std::span<const double> alphas, const LooErrors& out) const {
+    std::ranges::stable_sort(suspects, std::greater(), &SuspectLoo::error);
     const WeightedRows& rows = problem_.rows;
     const Index size = std::min(rows.count(), rows.cols());
-    const double each = Work(rows.count() + 10 * size, rows.cols() + 100, size + 100).operations;
-    const auto needed =
-        std::ranges::count_if(doubts, [](const Doubt& doubt) { return doubt.error > 1e-3; });
-    if (needed > static_cast<Index>(most_work / each) + 2 * std::ssize(alphas)) {
-      refuse(
-          "alpha = ", alphas[doubts[0].alpha],
-          " is lost in rounding beside X when rows are left out: raise it, or rescale the columns");
+    const double refit_cost =
+        Work(rows.count() + 10 * size, rows.cols() + 100, size + 100).operations;
+    const auto needed = std::ranges::count_if(
+        suspects, [](const SuspectLoo& suspect) { return suspect.error > useless_error; });
+    if (needed > static_cast<Index>(max_refit_operations / refit_cost) + 2 * std::ssize(alphas)) {
+      refuse("alpha = ", alphas[suspects[0].alpha],
+             " is lost in rounding beside X in leave-one-out cross-validation: raise it, or "
+             "rescale the columns");
     }
-    for (Index n = 0; n < std::ssize(doubts); ++n) {
-      Doubt& doubt = doubts[n];
-      if (n < std::max<Index>(needed, std::llround(spare_work / each)))
-        doubt.squares = refitted(doubt.row, y, alphas[doubt.alpha], out.unit);
+    for (Index n = 0; n < std::ssize(suspects); ++n) {
+      SuspectLoo& suspect = suspects[n];
+      if (n < std::max<Index>(needed, std::llround(optional_refit_operations / refit_cost)))
+        suspect.squares = loo_by_refit(suspect.row, y, alphas[suspect.alpha], out.unit);
       for (Index k = 0; k < y.cols; ++k)
-        out.add(rows.row(doubt.row), k, doubt.alpha, doubt.squares[k]);
+        out.add(rows.row(suspect.row), k, suspect.alpha, suspect.squares[k]);
     }
   }
 
-  std::vector<double> refitted(Index left_out, ConstView<double> y, double alpha,
-                               double unit) const {
+  std::vector<double> loo_by_refit(Index left_out, ConstView<double> y, double alpha,
+                                   double unit) const {
     const WeightedRows& all = problem_.rows;
     WeightedRows rest = all;
     if (rest.picked.empty()) rest.picked = sequence(all.count());
@@ -124,16 +136,17 @@ class Systems {
     return squares;
   }
 
-  // Only the primal knows the uncertainty, so a tall table that is solved by the dual needs both.
+  // Only the primal gives the coefficients' covariance, so a tall table that is solved by the dual
+  // needs both.
   Solution solve(Index group, double alpha, std::vector<Index> targets) const {
     if (primal_.empty()) return dual_->solve(alpha, targets, job_);
     Solution primal = primal_[group]->solve(alpha, targets, job_);
     if (!dual_) return primal;
     for (Index& target : targets) target += groups_[group].first;
     Solution dual = dual_->solve(alpha, targets, job_);
-    dual.root = std::move(primal.root);
-    dual.deviations = std::move(primal.deviations);
-    dual.freedom = primal.freedom;
+    dual.covariance_root = std::move(primal.covariance_root);
+    dual.residual_stds = std::move(primal.residual_stds);
+    dual.degrees_of_freedom = primal.degrees_of_freedom;
     if (alpha == 0) dual.summary.collinear = std::move(primal.summary.collinear);
     return dual;
   }
@@ -145,7 +158,7 @@ class Systems {
   std::vector<std::unique_ptr<System>> primal_;
 };
 
-double unit_of(const Problem& problem) {
+double target_scale(const Problem& problem) {
   double largest = 0;
   for (Index i = 0; i < problem.rows.count(); ++i) {
     for (Index k = 0; k < problem.y.cols; ++k)
@@ -154,8 +167,8 @@ double unit_of(const Problem& problem) {
   return scale_for(largest);
 }
 
-// The first of the least, where NaN is the greatest.
-Index best_of(std::span<const double> errors) {
+// The first minimum, where NaN is the greatest.
+Index argmin(std::span<const double> errors) {
   return std::ranges::min_element(
              errors, {}, [](double error) { return std::isnan(error) ? infinity : error; }) -
          errors.begin();
@@ -165,6 +178,12 @@ Index best_of(std::span<const double> errors) {
 
 void check_tol(double tol) {
   require(tol >= 0 && tol < 1, "tol is ", tol, ", but must be from 0 to below 1");
+}
+
+Solution least_squares(const WeightedRows& design, ConstView<double> remainders,
+                       std::span<const double> y, bool intercept, const Job& job) {
+  return System::primal({design, column_view(y), intercept, 0, remainders}, job)
+      ->solve(0, sequence(1), job);
 }
 
 Fit<LinearRegressor, LinearSummary> fit_condensed(const Condensed& rows, bool intercept, double tol,
@@ -208,7 +227,8 @@ Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<doub
   require(count > 0, "alphas is empty");
   for (const double alpha : options.alphas) require_positive("each of alphas", alpha);
   const WeightedRows rows = WeightedRows::of(X, options.sample_weight, job);
-  require(rows.count() > 1, "X has 1 sample with weight, but leaving one out needs at least 2");
+  require(rows.count() > 1,
+          "X has 1 sample with weight, but leave-one-out cross-validation needs at least 2");
   const Index kept_rows = options.keep_errors ? X.rows() : 0;
   job.require_memory(
       8 * static_cast<double>(kept_rows + X.cols() + 500) * static_cast<double>(y.cols * count),
@@ -218,7 +238,7 @@ Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<doub
                                 job);
   Matrix<double> totals(y.cols, count, 0.0);
   Matrix<double> each(kept_rows, y.cols * count, 0.0);
-  const double unit = linear_model::unit_of(problem);
+  const double unit = linear_model::target_scale(problem);
   systems.leave_one_out(options.alphas,
                         {unit, totals, options.keep_errors ? each.view() : MatrixView<double>{}});
 
@@ -228,9 +248,9 @@ Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<doub
   for (Index k = 0; k < y.cols; ++k) {
     const std::span<const double> errors =
         options.alpha_per_target ? std::span(totals.row(k), count) : overall;
-    const Index best = linear_model::best_of(errors);
+    const Index best = linear_model::argmin(errors);
     require(std::isfinite(errors[best]),
-            "a row that is left out lies so far from the others that its error overflows");
+            "a row lies so far from the others that its leave-one-out error overflows");
     alphas[k] = options.alphas[best];
   }
   const int exponent = rows.weight_exponent - 2 * std::ilogb(unit);

@@ -1,4 +1,5 @@
-// Least squares and ridge for rows that are no longer at hand.
+// Least squares and ridge regression from sufficient statistics, for out-of-core and incremental
+// fits.
 #pragma once
 
 #include <span>
@@ -9,7 +10,7 @@ namespace dmx::linear_model {
 
 void check_tol(double tol);
 
-/// The rows must have their triangle, and a target for each of `alphas`.
+/// The statistics must have their R factor, and a target for each of `alphas`.
 Fit<LinearRegressor, LinearSummary> fit_condensed(const Condensed& rows, bool intercept, double tol,
                                                   std::span<const double> alphas, const Job& job);
 

@@ -16,30 +16,30 @@ std::unique_ptr<System> System::primal(const Problem& problem, const Job& job) {
 PrimalSystem::PrimalSystem(const Problem& problem, const Job& job)
     : problem_(problem),
       d_(problem.rows.cols()),
-      rounding_(problem.condensed != nullptr ? ColumnRounding(problem.condensed->values)
-                                             : ColumnRounding(problem.rows)),
-      level_(d_ + problem.y.cols) {
+      rounding_(problem.statistics != nullptr ? ColumnRounding(problem.statistics->values)
+                                              : ColumnRounding(problem.rows)),
+      is_constant_(d_ + problem.y.cols) {
   job.require_memory(NormalFactor::bytes(d_ + problem.y.cols),
                      message("the primal system of ", d_, " columns"),
                      "take the dual, or fewer columns");
-  if (const Condensed* condensed = problem.condensed) {
-    scatter_ = condensed->columns;
+  if (const Condensed* statistics = problem.statistics) {
+    scatter_ = statistics->columns;
     scatter_.products = Symmetric<double>::zeros(scatter_.cols(), job);
-    scatter_.products.update(condensed->triangle, condensed->triangle, Update::add, job);
+    scatter_.products.update(statistics->triangle, statistics->triangle, Update::add, job);
   } else {
     scatter_ = Scatter::of(problem.rows.source(problem.y), job);
   }
   for (Index j = 0; j < d_; ++j) {
-    if (!std::isfinite(scatter_.squares[j].high) && problem.condensed == nullptr) {
+    if (!std::isfinite(scatter_.squares[j].high) && problem.statistics == nullptr) {
       check_table("X", problem.rows.table, job);
     }
-    level_[j] = problem.intercept && rounding_.is_level(j, scatter_.means[j].high,
-                                                        length(j) / std::sqrt(scatter_.weight));
+    is_constant_[j] = problem.intercept && rounding_.is_level(j, scatter_.means[j].high,
+                                                              norm(j) / std::sqrt(scatter_.weight));
   }
 }
 
-double PrimalSystem::length(Index j) const {
-  if (level_[j]) return 0;
+double PrimalSystem::norm(Index j) const {
+  if (is_constant_[j]) return 0;
   const double mean = problem_.intercept ? 0 : scatter_.means[j].high;
   return std::sqrt(std::max(scatter_.squares[j].high, 0.0) + scatter_.weight * mean * mean);
 }
@@ -47,10 +47,10 @@ double PrimalSystem::length(Index j) const {
 auto PrimalSystem::scaled(std::vector<int> table_exponents) const -> Scaling {
   Scaling scaling{std::move(table_exponents), {}, {}};
   for (Index j = 0; j < scatter_.cols(); ++j) {
-    if (j >= d_) scaling.exponents.push_back(exponent_for(size(j)));
+    if (j >= d_) scaling.exponents.push_back(normalising_exponent(norm_exponent(j)));
     // A column that is 0 about its centre stays so with any factor, unless that overflows.
     const double factor =
-        level_[j]
+        is_constant_[j]
             ? 0
             : std::ldexp(1.0, std::min(scaling.exponents[j] - std::ilogb(scatter_.scale(j)), 1000));
     const DoubleDouble mean = problem_.intercept ? scatter_.means[j] : DoubleDouble{};
@@ -68,7 +68,7 @@ double PrimalSystem::entry(const Scaling& scaling, Index i, Index j) const {
   return (scatter_.product(i, j) + of_means) * scaling.frame.factors[i] * scaling.frame.factors[j];
 }
 
-Symmetric<double> PrimalSystem::gram(const Scaling& scaling) const {
+Symmetric<double> PrimalSystem::normal_matrix(const Scaling& scaling) const {
   Symmetric<double> result(d_);
   for (Index i = 0; i < d_; ++i) {
     for (Index j = i / result.band_rows * result.band_rows; j < d_; ++j)
@@ -77,7 +77,8 @@ Symmetric<double> PrimalSystem::gram(const Scaling& scaling) const {
   return result;
 }
 
-Matrix<double> PrimalSystem::moments(const Scaling& scaling, std::span<const Index> targets) const {
+Matrix<double> PrimalSystem::right_hand_side(const Scaling& scaling,
+                                             std::span<const Index> targets) const {
   Matrix<double> result(d_, std::ssize(targets));
   for (Index j = 0; j < d_; ++j) {
     for (Index k = 0; k < result.cols(); ++k) result(j, k) = entry(scaling, j, d_ + targets[k]);
@@ -96,14 +97,15 @@ CentredRows PrimalSystem::centred(const Scaling& scaling) const {
 }
 
 auto PrimalSystem::factored(double alpha, const Job& job) const -> Factored {
-  const double root = problem_.root_of(alpha);
+  const double root = problem_.sqrt_alpha(alpha);
   std::vector<int> exponents(d_);
-  for (Index j = 0; j < d_; ++j) exponents[j] = exponent_for(std::max(size(j), size_of(root)));
+  for (Index j = 0; j < d_; ++j)
+    exponents[j] = normalising_exponent(std::max(norm_exponent(j), binary_exponent(root)));
   Factored system{scaled(std::move(exponents)), {}, {}, {}, {}};
-  Symmetric<double> matrix = gram(system);
+  Symmetric<double> matrix = normal_matrix(system);
   const double rounding = std::max(NormalFactor::rounding(problem_.rows.count(), d_), problem_.tol);
   for (Index j = 0; j < d_; ++j) {
-    const bool constant = alpha == 0 && length(j) == 0;
+    const bool constant = alpha == 0 && norm(j) == 0;
     if (constant) system.constant.push_back(j);
     const double penalty =
         system.penalties.emplace_back(constant ? 1 : std::ldexp(root, system.exponents[j]));
@@ -111,22 +113,24 @@ auto PrimalSystem::factored(double alpha, const Job& job) const -> Factored {
     const double blur =
         alpha > 0 || constant
             ? 0
-            : rounding_.blur(j, system.frame.centres[j], length(j) / std::sqrt(scatter_.weight));
+            : rounding_.blur(j, system.frame.centres[j], norm(j) / std::sqrt(scatter_.weight));
     system.noise.push_back(std::sqrt(matrix(j, j)) * std::max(rounding, blur));
   }
-  // With few rows QR costs little more, and leverages near 1 need its digits.
-  const bool strict = problem_.is_small() || problem_.rows.count() < 4 * d_;
-  auto quick = NormalFactor::by_ldlt(
+  // With fewer rows a column than this, QR costs little more, and leverages near 1 need its digits.
+  constexpr Index few_rows_per_column = 4;
+  const bool strict = problem_.is_small() || problem_.rows.count() < few_rows_per_column * d_;
+  auto ldlt = NormalFactor::by_ldlt(
       std::move(matrix), strict ? NormalFactor::strict_limit : NormalFactor::loose_limit, job);
-  if (quick && !quick->is_clear_of(system.noise)) quick.reset();
+  if (ldlt && !ldlt->is_clear_of(system.noise)) ldlt.reset();
   system.factor =
-      quick ? std::move(*quick) : NormalFactor::by_pivots(triangle(system, job), system.noise, job);
+      ldlt ? std::move(*ldlt)
+           : NormalFactor::by_pivots(regularised_r_factor(system, job), system.noise, job);
   return system;
 }
 
-Matrix<double> PrimalSystem::table_triangle(const Scaling& scaling, const Job& job) const {
-  if (problem_.condensed == nullptr) return triangle_of(centred(scaling).by_rows(), job);
-  Matrix<double> rows(problem_.condensed->triangle.view().block(0, 0, d_, d_));
+Matrix<double> PrimalSystem::table_r_factor(const Scaling& scaling, const Job& job) const {
+  if (problem_.statistics == nullptr) return triangle_of(centred(scaling).by_rows(), job);
+  Matrix<double> rows(problem_.statistics->triangle.view().block(0, 0, d_, d_));
   Matrix<double> means(1, d_);
   for (Index j = 0; j < d_; ++j) {
     for (Index i = 0; i <= j; ++i) rows(i, j) *= scaling.frame.factors[j];
@@ -136,13 +140,13 @@ Matrix<double> PrimalSystem::table_triangle(const Scaling& scaling, const Job& j
   return rows;
 }
 
-Matrix<double> PrimalSystem::triangle(const Factored& system, const Job& job) const {
+Matrix<double> PrimalSystem::regularised_r_factor(const Factored& system, const Job& job) const {
   std::vector<int> exponents(d_);
-  for (Index j = 0; j < d_; ++j) exponents[j] = exponent_for(size(j));
-  if (triangle_.size() == 0) triangle_ = table_triangle(scaled(exponents), job);
-  Matrix<double> rows = triangle_;
+  for (Index j = 0; j < d_; ++j) exponents[j] = normalising_exponent(norm_exponent(j));
+  if (r_factor_.size() == 0) r_factor_ = table_r_factor(scaled(exponents), job);
+  Matrix<double> rows = r_factor_;
   for (Index j = 0; j < d_; ++j) {
-    const double unit = length(j) > 0 ? std::ldexp(1.0, system.exponents[j] - exponents[j]) : 0;
+    const double unit = norm(j) > 0 ? std::ldexp(1.0, system.exponents[j] - exponents[j]) : 0;
     for (Index i = 0; i <= j; ++i) rows(i, j) *= unit;
   }
   if (std::ranges::count(system.penalties, 0.0) == d_) return rows;
@@ -151,28 +155,28 @@ Matrix<double> PrimalSystem::triangle(const Factored& system, const Job& job) co
 
 auto PrimalSystem::first_solution(const Factored& system, std::span<const Index> targets,
                                   const Job& job) const -> Solved {
-  const Matrix<double> right = moments(system, targets);
+  const Matrix<double> right = right_hand_side(system, targets);
   const Matrix<double> x = system.factor.solve(right, job);
   Solved solved{{std::ssize(targets), d_ + 1}, {}};
   for (Index k = 0; k < std::ssize(targets); ++k) {
     double squares = entry(system, d_ + targets[k], d_ + targets[k]);
     double offset = system.means[d_ + targets[k]];
     for (Index j = 0; j < d_; ++j) {
-      solved.planes(k, j) = {x(j, k)};
+      solved.coefficients(k, j) = {x(j, k)};
       squares -= x(j, k) * (right(j, k) + system.penalties[j] * system.penalties[j] * x(j, k));
       offset -= system.means[j] * x(j, k);
     }
-    solved.planes(k, d_) = {offset};
+    solved.coefficients(k, d_) = {offset};
     solved.squares.push_back(std::max(squares, 0.0));
   }
   return solved;
 }
 
-// Of all answers with the same fit, finds the shortest in the user's units.
-void PrimalSystem::shorten(const Factored& system, Solved& solved, const Job& job) const {
+// Of all solutions of a rank-deficient problem, finds that of minimum norm in the user's units.
+void PrimalSystem::minimise_norm(const Factored& system, Solved& solved, const Job& job) const {
   const NormalFactor& factor = system.factor;
   if (factor.dependent.empty() || factor.kept.empty()) return;
-  const Index count = solved.planes.rows();
+  const Index count = solved.coefficients.rows();
   // Units further apart than this would overflow, and change the answer by less than its rounding.
   const auto unit = [&](Index j) {
     return std::ldexp(
@@ -184,14 +188,14 @@ void PrimalSystem::shorten(const Factored& system, Solved& solved, const Job& jo
     const Index j = factor.kept[i];
     for (Index m = 0; m < relations.cols(); ++m)
       relations(i, m) *= unit(j) / unit(factor.dependent[m]);
-    for (Index k = 0; k < count; ++k) basic(i, k) = solved.planes(k, j).high * unit(j);
+    for (Index k = 0; k < count; ++k) basic(i, k) = solved.coefficients(k, j).high * unit(j);
   }
   Matrix<double> shares = solve_damped(relations, basic, job);
   const auto move = [&](Index j, const double* amounts, double sign) {
     for (Index k = 0; k < count; ++k) {
-      solved.planes(k, j) = solved.planes(k, j) + DoubleDouble{sign * amounts[k]};
-      solved.planes(k, d_) =
-          solved.planes(k, d_) - DoubleDouble{sign * amounts[k] * system.means[j]};
+      solved.coefficients(k, j) = solved.coefficients(k, j) + DoubleDouble{sign * amounts[k]};
+      solved.coefficients(k, d_) =
+          solved.coefficients(k, d_) - DoubleDouble{sign * amounts[k] * system.means[j]};
     }
   };
   for (Index m = 0; m < shares.rows(); ++m) {
@@ -202,7 +206,7 @@ void PrimalSystem::shorten(const Factored& system, Solved& solved, const Job& jo
   for (Index i = 0; i < relieved.rows(); ++i) move(factor.kept[i], relieved.row(i), -1);
 }
 
-// It is, if some columns combine to a constant that is not 0.
+// The intercept is collinear if some columns combine to a constant that is not 0.
 bool PrimalSystem::intercept_is_collinear(const Factored& system) const {
   const NormalFactor& factor = system.factor;
   const auto centre = [&](Index j) { return system.frame.centres[j] * system.frame.factors[j]; };
@@ -223,36 +227,40 @@ void PrimalSystem::add_uncertainty(const Factored& system, std::span<const Index
                                    const Solved& solved, Solution& solution) const {
   const NormalFactor& factor = system.factor;
   const int half = problem_.rows.weight_exponent / 2;
-  auto used = static_cast<double>(problem_.intercept);
+  auto effective_parameters = static_cast<double>(problem_.intercept);
   for (const Index j : factor.kept)
-    used += 1 - system.penalties[j] * system.penalties[j] * factor.inverse_diagonal[j];
+    effective_parameters +=
+        1 - system.penalties[j] * system.penalties[j] * factor.inverse_diagonal[j];
   const double weight = std::ldexp(scatter_.weight, 2 * half);
   // The margin keeps out weights that were meant to add up to the count.
   if (problem_.rows.count() <= problem_.parameters() ||
       !(weight > static_cast<double>(problem_.parameters()) + 1e-3))
     return;
-  solution.freedom = weight - used;
+  solution.degrees_of_freedom = weight - effective_parameters;
   for (Index k = 0; k < std::ssize(targets); ++k) {
-    const double variance = solved.squares[k] / (scatter_.weight - std::ldexp(used, -2 * half));
-    solution.deviations.push_back(
+    const double variance =
+        solved.squares[k] / (scatter_.weight - std::ldexp(effective_parameters, -2 * half));
+    solution.residual_stds.push_back(
         std::ldexp(std::sqrt(variance), -system.exponents[d_ + targets[k]]));
   }
   std::vector<double> units(d_);
   for (Index j = 0; j < d_; ++j) units[j] = std::ldexp(1.0, system.exponents[j] - half);
   for (const Index j : system.constant) units[j] = 0;
-  solution.root = Matrix<double>(d_ + 1, d_ + 1, 0.0);
-  solution.root(0, 0) = problem_.intercept ? 1 / std::sqrt(weight) : 0;
+  solution.covariance_root = Matrix<double>(d_ + 1, d_ + 1, 0.0);
+  solution.covariance_root(0, 0) = problem_.intercept ? 1 / std::sqrt(weight) : 0;
   for (Index i = 0; i < factor.root.rows(); ++i) {
-    solution.root(i + 1, 0) = -std::ldexp(dot(factor.root.row(i), system.means.data(), d_), -half);
-    for (Index j = 0; j < d_; ++j) solution.root(i + 1, j + 1) = factor.root(i, j) * units[j];
+    solution.covariance_root(i + 1, 0) =
+        -std::ldexp(dot(factor.root.row(i), system.means.data(), d_), -half);
+    for (Index j = 0; j < d_; ++j)
+      solution.covariance_root(i + 1, j + 1) = factor.root(i, j) * units[j];
   }
 }
 
 Solution PrimalSystem::solve(double alpha, std::span<const Index> targets, const Job& job) const {
   Factored system = factored(alpha, job);
   Solved solved = first_solution(system, targets, job);
-  if (needs_refining(system, targets, solved)) refine(system, targets, solved, job);
-  shorten(system, solved, job);
+  if (needs_refinement(system, targets, solved)) refine(system, targets, solved, job);
+  minimise_norm(system, solved, job);
 
   Solution solution;
   for (Index j = 0; j < d_; ++j)
@@ -261,14 +269,14 @@ Solution PrimalSystem::solve(double alpha, std::span<const Index> targets, const
   for (Index k = 0; k < std::ssize(targets); ++k) {
     const Index column = d_ + targets[k];
     const auto unscaled = [&](Index j, int exponent) {
-      const DoubleDouble value = solved.planes(k, j);
+      const DoubleDouble value = solved.coefficients(k, j);
       return DoubleDouble{std::ldexp(value.high, exponent - system.exponents[column]),
                           std::ldexp(value.low, exponent - system.exponents[column])};
     };
     for (Index j = 0; j < d_; ++j) {
       const DoubleDouble value = solution.coefficients(k, j) = unscaled(j, system.exponents[j]);
-      require(std::isnormal(value.high) ||
-                  std::abs(solved.planes(k, j).high * length(j) * system.frame.factors[j]) < 1e-17,
+      require(std::isnormal(value.high) || std::abs(solved.coefficients(k, j).high * norm(j) *
+                                                    system.frame.factors[j]) < 1e-17,
               "the coefficient of column ", j, " is beyond double precision: rescale it or y");
     }
     solution.offsets.push_back(unscaled(d_, 0) +
@@ -287,9 +295,8 @@ Solution PrimalSystem::solve(double alpha, std::span<const Index> targets, const
   if (alpha > 0) return solution;
   std::vector<double> units(d_);
   for (Index j = 0; j < d_; ++j)
-    units[j] = length(j) == 0
-                   ? 0
-                   : std::ldexp(1.0, problem_.rows.weight_exponent / 2 - system.exponents[j]);
+    units[j] =
+        norm(j) == 0 ? 0 : std::ldexp(1.0, problem_.rows.weight_exponent / 2 - system.exponents[j]);
   summary.triangle = std::move(system.factor.triangle);
   for (Index i = 0; i < summary.triangle.rows(); ++i) {
     for (Index j = 0; j < d_; ++j) summary.triangle(i, j) *= units[j];

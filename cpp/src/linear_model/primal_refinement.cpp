@@ -1,4 +1,5 @@
-// Correcting a first solution with residuals in double-double.
+// Iterative refinement by the corrected semi-normal equations (after Bjorck, 1987): each step
+// solves for a correction with the first factorisation, from residuals in double-double.
 #include <algorithm>
 #include <cmath>
 
@@ -7,11 +8,12 @@
 
 namespace dmx::linear_model {
 
-// Three things cost the first solution more than three digits: the condition, a fit so close that
-// its residual cancels, and an intercept that is a small difference of large terms.
-bool PrimalSystem::needs_refining(const Factored& system, std::span<const Index> targets,
-                                  const Solved& solved) const {
-  if (problem_.is_small() || problem_.remainders.cols > 0 || system.factor.condition > 1e3)
+// Three things cost the first solution more than three digits: the condition number, a fit so close
+// that its residual cancels, and an intercept that is a small difference of large terms.
+bool PrimalSystem::needs_refinement(const Factored& system, std::span<const Index> targets,
+                                    const Solved& solved) const {
+  if (problem_.is_small() || problem_.remainders.cols > 0 ||
+      system.factor.condition > refinement_condition)
     return true;
   const Frame& frame = system.frame;
   for (Index k = 0; k < std::ssize(targets); ++k) {
@@ -19,7 +21,7 @@ bool PrimalSystem::needs_refining(const Factored& system, std::span<const Index>
     double intercept = frame.centres[column] * frame.factors[column];
     double terms = 0;
     for (Index j = 0; j < d_; ++j) {
-      const double term = frame.centres[j] * frame.factors[j] * solved.planes(k, j).high;
+      const double term = frame.centres[j] * frame.factors[j] * solved.coefficients(k, j).high;
       intercept -= term;
       terms += term * term;
     }
@@ -30,12 +32,11 @@ bool PrimalSystem::needs_refining(const Factored& system, std::span<const Index>
   return false;
 }
 
-// The semi-normal equations, corrected with residuals in double-double (Bjorck, 1987).
 void PrimalSystem::refine(const Factored& system, std::span<const Index> targets, Solved& solved,
                           const Job& job) const {
   const NormalFactor& factor = system.factor;
   const Index count = std::ssize(targets);
-  // A step leaves about this share of the error. Each y has a length near 1.
+  // A step leaves about this fraction of the error. Each y has a norm near 1.
   const double rate =
       std::min(1e-14 * (factor.by_qr ? std::sqrt(factor.condition) : factor.condition), 0.5);
   const double goal = (problem_.is_small() ? 1e-29 : 1e-17) / std::sqrt(factor.condition);
@@ -43,32 +44,35 @@ void PrimalSystem::refine(const Factored& system, std::span<const Index> targets
   solved.refined = true;
   for (int round = 0; round < 30; ++round) {
     Residuals residuals =
-        problem_.condensed != nullptr
-            ? Residuals::of(*problem_.condensed, system.frame, targets, solved.planes, job)
-            : Residuals::of(problem_, system.frame, targets, solved.planes, job);
-    Matrix<double> slopes(d_, count);
+        problem_.statistics != nullptr
+            ? Residuals::of(*problem_.statistics, system.frame, targets, solved.coefficients, job)
+            : Residuals::of(problem_, system.frame, targets, solved.coefficients, job);
+    Matrix<double> descent(d_, count);
     for (Index k = 0; k < count; ++k) {
       if (!problem_.intercept) residuals.sums(k, d_) = {};
       for (Index j = 0; j < d_; ++j) {
-        const DoubleDouble pull = solved.planes(k, j) * system.penalties[j] * system.penalties[j];
-        slopes(j, k) = (residuals.sums(k, j) - pull - residuals.sums(k, d_) * system.means[j]).high;
+        const DoubleDouble penalty_gradient =
+            solved.coefficients(k, j) * system.penalties[j] * system.penalties[j];
+        descent(j, k) =
+            (residuals.sums(k, j) - penalty_gradient - residuals.sums(k, d_) * system.means[j])
+                .high;
       }
     }
-    const Matrix<double> fall = product(factor.root, slopes, job);
-    const double step = std::sqrt(squared_norm(fall));
+    const Matrix<double> whitened = product(factor.root, descent, job);
+    const double step = std::sqrt(squared_norm(whitened));
     solved.squares = residuals.squares;
     if (!(step < last_step)) return;
-    const Matrix<double> change = product(factor.root.view().transposed(), fall, job);
+    const Matrix<double> change = product(factor.root.view().transposed(), whitened, job);
     for (Index k = 0; k < count; ++k) {
       double shift = residuals.sums(k, d_).high / scatter_.weight;
       double gained = shift * shift * scatter_.weight;
-      for (Index i = 0; i < fall.rows(); ++i) gained += fall(i, k) * fall(i, k);
+      for (Index i = 0; i < whitened.rows(); ++i) gained += whitened(i, k) * whitened(i, k);
       solved.squares[k] = std::max(solved.squares[k] - gained, 0.0);
       for (Index j = 0; j < d_; ++j) {
-        solved.planes(k, j) = solved.planes(k, j) + DoubleDouble{change(j, k)};
+        solved.coefficients(k, j) = solved.coefficients(k, j) + DoubleDouble{change(j, k)};
         shift -= system.means[j] * change(j, k);
       }
-      solved.planes(k, d_) = solved.planes(k, d_) + DoubleDouble{shift};
+      solved.coefficients(k, d_) = solved.coefficients(k, d_) + DoubleDouble{shift};
     }
     if (step * rate < goal) return;
     last_step = step / 2;

@@ -1,26 +1,11 @@
 #include "linear_model/regressor_record.hpp"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "base/checks.hpp"
 
 namespace dmx::linear_model {
-
-void UncertaintyArrays::store(Record& record) && {
-  record.set("n_rows", Array::scalar(rows));
-  record.set("n_parameters", Array::scalar(parameters));
-  if (roots.empty()) return;
-  const Index size = roots[0].cols();
-  Matrix<double> stacked(std::ssize(roots) * size, size);
-  for (Index r = 0; r < std::ssize(roots); ++r)
-    std::copy_n(roots[r].data(), size * size, stacked.row(r * size));
-  record.set("roots", Array::of(std::move(stacked)));
-  record.set("root_of_target", Array::of(std::move(root_of_target)));
-  record.set("deviations", Array::of(std::move(deviations)));
-  record.set("freedom", Array::of(std::move(freedom)));
-}
 
 RegressorBuilder::RegressorBuilder(const Problem& problem)
     : coefficients_(problem.y.cols, problem.rows.cols()),
@@ -37,9 +22,9 @@ void RegressorBuilder::add(double alpha, Solution solution, Index first,
                            std::span<const Index> targets) {
   const bool is_first = centre_.empty();
   if (is_first) centre_ = solution.centre;
-  const bool has_root = solution.root.size() > 0;
+  const bool has_root = solution.covariance_root.size() > 0;
   if (has_root && root_of_alpha_.emplace(alpha, std::ssize(uncertainty_.roots)).second) {
-    uncertainty_.roots.push_back(std::move(solution.root));
+    uncertainty_.roots.push_back(std::move(solution.covariance_root));
   }
   for (Index k = 0; k < std::ssize(targets); ++k) {
     const Index target = first + targets[k];
@@ -55,11 +40,11 @@ void RegressorBuilder::add(double alpha, Solution solution, Index first,
     offsets_[target] = offset.normal().high;
     intercepts_[target] = intercept.normal().high;
     require(std::isfinite(intercepts_[target]),
-            "the plane overflows double precision: rescale X or y");
+            "the intercept overflows double precision: rescale X or y");
     if (!has_root) continue;
     uncertainty_.root_of_target[target] = root_of_alpha_[alpha];
-    uncertainty_.deviations[target] = solution.deviations[k];
-    uncertainty_.freedom[target] = solution.freedom;
+    uncertainty_.residual_stds[target] = solution.residual_stds[k];
+    uncertainty_.degrees_of_freedom[target] = solution.degrees_of_freedom;
   }
   intercept_is_collinear_ |= solution.intercept_is_collinear;
   solution.summary.by_qr |= summary_.by_qr;

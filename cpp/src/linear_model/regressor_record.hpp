@@ -6,20 +6,9 @@
 #include <vector>
 
 #include "linear_model/problem.hpp"
+#include "models/uncertainty.hpp"
 
 namespace dmx::linear_model {
-
-/// Stores the arrays of models/uncertainty.hpp. With no roots, the counts explain why.
-struct UncertaintyArrays {
-  Index rows;
-  Index parameters;
-  std::vector<Matrix<double>> roots = {};
-  std::vector<Index> root_of_target = {};
-  std::vector<double> deviations = {};
-  std::vector<double> freedom = {};
-
-  void store(Record& record) &&;
-};
 
 class RegressorBuilder {
  public:

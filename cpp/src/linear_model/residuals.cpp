@@ -27,11 +27,11 @@ void add_product(WideVector& sum, const WideVector& a, const WideVector& b) {
 class Segment {
  public:
   Segment(const Problem& problem, const Frame& frame, std::span<const Index> targets,
-          const Matrix<DoubleDouble>& planes)
+          const Matrix<DoubleDouble>& coefficients)
       : problem_(problem),
         frame_(frame),
         targets_(targets),
-        planes_(planes),
+        coefficients_(coefficients),
         d_(problem.rows.cols()),
         values_(d_, tile_rows, 0.0),
         remainders_(problem.remainders.cols, tile_rows, 0.0),
@@ -87,7 +87,8 @@ class Segment {
 
   void add_target(Index k, Column residuals, const double* weights) {
     const auto minus = [&](Index j) {
-      return WideVector{simd::broadcast(-planes_(k, j).high), simd::broadcast(-planes_(k, j).low)};
+      return WideVector{simd::broadcast(-coefficients_(k, j).high),
+                        simd::broadcast(-coefficients_(k, j).low)};
     };
     for (Index j = 0; j < d_; ++j) {
       const WideVector coefficient = minus(j);
@@ -113,7 +114,7 @@ class Segment {
   const Problem& problem_;
   const Frame& frame_;
   std::span<const Index> targets_;
-  const Matrix<DoubleDouble>& planes_;
+  const Matrix<DoubleDouble>& coefficients_;
   Index d_;
   Index rows_ = 0;
   Matrix<double> values_;
@@ -126,15 +127,17 @@ class Segment {
 }  // namespace
 
 Residuals Residuals::of(const Problem& problem, const Frame& frame, std::span<const Index> targets,
-                        const Matrix<DoubleDouble>& planes, const Job& job) {
+                        const Matrix<DoubleDouble>& coefficients, const Job& job) {
   const Index n = problem.rows.count();
-  const auto most = std::clamp<Index>((1 << 20) / planes.size(), 2, 64);
+  // Bounds the memory of the segments, in double-double partial sums.
+  constexpr Index max_partial_sums = 1 << 20;
+  const auto most = std::clamp<Index>(max_partial_sums / coefficients.size(), 2, 64);
   const Blocks segments{n, round_up(std::max<Index>(ceil_div(n, most), 512), tile_rows)};
-  Matrix<DoubleDouble> sums(segments.count(), planes.size());
-  Matrix<double> squares(segments.count(), planes.rows());
-  const Index tiles_between_checks = ceil_div(1 << 14, planes.size());
-  parallel_for(job, segments.count(), Work(n, planes.size(), 64), [&](Index s) {
-    Segment segment(problem, frame, targets, planes);
+  Matrix<DoubleDouble> sums(segments.count(), coefficients.size());
+  Matrix<double> squares(segments.count(), coefficients.rows());
+  const Index tiles_between_checks = ceil_div(1 << 14, coefficients.size());
+  parallel_for(job, segments.count(), Work(n, coefficients.size(), 64), [&](Index s) {
+    Segment segment(problem, frame, targets, coefficients);
     const Blocks tiles{segments[s].count, tile_rows};
     for (Index t = 0; t < tiles.count(); ++t) {
       if ((t + 1) % tiles_between_checks == 0) job.checkpoint();
@@ -142,17 +145,19 @@ Residuals Residuals::of(const Problem& problem, const Frame& frame, std::span<co
     }
     segment.write(sums.row(s), squares.row(s));
   });
-  Residuals all{{planes.rows(), planes.cols(), DoubleDouble{}}, std::vector<double>(planes.rows())};
+  Residuals all{{coefficients.rows(), coefficients.cols(), DoubleDouble{}},
+                std::vector<double>(coefficients.rows())};
   for (Index s = 0; s < segments.count(); ++s) {
-    for (Index k = 0; k < planes.size(); ++k) all.sums.data()[k] = all.sums.data()[k] + sums(s, k);
-    for (Index k = 0; k < planes.rows(); ++k) all.squares[k] += squares(s, k);
+    for (Index k = 0; k < coefficients.size(); ++k)
+      all.sums.data()[k] = all.sums.data()[k] + sums(s, k);
+    for (Index k = 0; k < coefficients.rows(); ++k) all.squares[k] += squares(s, k);
   }
   return all;
 }
 
-// The triangle's rows stand for the rows about their mean, and the mean counts with all the weight.
+// The R factor's rows stand for the centred rows, and the mean counts with all the weight.
 Residuals Residuals::of(const Condensed& rows, const Frame& frame, std::span<const Index> targets,
-                        const Matrix<DoubleDouble>& planes, const Job& job) {
+                        const Matrix<DoubleDouble>& coefficients, const Job& job) {
   const Index d = rows.features();
   Residuals result{{std::ssize(targets), d + 1, DoubleDouble{}},
                    std::vector<double>(targets.size())};
@@ -163,14 +168,14 @@ Residuals Residuals::of(const Condensed& rows, const Frame& frame, std::span<con
   for (Index k = 0; k < std::ssize(targets); ++k) {
     job.checkpoint();
     const Index column = d + targets[k];
-    DoubleDouble level = mean(column) - planes(k, d);
-    for (Index j = 0; j < d; ++j) level = level - planes(k, j) * mean(j);
-    result.sums(k, d) = level * rows.columns.weight;
-    result.squares[k] = result.sums(k, d).high * level.high;
+    DoubleDouble mean_residual = mean(column) - coefficients(k, d);
+    for (Index j = 0; j < d; ++j) mean_residual = mean_residual - coefficients(k, j) * mean(j);
+    result.sums(k, d) = mean_residual * rows.columns.weight;
+    result.squares[k] = result.sums(k, d).high * mean_residual.high;
     for (Index j = 0; j < d; ++j) result.sums(k, j) = result.sums(k, d) * mean(j);
     for (Index i = 0; i <= column; ++i) {
       DoubleDouble residual{entry(i, column)};
-      for (Index j = i; j < d; ++j) residual = residual - planes(k, j) * entry(i, j);
+      for (Index j = i; j < d; ++j) residual = residual - coefficients(k, j) * entry(i, j);
       for (Index j = i; j < d; ++j) result.sums(k, j) = result.sums(k, j) + residual * entry(i, j);
       result.squares[k] += residual.high * residual.high;
     }

@@ -1,4 +1,4 @@
-// One pass over the rows in double-double, which is what refinement needs.
+// The residuals r and X' r in double-double, from one pass over the rows, for iterative refinement.
 #pragma once
 
 #include <span>
@@ -20,11 +20,12 @@ struct Residuals {
   Matrix<DoubleDouble> sums;
   std::vector<double> squares;
 
-  /// `planes` has a row for each of `targets`: the coefficients in the frame, and then the offset.
+  /// `coefficients` has a row for each of `targets`: the coefficients in the frame, and then the
+  /// offset.
   static Residuals of(const Problem& problem, const Frame& frame, std::span<const Index> targets,
-                      const Matrix<DoubleDouble>& planes, const Job& job);
+                      const Matrix<DoubleDouble>& coefficients, const Job& job);
   static Residuals of(const Condensed& rows, const Frame& frame, std::span<const Index> targets,
-                      const Matrix<DoubleDouble>& planes, const Job& job);
+                      const Matrix<DoubleDouble>& coefficients, const Job& job);
 };
 
 }  // namespace dmx::linear_model

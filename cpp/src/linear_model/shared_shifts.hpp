@@ -1,4 +1,5 @@
-// Which ridge terms one tridiagonal form can serve together.
+// Which regularisation strengths, as shifts of the Gram matrix, can share one tridiagonal
+// reduction.
 #pragma once
 
 #include <optional>
@@ -13,10 +14,11 @@ namespace dmx::linear_model {
 struct SharedShifts {
   std::optional<Tridiagonal> reduced;
   std::vector<Index> shared;  ///< Positions among the shifts.
-  std::vector<Index> alone;   ///< These need a factor of their own.
+  std::vector<Index> alone;   ///< These need a factorisation of their own.
 
-  /// The form cannot scale its columns, so it serves a shift only up to a condition of about 1e7.
-  /// It costs as much as several factors, which pays only if it saves more of them, or passes.
+  /// The reduction cannot equilibrate columns, so it serves a shift only up to a condition number
+  /// of about 1e7. It costs as much as several factorisations, so it `pays` only if it saves more
+  /// of those, or passes over the rows.
   SharedShifts(Symmetric<double> gram, std::span<const double> shifts, bool pays, const Job& job) {
     if (!pays) {
       alone = sequence(std::ssize(shifts));

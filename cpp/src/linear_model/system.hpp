@@ -1,4 +1,4 @@
-// The two forms of a least-squares problem. Each sums its products once, for any alpha.
+// The primal and dual forms of ridge regression. Each computes its Gram matrix once, for any alpha.
 #pragma once
 
 #include <memory>
@@ -8,6 +8,9 @@
 #include "linear_model/problem.hpp"
 
 namespace dmx::linear_model {
+
+/// Above this condition number, a solution gets iterative refinement.
+constexpr double refinement_condition = 1e3;
 
 class System {
  public:
@@ -22,9 +25,10 @@ class System {
   virtual ~System() = default;
 
   virtual Solution solve(double alpha, std::span<const Index> targets, const Job& job) const = 0;
-  /// Adds to `out` for all targets, but returns what is in doubt instead. Each alpha is positive.
-  virtual std::vector<Doubt> leave_one_out(std::span<const double> alphas, const LeftOut& out,
-                                           const Job& job) const = 0;
+  /// Adds the LOO errors of all targets to `out`, except the suspect ones, which it returns. Each
+  /// alpha is positive.
+  virtual std::vector<SuspectLoo> leave_one_out(std::span<const double> alphas,
+                                                const LooErrors& out, const Job& job) const = 0;
 };
 
 }  // namespace dmx::linear_model

@@ -1,3 +1,4 @@
+// Accuracy, per-class recall and balanced accuracy.
 #include <map>
 
 #include "base/checks.hpp"
@@ -7,14 +8,14 @@ namespace dmx {
 namespace {
 
 struct Tally {
-  double hits = 0;
+  double correct = 0;
   double all = 0;
 
-  void add(double weight, bool hit) {
-    hits += hit ? weight : 0;
+  void add(double weight, bool is_correct) {
+    correct += is_correct ? weight : 0;
     all += weight;
   }
-  double rate() const { return hits / all; }
+  double rate() const { return correct / all; }
 };
 
 }  // namespace
@@ -45,7 +46,7 @@ HitRates hit_rates(Labels y_true, Labels y_pred, const HitRateOptions& options) 
     require_non_negative("a class weight", weight);
     rates.classes.push_back(label);
     rates.by_class.push_back(tally.rate());
-    mean.hits += weight * tally.rate();
+    mean.correct += weight * tally.rate();
     mean.all += weight;
   }
   require_positive("the sum of class_weight", mean.all);

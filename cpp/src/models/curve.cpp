@@ -86,11 +86,12 @@ std::vector<double> Curve::predict(std::span<const double> x, const Context& con
   return values;
 }
 
-// Under the squared loss the curve is taken to be linear in its coefficients near the fit.
+// Under the squared loss the curve is linearised in its coefficients about the fit (the delta
+// method).
 Interval Curve::predict_interval(std::span<const double> x, double level,
                                  const Context& context) const {
   const Uncertainty fit = Uncertainty::of(record_, 0);
-  const double least_reach = fit.least_reach(level);
+  const double base_half_width = fit.base_half_width(level);
   const bool grows = family() != Family::polynomial;
   const bool in_logs = grows && record_.scalar<Index>("loss") == static_cast<Index>(CurveLoss::log);
   const Shape shape(*this);
@@ -103,9 +104,9 @@ Interval Curve::predict_interval(std::span<const double> x, double level,
     for (Index k = 0; k < fit.root.rows; ++k) {
       widening = std::hypot(widening, dot(fit.root.row(k), terms.data(), fit.root.cols));
     }
-    const double reach = least_reach * widening;
-    interval.lower(i, 0) = in_logs ? value * std::exp(-reach) : value - reach;
-    interval.upper(i, 0) = in_logs ? value * std::exp(reach) : value + reach;
+    const double half_width = base_half_width * widening;
+    interval.lower(i, 0) = in_logs ? value * std::exp(-half_width) : value - half_width;
+    interval.upper(i, 0) = in_logs ? value * std::exp(half_width) : value + half_width;
   });
   return interval;
 }
@@ -114,7 +115,8 @@ std::vector<double> Curve::standard_errors() const {
   const Uncertainty fit = Uncertainty::of(record_, 0);
   const ConstView<double> terms = record_.matrix<double>("parameter_terms");
   std::vector<double> errors(terms.rows);
-  for (Index k = 0; k < terms.rows; ++k) errors[k] = fit.error_of({terms.row(k), terms.row(k + 1)});
+  for (Index k = 0; k < terms.rows; ++k)
+    errors[k] = fit.standard_error({terms.row(k), terms.row(k + 1)});
   return errors;
 }
 

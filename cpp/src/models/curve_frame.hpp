@@ -1,6 +1,6 @@
 // The variable t in which a curve is held: -1 to 1 over the range of its fit.
 //
-// A polynomial is a sum of Chebyshev's polynomials of t, times x / `unit` if it has no intercept.
+// A polynomial is a sum of Chebyshev polynomials in t, times x / `unit` if it has no intercept.
 // The other curves are amplitude exp(c0 + c1 t), where a power law takes t from log x.
 #pragma once
 

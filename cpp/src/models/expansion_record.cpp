@@ -25,9 +25,9 @@ void set_basis(Record& record, const Selection& basis) {
   record.set("basis_offsets", Array::of(std::move(rows.offsets)));
 }
 
-// A linear kernel's expansion is one hyperplane an output, which is quicker to evaluate.
-Matrix<double> hyperplanes(const KernelSpace& space, const Selection& basis,
-                           ConstView<double> coefficients, const Job& job) {
+// A linear kernel's expansion is one weight vector an output, which is quicker to evaluate.
+Matrix<double> primal_weights(const KernelSpace& space, const Selection& basis,
+                              ConstView<double> coefficients, const Job& job) {
   const Index outputs = coefficients.cols;
   job.require_memory(8 * static_cast<double>(space.features) * static_cast<double>(outputs),
                      "the weights of a linear kernel", "drop the empty columns");
@@ -43,7 +43,7 @@ Matrix<double> hyperplanes(const KernelSpace& space, const Selection& basis,
   return weights;
 }
 
-// How many classes each class meets, in a model with an output for each pair of them.
+// How many classes each class meets in a one-vs-one model.
 Index checked_opponents(const Record& record, Index terms, Index outputs) {
   const auto starts = record.vector<Index>("class_starts");
   const Index classes = std::ssize(starts) - 1;
@@ -78,7 +78,7 @@ Record expansion_record(std::string_view kind, const KernelSpace& space, const S
   Record record = terms_record(kind, space, basis, std::move(coefficients), std::move(offsets));
   if (space.kernel.is(Kernel::Kind::linear)) {
     const ConstView<double> terms = record.matrix<double>("coefficients");
-    record.set("weights", Array::of(hyperplanes(space, basis, terms, job)));
+    record.set("weights", Array::of(primal_weights(space, basis, terms, job)));
   }
   return record;
 }

@@ -13,7 +13,7 @@ namespace dmx {
 Record terms_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
                     Matrix<double> coefficients, std::vector<double> offsets);
 
-/// The same, with the planes of a linear kernel.
+/// The same, with the primal weights of a linear kernel.
 Record expansion_record(std::string_view kind, const KernelSpace& space, const Selection& basis,
                         Matrix<double> coefficients, std::vector<double> offsets, const Job& job);
 

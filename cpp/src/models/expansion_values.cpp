@@ -18,7 +18,9 @@ Matrix<double> linear_values(const KernelSpace& space, const Selection& rows,
                              ConstView<double> weights, const Job& job) {
   Matrix<double> values(rows.size(), weights.cols, 0.0);
   const Index cost = row_cost(rows.table);
-  const Blocks blocks{rows.size(), std::clamp<Index>((1 << 16) / cost, 1, 1024)};
+  // The stored entries in a block of rows, so that it stays in cache.
+  constexpr Index block_entries = 1 << 16;
+  const Blocks blocks{rows.size(), std::clamp<Index>(block_entries / cost, 1, 1024)};
   parallel_for(job, blocks, Work(rows.size(), cost, weights.cols + 8), [&](Range part) {
     const KernelRows<double> prepared(space, rows.table, rows.part(part).rows);
     const MatrixView<double> out = values.view().middle_rows(part.first, part.count);
@@ -59,12 +61,14 @@ Matrix<double> ExpansionValues::sums(const Selection& rows) const {
                           : std::span<const Index>();
   const auto add_terms = [&](Range part, Range terms, ConstView<double> tile) {
     const MatrixView<double> out = values.view().middle_rows(part.first, part.count);
-    if (!starts.empty()) return add_pair_terms(tile, terms, coefficients, starts, out);
+    if (!starts.empty()) return add_one_vs_one_terms(tile, terms, coefficients, starts, out);
     multiply<double>(tile, coefficients.middle_rows(terms.first, terms.count), out, Update::add);
   };
 
   const Table basis = stored_basis(record);
-  if (rows.size() <= 2 && reads_directly(space_)) {
+  // Up to this many rows, reading the basis in place is quicker than preparing its tiles.
+  constexpr Index max_direct_rows = 2;
+  if (rows.size() <= max_direct_rows && reads_directly(space_)) {
     for (Index i = 0; i < rows.size(); ++i) {
       const Matrix<double> row =
           kernel_row(space_, X_, rows.rows[i], record.matrix<double>("basis"), job_);

@@ -6,6 +6,9 @@
 
 namespace dmx {
 
+/// Bounds the memory of a prediction that reduces its outputs a block of rows at a time: 32 MiB.
+constexpr Index max_outputs_per_block = 1 << 22;
+
 /// The model and X must outlive this object.
 class ExpansionValues {
  public:

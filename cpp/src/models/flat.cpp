@@ -22,8 +22,10 @@ void load_cloud(const Table& X, Range rows, std::span<const double> origin,
 }
 
 Blocks cloud_blocks(Index points, Index features) {
+  // A block has up to about 8 times this many values, so that it stays in cache.
+  constexpr Index block_cache_lines = 4096;
   // An odd number of cache lines, so that the rows of a block spread over the cache's sets.
-  return {points, 8 * (std::clamp<Index>(4096 / features, 4, 128) | 1)};
+  return {points, 8 * (std::clamp<Index>(block_cache_lines / features, 4, 128) | 1)};
 }
 
 Matrix<double> Flat::resolve(Cloud cloud, Index count) const {
@@ -32,7 +34,7 @@ Matrix<double> Flat::resolve(Cloud cloud, Index count) const {
   const MatrixView<double> out = parts;
   const ConstView<double> directions = axes;
   const double* centre = origin.data();
-  // The rest is taken entry by entry: a difference of squared lengths would lose half its digits.
+  // The residual is taken entry by entry: a difference of squared norms would lose half its digits.
   simd::for_each_vector<double>(cloud.cols, [=](auto get, auto put) {
     std::array<Vector, Manifolds::highest_dimension> along;
     for (Index k = 0; k < count; ++k) {
@@ -44,9 +46,9 @@ Matrix<double> Flat::resolve(Cloud cloud, Index count) const {
     }
     Vector off{};
     for (Index j = 0; j < cloud.rows; ++j) {
-      Vector rest = get(cloud.row(j)) - centre[j];
-      for (Index k = 0; k < count; ++k) rest -= directions.row(k)[j] * along[k];
-      off += rest * rest;
+      Vector residual = get(cloud.row(j)) - centre[j];
+      for (Index k = 0; k < count; ++k) residual -= directions.row(k)[j] * along[k];
+      off += residual * residual;
     }
     put(out.row(count), off);
   });

@@ -1,4 +1,4 @@
-// Flats, and how rows are measured against them.
+// Flats (affine subspaces), and how rows are measured against them.
 #pragma once
 
 #include <span>
@@ -21,8 +21,8 @@ void load_cloud(const Table& X, Range rows, std::span<const double> origin,
 /// Blocks of points that stay in cache.
 Blocks cloud_blocks(Index points, Index features);
 
-/// A normal distribution that is wide along a few axes. The first `dimension` of them span the
-/// flat.
+/// A Gaussian as in probabilistic PCA: wide along a few axes, and isotropic in the rest. The first
+/// `dimension` axes span the flat.
 struct Flat {
   std::vector<double> origin;
   Matrix<double> axes;            ///< Orthonormal rows.
@@ -30,7 +30,7 @@ struct Flat {
   Index dimension = 0;
   double threshold = 0;
   double noise = 1;    ///< The variance in any other direction.
-  double penalty = 0;  ///< The cost at the origin.
+  double penalty = 0;  ///< The cost, as in `measure`, at the origin.
 
   /// A row for the coordinates along each of the first `count` axes, and a last row for the squared
   /// distances from their span.
@@ -38,7 +38,7 @@ struct Flat {
 
   std::vector<double> distances(Cloud cloud) const;
 
-  /// For each point, minus the logarithm of the flat's share times its density, and the distance.
+  /// For each point, the cost, -log(mixture weight times density), and the distance.
   void measure(Cloud cloud, double* costs, double* distances) const;
 };
 

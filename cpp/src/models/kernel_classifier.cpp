@@ -13,19 +13,19 @@ namespace {
 
 using Rule = KernelClassifier::Rule;
 
-// A value for each class, by one of the rules for pairs. The scores of the pairs can far outnumber
+// A value for each class, by voting or pairwise coupling. The one-vs-one scores can far outnumber
 // those values, so they are made for a bounded block of rows at a time.
-Matrix<double> from_pairs(const KernelClassifier& model, const Table& X, Rule rule,
-                          const Context& context) {
+Matrix<double> one_vs_one_values(const KernelClassifier& model, const Table& X, Rule rule,
+                                 const Context& context) {
   const Job job(context);
   const Index classes = std::ssize(model.classes());
   const ExpansionValues scores(model, X, classes, job);
   const auto decide = [&](Range rows) {
-    return rule == Rule::coupled
-               ? couple(scores(rows), classes, model.record().matrix<double>("sigmoids"), job)
-               : count_votes(scores(rows), classes, rule == Rule::scored_vote);
+    return rule == Rule::coupled ? pairwise_coupling(scores(rows), classes,
+                                                     model.record().matrix<double>("sigmoids"), job)
+                                 : count_votes(scores(rows), classes, rule == Rule::scored_vote);
   };
-  const Blocks blocks{X.rows(), ceil_div(1 << 22, model.outputs())};
+  const Blocks blocks{X.rows(), ceil_div(max_outputs_per_block, model.outputs())};
   if (blocks.count() == 1) return decide(blocks[0]);
   Stage stage(job, "predicting", static_cast<double>(blocks.count()));
   Matrix<double> values(X.rows(), classes);
@@ -65,22 +65,24 @@ Matrix<double> KernelClassifier::decision_function(const Table& X, const Context
                          record().vector<double>("score_offsets"), Job(context));
   }
   if (rule() == Rule::largest || outputs() == 1) return evaluate(X, context);
-  return from_pairs(*this, X, Rule::scored_vote, context);
+  return one_vs_one_values(*this, X, Rule::scored_vote, context);
 }
 
 std::vector<int> KernelClassifier::predict(const Table& X, const Context& context) const {
   const bool by_scores = rule() != Rule::coupled && (rule() != Rule::vote || outputs() == 1);
   return best_labels(
-      by_scores ? decision_function(X, context) : from_pairs(*this, X, rule(), context), classes());
+      by_scores ? decision_function(X, context) : one_vs_one_values(*this, X, rule(), context),
+      classes());
 }
 
 Matrix<double> KernelClassifier::predict_log_proba(const Table& X, const Context& context) const {
   if (rule() == Rule::gaussian) return log_softmax(decision_function(X, context));
-  return transformed(predict_proba(X, context), [](double chance) { return std::log(chance); });
+  return transformed(predict_proba(X, context),
+                     [](double probability) { return std::log(probability); });
 }
 
 Matrix<double> KernelClassifier::predict_proba(const Table& X, const Context& context) const {
-  if (rule() == Rule::coupled) return from_pairs(*this, X, rule(), context);
+  if (rule() == Rule::coupled) return one_vs_one_values(*this, X, rule(), context);
   require(rule() == Rule::gaussian, "this model gives no probabilities");
   return transformed(predict_log_proba(X, context), [](double log) { return std::exp(log); });
 }

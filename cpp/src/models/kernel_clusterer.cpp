@@ -12,7 +12,7 @@ std::vector<int> KernelClusterer::predict(const Table& X, const Context& context
   const Job job(context);
   const ExpansionValues values_of(*this, X, 1, job);
   std::vector<int> labels(X.rows());
-  const Blocks blocks{X.rows(), ceil_div(1 << 22, outputs())};
+  const Blocks blocks{X.rows(), ceil_div(max_outputs_per_block, outputs())};
   for (Index block = 0; block < blocks.count(); ++block) {
     const Matrix<double> values = values_of(blocks[block]);
     for (Index i = 0; i < values.rows(); ++i) {

@@ -16,36 +16,40 @@
 namespace dmx {
 namespace {
 
-// Calls `take(rows, products)` with (x - centre) times each row of `planes`, a block at a time.
+// Calls `take(rows, products)` with (x - centre) times each row of `weights`, a block at a time.
 template <class Take>
-void for_each_product(const Table& X, std::span<const double> centre, ConstView<double> planes,
+void for_each_product(const Table& X, std::span<const double> centre, ConstView<double> weights,
                       const Job& job, Take take) {
   const Index d = X.cols();
-  const bool few = planes.rows <= 2 || X.rows() <= 2;
-  const Packed<double> packed = few ? Packed<double>() : Packed<double>(planes.transposed());
-  const Blocks blocks{X.rows(), std::max<Index>((1 << 14) / (d + planes.rows), few ? 1 : 24)};
-  parallel_for(job, blocks, Work(X.rows(), d + 8, planes.rows + 8), [&](Range rows) {
+  // Up to this many outputs or rows, dot products are quicker than packing for a matrix product.
+  constexpr Index max_unpacked = 2;
+  const bool few = weights.rows <= max_unpacked || X.rows() <= max_unpacked;
+  const Packed<double> packed = few ? Packed<double>() : Packed<double>(weights.transposed());
+  // The inputs and outputs of a block, so that it stays in cache.
+  constexpr Index block_values = 1 << 14;
+  const Blocks blocks{X.rows(), std::max<Index>(block_values / (d + weights.rows), few ? 1 : 24)};
+  parallel_for(job, blocks, Work(X.rows(), d + 8, weights.rows + 8), [&](Range rows) {
     Matrix<double> block(rows.count, d);
     read_block(X, rows, {0, d}, block);
-    Matrix<double> products(rows.count, planes.rows);
+    Matrix<double> products(rows.count, weights.rows);
     for (Index i = 0; i < rows.count; ++i) {
       add_scaled(block.row(i), -1.0, centre.data(), d);
-      for (Index k = 0; few && k < planes.rows; ++k)
-        products(i, k) = dot(block.row(i), planes.row(k), d);
+      for (Index k = 0; few && k < weights.rows; ++k)
+        products(i, k) = dot(block.row(i), weights.row(k), d);
     }
     if (!few) multiply<double>(block, packed.view(), products);
     take(rows, products);
   });
 }
 
-Matrix<double> affine(const Record& record, const Table& X, ConstView<double> planes,
+Matrix<double> affine(const Record& record, const Table& X, ConstView<double> weights,
                       std::span<const double> offsets, const Job& job) {
-  require_features(X, planes.cols, false);
+  require_features(X, weights.cols, false);
   require_dense("X", X);
   if (X.rows() == 0) check_table("X", X, job);
-  check_room(X, planes.rows, job);
-  Matrix<double> values(X.rows(), planes.rows);
-  for_each_product(X, record.vector<double>("centre"), planes, job,
+  check_room(X, weights.rows, job);
+  Matrix<double> values(X.rows(), weights.rows);
+  for_each_product(X, record.vector<double>("centre"), weights, job,
                    [&](Range rows, Matrix<double>& products) {
                      // NaN or infinity in a row shows in its products.
                      if (!all_finite(products.data(), products.size())) check_table("X", X, job);
@@ -56,7 +60,8 @@ Matrix<double> affine(const Record& record, const Table& X, ConstView<double> pl
 }
 
 void require_fisher(const Record& record, std::string_view what) {
-  require(record.has("scalings"), "this classifier has no ", what, ": only Fisher's has");
+  require(record.has("scalings"), "this classifier has no ", what,
+          ": only a Fisher discriminant has");
 }
 
 }  // namespace
@@ -86,9 +91,9 @@ Interval LinearRegressor::predict_interval(const Table& X, double level,
                                            const Context& context) const {
   const Job job(context);
   std::vector<Uncertainty> targets;
-  std::vector<double> reaches(outputs());
+  std::vector<double> half_widths(outputs());
   for (Index k = 0; k < outputs(); ++k) {
-    reaches[k] = targets.emplace_back(Uncertainty::of(record(), k)).least_reach(level);
+    half_widths[k] = targets.emplace_back(Uncertainty::of(record(), k)).base_half_width(level);
   }
   check_room(X, 2 * outputs(), job);
   Interval interval{predict(X, context), {X.rows(), outputs()}};
@@ -103,11 +108,11 @@ Interval LinearRegressor::predict_interval(const Table& X, double level,
                        for (Index i = rows.first; i < rows.end(); ++i) {
                          const std::span row(parts.row(i - rows.first), root.rows);
                          for (Index j = 0; j < root.rows; ++j) row[j] += root(j, 0);
-                         const double widening = length_of(1, row);
+                         const double widening = euclidean_norm(1, row);
                          for (Index k = first; k < outputs(); ++k) {
                            if (!shares_root(targets[k])) continue;
-                           interval.upper(i, k) = interval.lower(i, k) + reaches[k] * widening;
-                           interval.lower(i, k) -= reaches[k] * widening;
+                           interval.upper(i, k) = interval.lower(i, k) + half_widths[k] * widening;
+                           interval.lower(i, k) -= half_widths[k] * widening;
                          }
                        }
                      });
@@ -123,10 +128,10 @@ Matrix<double> LinearRegressor::standard_errors() const {
   std::vector<double> column(d + 1);
   for (Index k = 0; k < outputs(); ++k) {
     const Uncertainty target = Uncertainty::of(record(), k);
-    errors(k, 0) = target.error_of(at_origin);
+    errors(k, 0) = target.standard_error(at_origin);
     for (Index j = 1; j <= d; ++j) {
       copy(target.root.middle_cols(j, 1), column_view(column));
-      errors(k, j) = target.deviation * length_of(0, column);
+      errors(k, j) = target.residual_std * euclidean_norm(0, column);
     }
     constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
     for (const Index j : record().vector<Index>("collinear")) errors(k, j + 1) = unknown;

@@ -14,15 +14,15 @@ constexpr Index pair_number(Index first, Index second, Index classes) {
   return first * (2 * classes - first - 3) / 2 + second - 1;
 }
 
-// No pair is so sure that it alone rules a class out.
-double chance_of_first(double score, const double* sigmoid, Index classes) {
+// The probability of a pair's first class, clipped so that no pair alone rules a class out.
+double platt_probability(double score, const double* sigmoid, Index classes) {
   constexpr double least = 1e-7;
   const double z = first_class_sign(classes) * (sigmoid[0] * score + sigmoid[1]);
   return std::clamp(1 / (1 + std::exp(z)), least, 1 - least);
 }
 
 // p minimises p' Q p with a sum of 1, so it is a multiple of the solution of (Q + 1 1') p = 1. That
-// matrix is definite, and elimination needs no pivots.
+// matrix is positive definite, so Gaussian elimination needs no pivoting.
 void solve_coupling(Matrix<double>& system, double* p) {
   const Index classes = system.rows();
   std::fill_n(p, classes, 1.0);
@@ -50,8 +50,8 @@ std::vector<ClassPair> class_pairs(Index classes) {
   return pairs;
 }
 
-void add_pair_terms(ConstView<double> tile, Range terms, ConstView<double> coefficients,
-                    std::span<const Index> class_starts, MatrixView<double> scores) {
+void add_one_vs_one_terms(ConstView<double> tile, Range terms, ConstView<double> coefficients,
+                          std::span<const Index> class_starts, MatrixView<double> scores) {
   const Index classes = std::ssize(class_starts) - 1;
   Matrix<double> sums(tile.rows, classes - 1);
   for (Index own = 0; own < classes; ++own) {
@@ -90,8 +90,8 @@ Matrix<double> count_votes(ConstView<double> scores, Index classes, bool scored)
   return votes;
 }
 
-Matrix<double> couple(ConstView<double> scores, Index classes, ConstView<double> sigmoids,
-                      const Job& job) {
+Matrix<double> pairwise_coupling(ConstView<double> scores, Index classes,
+                                 ConstView<double> sigmoids, const Job& job) {
   Matrix<double> probabilities(scores.rows, classes);
   const std::vector<ClassPair> pairs = class_pairs(classes);
   const Blocks blocks{scores.rows, ceil_div(1 << 14, classes * classes)};
@@ -101,10 +101,10 @@ Matrix<double> couple(ConstView<double> scores, Index classes, ConstView<double>
       for (Index c = 0; c < classes; ++c) system(c, c) = 1;
       for (Index pair = 0; pair < std::ssize(pairs); ++pair) {
         const auto [first, second] = pairs[pair];
-        const double chance = chance_of_first(scores(i, pair), sigmoids.row(pair), classes);
-        system(first, first) += (1 - chance) * (1 - chance);
-        system(second, second) += chance * chance;
-        system(first, second) = 1 - chance * (1 - chance);
+        const double probability = platt_probability(scores(i, pair), sigmoids.row(pair), classes);
+        system(first, first) += (1 - probability) * (1 - probability);
+        system(second, second) += probability * probability;
+        system(first, second) = 1 - probability * (1 - probability);
       }
       solve_coupling(system, probabilities.row(i));
     }

@@ -15,6 +15,13 @@
 namespace dmx {
 namespace {
 
+// Estimates of where each search for the nearest prototype is quickest. A k-d tree needs many
+// prototypes and few features. Brute force without packing needs few rows and few multiplications.
+constexpr std::size_t kd_tree_above_prototypes = 1024;
+constexpr Index kd_tree_max_features = 8;
+constexpr Index direct_max_rows = 16;
+constexpr Index direct_max_products = 1 << 24;
+
 void check_rows(const Prototypes& model, const Table& X, Index outputs, const Job& job) {
   require_features(X, model.features(), model.metric() == Metric::precomputed);
   require(!X.is_sparse() || model.metric() == Metric::euclidean,
@@ -24,9 +31,12 @@ void check_rows(const Prototypes& model, const Table& X, Index outputs, const Jo
 
 // Each block of rows takes a few milliseconds, and little memory.
 Blocks blocks_for(const Table& X, Index points) {
+  constexpr Index block_entries = 1 << 18;
+  constexpr Index block_products = 1 << 26;
   const Index cost = row_cost(X) + 8;
-  return {X.rows(), std::clamp<Index>(std::min((1 << 18) / cost, (1 << 26) / cost / points),
-                                      KdTree::batch, 2048)};
+  return {X.rows(),
+          std::clamp<Index>(std::min(block_entries / cost, block_products / cost / points),
+                            KdTree::batch, 2048)};
 }
 
 MetricSpace space_of(const Prototypes& model, const Job& job) {
@@ -34,17 +44,17 @@ MetricSpace space_of(const Prototypes& model, const Job& job) {
           optional_vector(model.record(), "scale"), job};
 }
 
-// Calls `visit(rows, check, unit)` for blocks of X. The judge counts rows from the block's first.
+// Calls `visit(rows, check, unit)` for blocks of X. The check counts rows from the block's first.
 template <class Visit>
-void judge_blocks(const Prototypes& model, const Table& X, const Job& job, Visit visit) {
+void for_each_checked_block(const Prototypes& model, const Table& X, const Job& job, Visit visit) {
   const ConstView<double> points = model.points();
   const auto scale = optional_vector(model.record(), "scale");
   std::vector<double> origin = origin_of(X.is_sparse() ? X : Table(points));
   const double reach = reach_of(points, {}, origin, scale, job);
   const Frame frame(std::move(origin), scale, reach);
   // Sparse rows are not copied, and the longest decides the slack.
-  const Points sample(frame, X, Range{0, X.is_sparse() ? X.rows() : 1}, job);
-  const Centres centres(sample, Matrix<double>(points), {}, job);
+  const Points probe(frame, X, Range{0, X.is_sparse() ? X.rows() : 1}, job);
+  const Centres centres(probe, Matrix<double>(points), {}, job);
   const Blocks blocks = blocks_for(X, points.rows);
   Stage stage(job, "finding the nearest centres", static_cast<double>(X.rows()));
   parallel_for(job, blocks, Work(X.rows(), points.rows + 32, row_cost(X) + 8), [&](Range rows) {
@@ -133,8 +143,10 @@ std::vector<int> Prototypes::predict(const Table& X, const Context& context) con
   check_rows(*this, X, 1, job);
   std::vector<int> found(X.rows());
   const std::span<const int> labels = point_labels();
-  const bool tree_pays = labels.size() > 1024 && features() <= 8 && !X.is_sparse();
-  const bool few = X.rows() <= 16 && X.rows() * features() * std::ssize(labels) <= 1 << 24 &&
+  const bool tree_pays = labels.size() > kd_tree_above_prototypes &&
+                         features() <= kd_tree_max_features && !X.is_sparse();
+  const bool few = X.rows() <= direct_max_rows &&
+                   X.rows() * features() * std::ssize(labels) <= direct_max_products &&
                    metric() == Metric::euclidean && !X.is_sparse();
   const auto labelled = [&] {
     for (int& point : found) point = labels[point];
@@ -146,7 +158,7 @@ std::vector<int> Prototypes::predict(const Table& X, const Context& context) con
   } else if (metric() != Metric::euclidean || tree_pays) {
     nearest_by_tree(*this, X, found, job);
   } else {
-    judge_blocks(*this, X, job, [&](Range rows, NearestCentreCheck& check, double) {
+    for_each_checked_block(*this, X, job, [&](Range rows, NearestCentreCheck& check, double) {
       check.screen(sequence(rows.count), [&](Index i, const float* lower) {
         found[rows.first + i] = static_cast<int>(check.nearest(i, lower).centre);
       });
@@ -168,7 +180,7 @@ Matrix<double> Prototypes::transform(const Table& X, const Context& context) con
     }
   };
   if (X.is_sparse()) {
-    judge_blocks(*this, X, job, [&](Range rows, NearestCentreCheck& check, double unit) {
+    for_each_checked_block(*this, X, job, [&](Range rows, NearestCentreCheck& check, double unit) {
       for (Index i = 0; i < rows.count; ++i) {
         double* out = distances.row(rows.first + i);
         for (Index c = 0; c < count; ++c) out[c] = std::sqrt(check.squared_distance(i, c));
@@ -194,7 +206,7 @@ double Prototypes::inertia(const Table& X, Weights weights, const Context& conte
   check_rows(*this, X, 1, job);
   check_weights(weights, X.rows());
   std::vector<double> errors(X.rows());
-  judge_blocks(*this, X, job, [&](Range rows, NearestCentreCheck& check, double unit) {
+  for_each_checked_block(*this, X, job, [&](Range rows, NearestCentreCheck& check, double unit) {
     check.screen(sequence(rows.count), [&](Index i, const float* lower) {
       const double weight = weights.empty() ? 1 : weights[rows.first + i];
       const Index centre = check.nearest(i, lower).centre;

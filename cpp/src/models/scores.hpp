@@ -22,7 +22,7 @@ Matrix<double> affine_scores(ConstView<double> values, ConstView<double> weights
 /// The label with the best score in each row. The first wins a tie.
 std::vector<int> best_labels(const Matrix<double>& scores, std::span<const int> labels);
 
-/// Log probabilities, from scores that are such up to a constant in each row.
+/// Log probabilities from logits.
 Matrix<double> log_softmax(const Matrix<double>& scores);
 
 /// With a function taken of each value.

@@ -1,4 +1,4 @@
-// Cuts of a tree in SciPy's format.
+// Cuts of a dendrogram, held as SciPy's linkage matrix.
 #pragma once
 
 #include <vector>

@@ -1,6 +1,8 @@
 #include "models/uncertainty.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "base/checks.hpp"
@@ -8,6 +10,20 @@
 #include "linalg/vector.hpp"
 
 namespace dmx {
+
+void UncertaintyArrays::store(Record& record) && {
+  record.set("n_rows", Array::scalar(rows));
+  record.set("n_parameters", Array::scalar(parameters));
+  if (roots.empty()) return;
+  const Index size = roots[0].cols();
+  Matrix<double> stacked(std::ssize(roots) * size, size);
+  for (Index r = 0; r < std::ssize(roots); ++r)
+    std::copy_n(roots[r].data(), size * size, stacked.row(r * size));
+  record.set("roots", Array::of(std::move(stacked)));
+  record.set("root_of_target", Array::of(std::move(root_of_target)));
+  record.set("deviations", Array::of(std::move(residual_stds)));
+  record.set("freedom", Array::of(std::move(degrees_of_freedom)));
+}
 
 void Uncertainty::check(const Record& record, Index terms, Index targets) {
   if (!record.has("roots")) return;
@@ -40,18 +56,18 @@ Uncertainty Uncertainty::of(const Record& record, Index target) {
       record.vector<double>("deviations")[target], record.vector<double>("freedom")[target]};
 }
 
-double Uncertainty::least_reach(double level) const {
+double Uncertainty::base_half_width(double level) const {
   require(level > 0 && level < 1, "level is ", level, ", but must be between 0 and 1");
-  return deviation * t_quantile(1 - level, freedom);
+  return residual_std * t_quantile(1 - level, degrees_of_freedom);
 }
 
-double Uncertainty::error_of(std::span<const double> terms) const {
+double Uncertainty::standard_error(std::span<const double> terms) const {
   std::vector<double> parts(root.rows);
   for (Index i = 0; i < root.rows; ++i) parts[i] = dot(root.row(i), terms.data(), root.cols);
-  return deviation * length_of(0, parts);
+  return residual_std * euclidean_norm(0, parts);
 }
 
-double length_of(double first, std::span<const double> values) {
+double euclidean_norm(double first, std::span<const double> values) {
   const double squares = first * first + dot(values.data(), values.data(), std::ssize(values));
   if (squares > 1e-280 && squares < 1e280) return std::sqrt(squares);
   for (const double value : values) first = std::hypot(first, value);

@@ -1,3 +1,5 @@
+// Outlier detection by z-scores, from the mean and standard deviation, or from the median and the
+// median absolute deviation (MAD).
 #include <algorithm>
 #include <cmath>
 
@@ -19,13 +21,13 @@ struct Weighted {
   double weight;
 };
 
-struct Centre {
+struct LocationScale {
   double location;
-  double spread;  // The standard deviation, or the median absolute one.
+  double spread;  // The standard deviation, or the MAD.
 };
 
 // The weights are at most 1, and `one_row` is that of a row that counts once.
-Centre weighted_moments(std::span<const Weighted> column, double one_row) {
+LocationScale weighted_moments(std::span<const Weighted> column, double one_row) {
   double largest = 0;
   for (const Weighted& item : column) largest = std::max(largest, std::abs(item.value));
   const double scale = scale_for(largest);
@@ -42,8 +44,8 @@ Centre weighted_moments(std::span<const Weighted> column, double one_row) {
     const double offset = mean.offset_of(value * scale);
     squares.add(offset * offset * weight);
   }
-  const double freedom = (total - DoubleDouble{one_row}).high;
-  return {mean.high / scale, std::sqrt(squares.normal().high / freedom) / scale};
+  const double degrees_of_freedom = (total - DoubleDouble{one_row}).high;
+  return {mean.high / scale, std::sqrt(squares.normal().high / degrees_of_freedom) / scale};
 }
 
 // Midway between two values if they part the weight evenly.
@@ -59,28 +61,29 @@ DoubleDouble weighted_median(std::span<Weighted> column) {
   return {column.back().value};
 }
 
-Centre weighted_medians(std::span<Weighted> column) {
+LocationScale weighted_median_and_mad(std::span<Weighted> column) {
   const DoubleDouble median = weighted_median(column);
   for (Weighted& item : column) item.value = std::abs(median.offset_of(item.value));
   return {median.high, weighted_median(column).high};
 }
 
-std::vector<Centre> weighted_centres(const Table& X, const WeightedSubset& sample, bool robust,
-                                     const Job& job) {
+std::vector<LocationScale> weighted_centres(const Table& X, const WeightedSubset& subset,
+                                            bool robust, const Job& job) {
   // The margin keeps out weights that were meant to add up to 1.
-  require(robust || sample.total_weight() > 1.001, "sample_weight adds up to ",
-          sample.total_weight(), ", but counts repeats of rows, so a deviation needs more than 1");
-  const int exponent = std::ilogb(std::ranges::max(sample.weights)) + 1;
-  std::vector<Centre> centres(X.cols());
+  require(robust || subset.total_weight() > 1.001, "sample_weight adds up to ",
+          subset.total_weight(),
+          ", but counts repeats of rows, so a standard deviation needs more than 1");
+  const int exponent = std::ilogb(std::ranges::max(subset.weights)) + 1;
+  std::vector<LocationScale> centres(X.cols());
   parallel_for(job, X.cols(), Work(X.rows(), X.cols(), 64), [&](Index j) {
     ColumnTile tile;
     tile.read(X, {0, X.rows()}, {j, 1});
-    std::vector<Weighted> column(sample.size());
-    for (Index i = 0; i < sample.size(); ++i) {
-      column[i] = {tile.column(0)[sample.rows[i]], std::ldexp(sample.weights[i], -exponent)};
+    std::vector<Weighted> column(subset.size());
+    for (Index i = 0; i < subset.size(); ++i) {
+      column[i] = {tile.column(0)[subset.rows[i]], std::ldexp(subset.weights[i], -exponent)};
     }
-    centres[j] =
-        robust ? weighted_medians(column) : weighted_moments(column, std::ldexp(1.0, -exponent));
+    centres[j] = robust ? weighted_median_and_mad(column)
+                        : weighted_moments(column, std::ldexp(1.0, -exponent));
   });
   return centres;
 }
@@ -161,11 +164,11 @@ ZScoreDetector fit_zscore_detector(const Table& X, const DetectorOptions& option
   require_positive("threshold", options.threshold);
   require_dense("X", X);
   check_table("X", X, job);
-  require(X.rows() > 1, "X has 1 sample, but a deviation needs at least 2");
+  require(X.rows() > 1, "X has 1 sample, but a standard deviation needs at least 2");
   std::vector<double> location;
   std::vector<double> scale;
   if (!weights.empty()) {
-    for (const Centre centre :
+    for (const LocationScale centre :
          weighted_centres(X, WeightedSubset::of(X.rows(), weights), options.robust, job)) {
       location.push_back(centre.location);
       scale.push_back(centre.spread);
@@ -178,8 +181,8 @@ ZScoreDetector fit_zscore_detector(const Table& X, const DetectorOptions& option
     scale = stats::standard_deviation(X, {}, context);
   }
   for (Index j = 0; j < X.cols(); ++j) {
-    if (options.robust) scale[j] *= deviations_per_mad;
-    require(std::isfinite(scale[j]), "the deviation of column ", j,
+    if (options.robust) scale[j] *= mad_to_std;
+    require(std::isfinite(scale[j]), "the standard deviation of column ", j,
             " of X overflows: scale it down");
   }
   Record record{.kind = std::string(ZScoreDetector::kind)};

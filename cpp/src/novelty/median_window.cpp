@@ -10,7 +10,7 @@ namespace {
 // The first position up to `last` at which `holds`, which it does from there on and at `last`. The
 // cost is in the logarithm of its distance from `guess`.
 template <class Holds>
-Index gallop(Index guess, Index last, Holds holds) {
+Index galloping_search(Index guess, Index last, Holds holds) {
   Index low = -1;
   Index high = last;
   for (Index step = 1; high - low > 1; step *= 2) {
@@ -45,7 +45,7 @@ void MedianWindow::assign(std::span<const double> values, Index /*in_front*/) {
 }
 
 // The values nearest to the median are a run of ranks, which moves little from row to row.
-double MedianWindow::median_distance(DoubleDouble centre, double scale) {
+double MedianWindow::median_absolute_deviation(DoubleDouble centre, double scale) {
   SortedValues::Cursor lower(sorted_);
   SortedValues::Cursor upper(sorted_);
   const auto offset = [&](SortedValues::Cursor& side, Index rank) {
@@ -53,7 +53,7 @@ double MedianWindow::median_distance(DoubleDouble centre, double scale) {
   };
   const Index run = size() / 2 + 1;
   const Index last = size() - run;
-  nearest_start_ = gallop(std::min(nearest_start_, last - 1), last, [&](Index start) {
+  nearest_start_ = galloping_search(std::min(nearest_start_, last - 1), last, [&](Index start) {
     return -offset(lower, start) <= offset(upper, start + run);
   });
   const Index end = nearest_start_ + run - 1;
@@ -75,10 +75,10 @@ double MedianWindow::answer(double value, double /*ddof*/) {
   if (!std::isfinite(median.high)) return not_a_number;
   const double scale = std::abs(median.high) > 0x1p900 ? 0.25 : 1;
   const DoubleDouble centre = median.times_power_of_two(scale);
-  const double distance = median_distance(centre, scale);
-  if (statistic_ == Statistic::deviation) return distance * (deviations_per_mad / scale);
+  const double distance = median_absolute_deviation(centre, scale);
+  if (statistic_ == Statistic::standard_deviation) return distance * (mad_to_std / scale);
   const double offset = centre.offset_of(value * scale);
-  return distance == 0 ? score_without_spread(offset) : offset / distance / deviations_per_mad;
+  return distance == 0 ? zscore_at_zero_variance(offset) : offset / distance / mad_to_std;
 }
 
 }  // namespace dmx::novelty

@@ -1,4 +1,4 @@
-// A queue that knows the median of its values, and their median distance from it.
+// A rolling median and median absolute deviation (MAD), from an order-statistic tree.
 #pragma once
 
 #include <deque>
@@ -25,7 +25,7 @@ class MedianWindow {
 
  private:
   // Of the values times `scale`, whose median is `centre`.
-  double median_distance(DoubleDouble centre, double scale);
+  double median_absolute_deviation(DoubleDouble centre, double scale);
 
   Statistic statistic_;
   std::deque<double> queue_;

@@ -1,3 +1,4 @@
+// Streaming novelty detection by rolling z-scores, with a fixed threshold or one from Student's t.
 #include <algorithm>
 #include <cmath>
 
@@ -21,25 +22,26 @@ class Alarm {
               "false_alarm_rate rests on Student's t, which robust scores do not follow: set a "
               "threshold");
     }
-    lowest_limit_ = rate_ > 0 ? normal_quantile(rate_) : options.threshold;
+    lowest_threshold_ = rate_ > 0 ? normal_quantile(rate_) : options.threshold;
   }
 
   bool needs_sizes() const { return rate_ > 0; }
 
-  // A new normal value's score against n others is sqrt(1 + 1 / n) times Student's t.
-  bool sounds(double score, double size) {
-    if (!(std::abs(score) > lowest_limit_)) return false;
+  // A new normal value's z-score against n others is sqrt(1 + 1 / n) times Student's t with n - 1
+  // degrees of freedom.
+  bool is_novel(double score, double size) {
+    if (!(std::abs(score) > lowest_threshold_)) return false;
     if (rate_ == 0) return true;
-    if (size != last_size_) last_limit_ = t_quantile(rate_, size - 1) * std::sqrt(1 + 1 / size);
+    if (size != last_size_) last_threshold_ = t_quantile(rate_, size - 1) * std::sqrt(1 + 1 / size);
     last_size_ = size;
-    return std::abs(score) > last_limit_;
+    return std::abs(score) > last_threshold_;
   }
 
  private:
   double rate_;
-  double lowest_limit_ = 0;
+  double lowest_threshold_ = 0;
   double last_size_ = 0;
-  double last_limit_ = 0;
+  double last_threshold_ = 0;
 };
 
 }  // namespace
@@ -50,13 +52,15 @@ struct Monitor::State {
   Alarm alarm;
   Index rows_seen;
 
-  explicit State(const MonitorMemory& memory)
-      : options(memory.options),
-        stream(Rule::of(Statistic::score, options.window), memory.columns, memory.last_time),
+  explicit State(const MonitorSnapshot& snapshot)
+      : options(snapshot.options),
+        stream(Rule::of(Statistic::zscore, options.window), snapshot.columns, snapshot.last_time),
         alarm(options),
-        rows_seen(memory.rows_seen) {}
+        rows_seen(snapshot.rows_seen) {}
 
-  MonitorMemory memory() const { return {options, stream.held(), stream.last_time(), rows_seen}; }
+  MonitorSnapshot snapshot() const {
+    return {options, stream.snapshot(), stream.last_time(), rows_seen};
+  }
 
   Scores update(const Table& x, const Times& times, const Job& job) {
     Scores scores{{x.rows(), x.cols()}, {x.rows(), x.cols()}};
@@ -68,7 +72,7 @@ struct Monitor::State {
       Alarm own = alarm;
       for (Index i = some.first; i < some.end(); ++i) {
         scores.is_novel.data()[i] =
-            own.sounds(scores.z.data()[i], own.needs_sizes() ? sizes.data()[i] : 0);
+            own.is_novel(scores.z.data()[i], own.needs_sizes() ? sizes.data()[i] : 0);
       }
     });
     rows_seen += x.rows();
@@ -77,14 +81,15 @@ struct Monitor::State {
 };
 
 Monitor::Monitor(const MonitorOptions& options)
-    : state_(std::make_unique<State>(MonitorMemory{options})) {}
+    : state_(std::make_unique<State>(MonitorSnapshot{options})) {}
 Monitor::Monitor(const Record& record)
-    : state_(std::make_unique<State>(MonitorMemory::of(record))) {}
-Monitor::Monitor(const Monitor& other) : state_(std::make_unique<State>(other.state_->memory())) {}
+    : state_(std::make_unique<State>(MonitorSnapshot::of(record))) {}
+Monitor::Monitor(const Monitor& other)
+    : state_(std::make_unique<State>(other.state_->snapshot())) {}
 Monitor::~Monitor() = default;
 
 Monitor& Monitor::operator=(const Monitor& other) {
-  if (this != &other) state_ = std::make_unique<State>(other.state_->memory());
+  if (this != &other) state_ = std::make_unique<State>(other.state_->snapshot());
   return *this;
 }
 
@@ -93,14 +98,19 @@ Monitor::Scores Monitor::update(const Table& x, const Times& times, const Contex
   require(!x.is_sparse(), "the values are sparse, but must be dense");
   state_->stream.check(x.rows(), x.cols(), times);
   const Index size = x.rows() * x.cols();
-  job.require_memory((state_->alarm.needs_sizes() ? 17 : 9) * static_cast<double>(size),
-                     "scoring these values", "pass smaller batches");
+  // A z-score, a flag and perhaps the window's size.
+  const double bytes_per_value = state_->alarm.needs_sizes() ? 17 : 9;
+  job.require_memory(bytes_per_value * static_cast<double>(size), "scoring these values",
+                     "pass smaller batches");
   // A batch that is quicker than copying the windows cannot be cancelled. Others work on a copy.
-  if (size < std::max<Index>(1 << 15, state_->stream.values_held() / 4)) {
+  // Scoring a value is taken to cost as much as copying this many.
+  constexpr Index copies_per_score = 4;
+  constexpr Index brief_batch = 1 << 15;
+  if (size < std::max(brief_batch, state_->stream.values_held() / copies_per_score)) {
     const Context unbroken{.threads = context.threads};
     return state_->update(x, times, Job(unbroken));
   }
-  auto next = std::make_unique<State>(state_->memory());
+  auto next = std::make_unique<State>(state_->snapshot());
   Scores scores = next->update(x, times, job);
   state_ = std::move(next);
   return scores;
@@ -110,7 +120,7 @@ Monitor::Score Monitor::step(double value, const Times& time) {
   state_->stream.check(1, 1, time);
   const auto [z, size] = state_->stream.step(value, time);
   ++state_->rows_seen;
-  return {z, state_->alarm.sounds(z, static_cast<double>(size))};
+  return {z, state_->alarm.is_novel(z, static_cast<double>(size))};
 }
 
 const MonitorOptions& Monitor::options() const {
@@ -126,7 +136,7 @@ Index Monitor::features() const {
 }
 
 Record Monitor::record() const {
-  return state_->memory().record();
+  return state_->snapshot().record();
 }
 
 }  // namespace dmx::novelty

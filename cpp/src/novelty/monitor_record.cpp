@@ -21,7 +21,7 @@ void set_optional(Record& record, const std::string& name, std::optional<T> valu
   if (value) record.set(name, Array::scalar(*value));
 }
 
-std::vector<Held> columns_of(const Record& record, const Window& window) {
+std::vector<WindowSnapshot> columns_of(const Record& record, const Window& window) {
   const auto sizes = record.vector<Index>("sizes");
   const auto values = record.vector<double>("values");
   record.require_shape<Index>("in_front", std::ssize(sizes), 1);
@@ -29,23 +29,24 @@ std::vector<Held> columns_of(const Record& record, const Window& window) {
   if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
     record.reject("values", "contains NaN");
   }
-  std::vector<Held> columns(sizes.size());
+  std::vector<WindowSnapshot> columns(sizes.size());
   Index first = 0;
   for (Index j = 0; j < std::ssize(sizes); first += sizes[j++]) {
     const Index size = sizes[j];
     if (size < 0 || size > std::ssize(values) - first || size > window.count.value_or(size)) {
       record.reject("sizes", "does not fit the values and the window");
     }
-    Held& held = columns[j];
-    held.in_front = record.vector<Index>("in_front")[j];
+    WindowSnapshot& snapshot = columns[j];
+    snapshot.in_front = record.vector<Index>("in_front")[j];
     const bool filling = size < window.count.value_or(0) && !window.robust;
-    if (held.in_front < std::min<Index>(size, 1) ||
-        held.in_front > (filling ? std::min<Index>(size, 1) : size)) {
+    if (snapshot.in_front < std::min<Index>(size, 1) ||
+        snapshot.in_front > (filling ? std::min<Index>(size, 1) : size)) {
       record.reject("in_front", "does not fit the sizes");
     }
-    held.values.assign(values.begin() + first, values.begin() + first + size);
-    if (window.span) held.times.assign(times.begin() + first, times.begin() + first + size);
-    if (!std::ranges::is_sorted(held.times, is_earlier)) record.reject("times", "goes backwards");
+    snapshot.values.assign(values.begin() + first, values.begin() + first + size);
+    if (window.span) snapshot.times.assign(times.begin() + first, times.begin() + first + size);
+    if (!std::ranges::is_sorted(snapshot.times, is_earlier))
+      record.reject("times", "goes backwards");
   }
   if (first != std::ssize(values)) record.reject("sizes", "does not add up to the values");
   return columns;
@@ -53,7 +54,7 @@ std::vector<Held> columns_of(const Record& record, const Window& window) {
 
 }  // namespace
 
-MonitorMemory MonitorMemory::of(const Record& record) {
+MonitorSnapshot MonitorSnapshot::of(const Record& record) {
   checked_header(record, Monitor::kind);
   const Window window{
       optional_scalar<Index>(record, "window"), optional_scalar<double>(record, "span"),
@@ -67,16 +68,16 @@ MonitorMemory MonitorMemory::of(const Record& record) {
           rows_seen};
 }
 
-Record MonitorMemory::record() const {
+Record MonitorSnapshot::record() const {
   std::vector<Index> sizes;
   std::vector<Index> in_front;
   std::vector<double> values;
   std::vector<Time> times;
-  for (const Held& held : columns) {
-    sizes.push_back(std::ssize(held.values));
-    in_front.push_back(held.in_front);
-    values.insert(values.end(), held.values.begin(), held.values.end());
-    times.insert(times.end(), held.times.begin(), held.times.end());
+  for (const WindowSnapshot& snapshot : columns) {
+    sizes.push_back(std::ssize(snapshot.values));
+    in_front.push_back(snapshot.in_front);
+    values.insert(values.end(), snapshot.values.begin(), snapshot.values.end());
+    times.insert(times.end(), snapshot.times.begin(), snapshot.times.end());
   }
   Record record{.kind = std::string(Monitor::kind)};
   set_optional(record, "window", options.window.count);

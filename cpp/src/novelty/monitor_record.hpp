@@ -1,21 +1,21 @@
-// All that a monitor remembers, and its record.
+// All of a monitor's state, and its record.
 #pragma once
 
 #include <vector>
 
 #include "dmx/novelty.hpp"
-#include "novelty/track.hpp"
+#include "novelty/column_window.hpp"
 
 namespace dmx::novelty {
 
-struct MonitorMemory {
+struct MonitorSnapshot {
   MonitorOptions options;
-  std::vector<Held> columns = {};
+  std::vector<WindowSnapshot> columns = {};
   Time last_time = before_all_times;
   Index rows_seen = 0;
 
   /// Refuses windows that no stream could have left.
-  static MonitorMemory of(const Record& record);
+  static MonitorSnapshot of(const Record& record);
   Record record() const;
 };
 

@@ -29,26 +29,26 @@ Matrix<double> rolling_mean(const Table& x, const Window& window, const Times& t
 
 Matrix<double> rolling_std(const Table& x, const Window& window, const Times& times, double ddof,
                            const Context& context) {
-  return roll(Rule::of(Statistic::deviation, window, ddof), x, times, context);
+  return roll(Rule::of(Statistic::standard_deviation, window, ddof), x, times, context);
 }
 
 Matrix<double> rolling_zscore(const Table& x, const Window& window, const Times& times,
                               const Context& context) {
-  return roll(Rule::of(Statistic::score, window), x, times, context);
+  return roll(Rule::of(Statistic::zscore, window), x, times, context);
 }
 
 Band rolling_band(const Table& x, const Window& window, const Times& times, double threshold,
                   const Context& context) {
   require_positive("threshold", threshold);
-  Rule rule = Rule::of(Statistic::score, window);
+  Rule rule = Rule::of(Statistic::zscore, window);
   rule.statistic = Statistic::mean;
   Matrix<double> lower = roll(rule, x, times, context);
-  rule.statistic = Statistic::deviation;
+  rule.statistic = Statistic::standard_deviation;
   Matrix<double> upper = roll(rule, x, times, context);
   for (Index i = 0; i < lower.size(); ++i) {
-    const double reach = threshold * upper.data()[i];
-    upper.data()[i] = lower.data()[i] + reach;
-    lower.data()[i] -= reach;
+    const double half_width = threshold * upper.data()[i];
+    upper.data()[i] = lower.data()[i] + half_width;
+    lower.data()[i] -= half_width;
   }
   return {std::move(lower), std::move(upper)};
 }

@@ -11,7 +11,7 @@ Rule Rule::of(Statistic statistic, const Window& window, double ddof) {
           "give either window, a count of values, or span, a length of time",
           window.count ? ", but not both" : "");
   require_non_negative("ddof", ddof);
-  const bool scores = statistic == Statistic::score;
+  const bool scores = statistic == Statistic::zscore;
   if (window.span) require_positive("span", *window.span);
   if (window.count) {
     require(*window.count >= (scores ? 2 : 1), "window is ", *window.count,

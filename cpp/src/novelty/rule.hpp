@@ -8,14 +8,15 @@
 
 namespace dmx::novelty {
 
-enum class Statistic : std::uint8_t { mean, deviation, score };
+enum class Statistic : std::uint8_t { mean, standard_deviation, zscore };
 
-/// Makes the median absolute deviation of normal values their standard deviation.
-constexpr double deviations_per_mad = 1.482602218505602;
+/// The consistency constant that turns the median absolute deviation (MAD) of normal values into
+/// their standard deviation.
+constexpr double mad_to_std = 1.482602218505602;
 
-/// The score of a value that is `offset` from a window with no spread.
+/// The z-score of a value that is `offset` from a constant window.
 template <class V>
-V score_without_spread(V offset) {
+V zscore_at_zero_variance(V offset) {
   return offset == 0 ? V{} : offset * infinity;
 }
 
@@ -23,7 +24,7 @@ struct Rule {
   Statistic statistic;
   Index count;  ///< 0 for a span.
   double span;
-  Index fewest;  ///< Fewer values give NaN.
+  Index min_periods;  ///< Fewer values give NaN.
   bool robust;
   double ddof;
   bool looks_back;  ///< The window is the one before a row, not the one that ends with it.

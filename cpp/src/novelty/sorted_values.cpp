@@ -140,7 +140,9 @@ void SortedValues::add(double value) {
 }
 
 void SortedValues::insert(double value) {
-  if (std::ssize(leaves_) > 8 + size_ / 8) rebuild();
+  // The tree is rebuilt when its leaves, emptied ones included, average fewer values than this.
+  constexpr Index min_leaf_fill = 8;
+  if (std::ssize(leaves_) > 8 + size_ / min_leaf_fill) rebuild();
   add(value);
 }
 

@@ -1,4 +1,5 @@
-// A multiset that finds the value of any rank: a B+ tree whose branches count what they hold.
+// An order-statistic tree: a B+ tree whose branches count their values, so it finds that of any
+// rank.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 
 namespace dmx::novelty {
 
-/// Each operation takes time in the logarithm of the size, on average. No value may be NaN.
+/// Each operation takes amortised logarithmic time. No value may be NaN.
 class SortedValues {
  public:
   Index size() const { return size_; }

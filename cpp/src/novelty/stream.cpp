@@ -39,12 +39,15 @@ struct Batch {
   const Times& times;
   const Stream::Results& results;
 
-  void roll(std::span<const std::unique_ptr<Track>> tracks, Range rows, Range cols, Stage& stage,
-            const Job& job) const {
-    // The vector lanes start a few windows into each chunk, so it must hold many.
-    const Index for_lanes = rule.robust ? 0 : 256 * std::min(rule.count, rows.count);
+  void roll(std::span<const std::unique_ptr<ColumnWindow>> windows, Range rows, Range cols,
+            Stage& stage, const Job& job) const {
+    // A chunk has about so many values, to stay in cache. But the SIMD lanes start a few windows
+    // into each chunk, so it must hold many of those.
+    constexpr Index chunk_values = 1 << 15;
+    constexpr Index chunk_windows = 256;
+    const Index for_lanes = rule.robust ? 0 : chunk_windows * std::min(rule.count, rows.count);
     const Blocks chunks{rows.count,
-                        std::min(rows.count, std::max((1 << 15) / cols.count, for_lanes))};
+                        std::min(rows.count, std::max(chunk_values / cols.count, for_lanes))};
     ColumnTile tile;
     ResultTile answers(results.answers, cols, chunks.size);
     ResultTile sizes(results.sizes, cols, chunks.size);
@@ -56,7 +59,7 @@ struct Batch {
       for (Index i = 0; rule.count == 0 && i < chunk.count; ++i)
         clock[i] = time_at(times, chunk.first + i);
       for (Index j = 0; j < cols.count; ++j) {
-        tracks[cols.first + j]->roll(
+        windows[cols.first + j]->roll(
             {tile.column(j), clock.data(), answers.column(chunk, j), sizes.column(chunk, j)}, job);
       }
       answers.write(chunk);
@@ -83,8 +86,8 @@ std::vector<Count> count_by_column(const Table& x, Range rows, const Job& job) {
 
 // What a window of `count` holds once it has taken the rows before `end`, which hold `numbers`
 // that it has not seen.
-Held advance(const Held& held, Index count, const Table& x, Index column, Index end,
-             Index numbers) {
+WindowSnapshot advance(const WindowSnapshot& snapshot, Index count, const Table& x, Index column,
+                       Index end, Index numbers) {
   std::vector<double> values;
   ColumnTile tile;
   const Index wanted = std::min(count, numbers);
@@ -94,25 +97,27 @@ Held advance(const Held& held, Index count, const Table& x, Index column, Index 
                  [](double value) { return !std::isnan(value); });
   }
   values.resize(wanted);
-  values.insert(values.end(), held.values.rbegin(), held.values.rend());
+  values.insert(values.end(), snapshot.values.rbegin(), snapshot.values.rend());
   values.resize(std::min(std::ssize(values), count));
   std::ranges::reverse(values);
-  // The first value is a front of its own, and from then on the back turns whenever it is full.
-  const Index in_back = held.values.empty() ? -1 : std::ssize(held.values) - held.in_front;
+  // The first value is a front of its own, and from then on the back flips whenever it is full.
+  const Index in_back =
+      snapshot.values.empty() ? -1 : std::ssize(snapshot.values) - snapshot.in_front;
   const Index in_front = values.empty() ? 0 : std::ssize(values) - (in_back + numbers) % count;
   return {std::move(values), {}, in_front};
 }
 
 }  // namespace
 
-Stream::Stream(const Rule& rule, const std::vector<Held>& columns, Time last)
+Stream::Stream(const Rule& rule, const std::vector<WindowSnapshot>& columns, Time last)
     : rule_(rule), last_(last) {
-  for (const Held& held : columns) tracks_.push_back(Track::make(rule, held));
+  for (const WindowSnapshot& snapshot : columns)
+    windows_.push_back(ColumnWindow::make(rule, snapshot));
 }
 
 void Stream::check(Index rows, Index cols, const Times& times) const {
   require(cols > 0, "the values have no columns");
-  require(tracks_.empty() || cols == this->cols(), "the values have ", cols,
+  require(windows_.empty() || cols == this->cols(), "the values have ", cols,
           " columns, but those before them had ", this->cols(),
           cols == 1 ? ": a vector is one series, so pass a single row as a table" : "");
   require(rule_.count > 0 || rows == 0 || count_of(times) > 0,
@@ -121,18 +126,18 @@ void Stream::check(Index rows, Index cols, const Times& times) const {
 }
 
 void Stream::start(Index cols) {
-  while (this->cols() < cols) tracks_.push_back(Track::make(rule_));
+  while (this->cols() < cols) windows_.push_back(ColumnWindow::make(rule_));
 }
 
-std::vector<Stream::Tracks> Stream::look_ahead(const Table& x, Blocks segments,
-                                               const Job& job) const {
-  std::vector<Tracks> later(segments.count() - 1);
+std::vector<Stream::Windows> Stream::look_ahead(const Table& x, Blocks segments,
+                                                const Job& job) const {
+  std::vector<Windows> later(segments.count() - 1);
   for (Index s = 0; s < std::ssize(later); ++s) {
     const std::vector<Count> counts = count_by_column(x, segments[s], job);
     for (Index j = 0; j < cols(); ++j) {
       job.checkpoint();
-      const Held before = (s == 0 ? tracks_ : later[s - 1])[j]->held();
-      later[s].push_back(Track::make(
+      const WindowSnapshot before = (s == 0 ? windows_ : later[s - 1])[j]->snapshot();
+      later[s].push_back(ColumnWindow::make(
           rule_, advance(before, rule_.count, x, j, segments[s].end(), counts[j].numbers)));
     }
   }
@@ -143,38 +148,43 @@ void Stream::roll(const Table& x, const Times& times, const Results& results, co
   const Index n = x.rows();
   if (n == 0) return;
   start(x.cols());
-  const Work work(n, cols(), rule_.robust ? 1000 : 32);
+  // Estimated operations a value: the order-statistic tree costs far more than the sums.
+  const Index value_cost = rule_.robust ? 1000 : 32;
+  const Work work(n, cols(), value_cost);
   const Index members = team_size(job, n * cols(), work);
   const Blocks groups{cols(), std::min(ColumnTile::width, ceil_div(cols(), members))};
   // Threads that the columns leave idle take later rows, if those far outnumber the window.
-  const Index ways = rule_.count == 0 ? 1 : std::min(members / groups.count(), n / 8 / rule_.count);
+  constexpr Index min_segment_windows = 8;
+  const Index ways =
+      rule_.count == 0 ? 1
+                       : std::min(members / groups.count(), n / min_segment_windows / rule_.count);
   const Blocks segments{n, ceil_div(n, std::max<Index>(ways, 1))};
-  std::vector<Tracks> later = look_ahead(x, segments, job);
+  std::vector<Windows> later = look_ahead(x, segments, job);
   Stage stage(job, "rolling", static_cast<double>(n * cols()));
   parallel_for(job, segments.count() * groups.count(), work, [&](Index task) {
     const Index s = task / groups.count();
-    Batch{rule_, x, times, results}.roll(s == 0 ? tracks_ : later[s - 1], segments[s],
+    Batch{rule_, x, times, results}.roll(s == 0 ? windows_ : later[s - 1], segments[s],
                                          groups[task % groups.count()], stage, job);
   });
-  if (!later.empty()) tracks_ = std::move(later.back());
+  if (!later.empty()) windows_ = std::move(later.back());
   if (count_of(times) > 0) last_ = time_at(times, n - 1);
 }
 
-Track::Step Stream::step(double value, const Times& time) {
+ColumnWindow::Step Stream::step(double value, const Times& time) {
   start(1);
   if (count_of(time) > 0) last_ = time_at(time, 0);
-  return tracks_[0]->step(value, last_);
+  return windows_[0]->step(value, last_);
 }
 
 Index Stream::values_held() const {
   Index total = 0;
-  for (const auto& track : tracks_) total += track->size();
+  for (const auto& window : windows_) total += window->size();
   return total;
 }
 
-std::vector<Held> Stream::held() const {
-  std::vector<Held> columns(tracks_.size());
-  std::ranges::transform(tracks_, columns.begin(), &Track::held);
+std::vector<WindowSnapshot> Stream::snapshot() const {
+  std::vector<WindowSnapshot> columns(windows_.size());
+  std::ranges::transform(windows_, columns.begin(), &ColumnWindow::snapshot);
   return columns;
 }
 

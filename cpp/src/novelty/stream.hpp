@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "novelty/track.hpp"
+#include "novelty/column_window.hpp"
 
 namespace dmx::novelty {
 
@@ -17,7 +17,7 @@ class Stream {
     MatrixView<double> sizes = {};
   };
 
-  explicit Stream(const Rule& rule, const std::vector<Held>& columns = {},
+  explicit Stream(const Rule& rule, const std::vector<WindowSnapshot>& columns = {},
                   Time last = before_all_times);
 
   /// Refuses rows that cannot come next.
@@ -25,22 +25,22 @@ class Stream {
 
   /// These two take rows that have passed `check`.
   void roll(const Table& x, const Times& times, const Results& results, const Job& job);
-  Track::Step step(double value, const Times& time);
+  ColumnWindow::Step step(double value, const Times& time);
 
-  Index cols() const { return std::ssize(tracks_); }
+  Index cols() const { return std::ssize(windows_); }
   Time last_time() const { return last_; }
   Index values_held() const;
-  std::vector<Held> held() const;
+  std::vector<WindowSnapshot> snapshot() const;
 
  private:
-  using Tracks = std::vector<std::unique_ptr<Track>>;
+  using Windows = std::vector<std::unique_ptr<ColumnWindow>>;
 
   void start(Index cols);
-  // For each segment but the first, the tracks as they will be when it begins.
-  std::vector<Tracks> look_ahead(const Table& x, Blocks segments, const Job& job) const;
+  // For each segment but the first, the windows as they will be when it begins.
+  std::vector<Windows> look_ahead(const Table& x, Blocks segments, const Job& job) const;
 
   Rule rule_;
-  Tracks tracks_;
+  Windows windows_;
   Time last_;
 };
 

@@ -1,4 +1,6 @@
-// A queue that knows the mean or spread of its values, and never subtracts one that leaves.
+// A rolling mean or variance by the two-stacks algorithm for sliding-window aggregation (as in
+// Tangwongsan, Hirzel and Schneider, 2017). It never subtracts a value that leaves, so an outlier
+// leaves no rounding error behind.
 #pragma once
 
 #include <algorithm>
@@ -13,8 +15,8 @@
 namespace dmx::novelty {
 
 /// The older values are the front, and each has the sums from itself to the front's end. The newer
-/// ones share one sum, and become the front when that runs out. So all sums follow from the values
-/// and the size of the front, whatever came before.
+/// ones, the back, share one sum, and flip to become the front when that runs out. So all sums
+/// follow from the values and the size of the front, whatever came before.
 template <Statistic S>
 class SumWindow {
  public:
@@ -24,9 +26,9 @@ class SumWindow {
   void push(double value) {
     tally(value, 1);
     back_.push_back(value);
-    if (front_.empty()) return turn();
+    if (front_.empty()) return flip();
     if (scale_ != wanted_scale()) [[unlikely]] {
-      return sum_anew();
+      return recompute();
     }
     add(back_sums_, value, std::ssize(back_) - 1);
   }
@@ -34,13 +36,13 @@ class SumWindow {
   void pop() {
     tally(front_.back(), -1);
     front_.pop_back();
-    if (front_.empty()) return turn();
+    if (front_.empty()) return flip();
     if (scale_ != wanted_scale()) [[unlikely]] {
-      sum_anew();
+      recompute();
     }
   }
 
-  /// Only a score reads `value`.
+  /// Only a z-score reads `value`.
   double answer(double value, double ddof) const {
     if (extremes_ > 0 && infinities_[0] + infinities_[1] > 0) [[unlikely]] {
       if (S != Statistic::mean) return not_a_number;
@@ -49,7 +51,7 @@ class SumWindow {
     const double scaled = statistic_of<S>(
         front_sums_[front_.size() - 1], back_sums_, Join::of(front_size(), std::ssize(back_)),
         static_cast<double>(size()), ddof, value * scale_ - anchor_);
-    return S == Statistic::score || scale_ == 1 ? scaled : scaled / scale_;
+    return S == Statistic::zscore || scale_ == 1 ? scaled : scaled / scale_;
   }
 
   /// Oldest first.
@@ -66,14 +68,14 @@ class SumWindow {
     magnitudes_ = {};
     infinities_ = {};
     for (const double value : values) tally(value, 1);
-    sum_anew();
+    recompute();
   }
 
  private:
-  // Plain values are not counted: they are what the others leave.
+  // Values that need no scaling are not counted: they are what the others leave.
   void tally(double value, Index change) {
     zeros_ += value == 0 ? change : 0;
-    if (is_plain_or_zero(value)) [[likely]] {
+    if (needs_no_scaling(value)) [[likely]] {
       return;
     }
     (std::isinf(value) ? infinities_[value > 0] : magnitudes_[magnitude_class(value)]) += change;
@@ -96,13 +98,13 @@ class SumWindow {
     sums.add(value * scale_, anchor_, before, weight_after(before));
   }
 
-  void turn() {
+  void flip() {
     front_.swap(back_);
     std::ranges::reverse(front_);
-    sum_anew();
+    recompute();
   }
 
-  [[gnu::noinline]] void sum_anew() {
+  [[gnu::noinline]] void recompute() {
     scale_ = wanted_scale();
     anchor_ = front_.empty() ? 0 : front_[0] * scale_;
     front_sums_.resize(front_.size());

@@ -15,8 +15,8 @@ using simd::Doubles;
 
 constexpr Index lanes = simd::lanes<double>;
 
-// The front's sums are kept for so many steps, which fit the nearest cache. Of the later ones only
-// a mark is kept for each run, so a long window costs little more than a short one.
+// The front's sums are kept for this many steps, which fit the L1 cache. The later ones are
+// recomputed from a checkpoint for each run, so a long window costs little more than a short one.
 constexpr Index run_length = 128;
 
 using Run = std::array<Doubles, run_length>;
@@ -55,11 +55,11 @@ struct Stretches {
 
 }  // namespace
 
-Index plain_prefix(std::span<const double> values) {
+Index unscaled_prefix(std::span<const double> values) {
   const auto odd_lanes = [](Doubles x) {
     const Doubles size = simd::abs(x);
     return simd::bits(size != 0) &
-           ~(simd::bits(size >= smallest_plain) & simd::bits(size < largest_plain));
+           ~(simd::bits(size >= smallest_unscaled) & simd::bits(size < largest_unscaled));
   };
   const Index n = std::ssize(values);
   for (Index i = 0; i < n; i += lanes) {
@@ -76,7 +76,7 @@ WindowLanes<S>::WindowLanes(Index window, double ddof)
       ddof_(ddof),
       add_weights_(window),
       join_weights_(window),
-      marks_(ceil_div(window, run_length)) {
+      checkpoints_(ceil_div(window, run_length)) {
   for (Index i = 0; i < window; ++i) {
     add_weights_[i] = weight_after(static_cast<double>(i));
     join_weights_[i] = Join::of(window - i, i).weight;
@@ -110,7 +110,7 @@ void WindowLanes<S>::roll_lanes(const double* values, Index used_lanes, double* 
   const auto sum_front = [&](Index r) __attribute__((always_inline)) {
     const auto [first, steps] = runs[r];
     stretches.read(values + first, steps, run);
-    LaneSums sums = marks_[r];
+    LaneSums sums = checkpoints_[r];
     auto before = static_cast<double>(window - first - steps);
     for (Index i = steps - 1; i >= 0; --i, ++before) {
       sums.add(run[i], anchor, before, add_weights_[window - 1 - first - i]);
@@ -118,7 +118,7 @@ void WindowLanes<S>::roll_lanes(const double* values, Index used_lanes, double* 
     }
     return sums;
   };
-  for (Index r = runs.count() - 1; r > 0; --r) marks_[r - 1] = sum_front(r);
+  for (Index r = runs.count() - 1; r > 0; --r) checkpoints_[r - 1] = sum_front(r);
 
   LaneSums back;
   double in_back = 0;
@@ -142,7 +142,7 @@ void WindowLanes<S>::roll_lanes(const double* values, Index used_lanes, double* 
 }
 
 template class WindowLanes<Statistic::mean>;
-template class WindowLanes<Statistic::deviation>;
-template class WindowLanes<Statistic::score>;
+template class WindowLanes<Statistic::standard_deviation>;
+template class WindowLanes<Statistic::zscore>;
 
 }  // namespace dmx::novelty

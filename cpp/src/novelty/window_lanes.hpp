@@ -1,4 +1,4 @@
-// What a `SumWindow` of fixed size gives between two turns, for a stretch in each lane of a vector.
+// A `SumWindow` of fixed size, vectorised: each SIMD lane takes the stretch between two flips.
 #pragma once
 
 #include <span>
@@ -9,16 +9,17 @@
 
 namespace dmx::novelty {
 
-/// How many values at the start are 0 or of plain magnitude.
-Index plain_prefix(std::span<const double> values);
+/// How many values at the start need no scaling.
+Index unscaled_prefix(std::span<const double> values);
 
 template <Statistic S>
 class WindowLanes {
  public:
   WindowLanes(Index window, double ddof);
 
-  /// `values` are a window that has just turned, and then a whole number of windows more, all
-  /// plain. `answers` gets one for each of those: what the window gives before that value enters.
+  /// `values` are a window that has just flipped, and then a whole number of windows more. None may
+  /// need scaling. `answers` gets one for each of those: what the window gives before that value
+  /// enters.
   void roll(std::span<const double> values, double* answers, const Job& job);
 
  private:
@@ -30,7 +31,7 @@ class WindowLanes {
   double ddof_;
   std::vector<double> add_weights_;
   std::vector<double> join_weights_;
-  std::vector<LaneSums> marks_;
+  std::vector<LaneSums> checkpoints_;
 };
 
 }  // namespace dmx::novelty

@@ -1,4 +1,4 @@
-// The sums of the two parts of a window, and the statistics of both together. V is a double, or a
+// The sums of the two stacks of a window, and the statistics of both together. V is a double, or a
 // vector with a window in each lane: the bits are the same.
 #pragma once
 
@@ -14,7 +14,7 @@ inline double weight_after(double before) {
   return before == 0 ? 0 : 1 / (before * (before + 1));
 }
 
-/// The sizes of the two parts, and the weight of the squared gap between them.
+/// The sizes of the two stacks, and the weight of the squared gap between them.
 struct Join {
   double front;
   double back;
@@ -28,16 +28,17 @@ struct Join {
 };
 
 template <class V>
-struct Total {
+struct CompensatedSum {
   Wide<V> sum;
 
   void add(V value, V /*anchor*/, double /*before*/, double /*weight*/) { sum.add(value); }
 };
 
-/// Youngs and Cramer (1971), on offsets from an anchor. That is a value of the window, so no digits
-/// go to a level that the window does not have, and equal values have exactly no spread.
+/// The updating formula of Youngs and Cramer (1971), on offsets from an anchor. That is a value of
+/// the window, so no digits go to a level that the window does not have, and equal values have a
+/// variance of exactly 0.
 template <class V>
-struct Spread {
+struct Variance {
   V sum{};
   V squares{};  ///< About the mean.
 
@@ -50,7 +51,7 @@ struct Spread {
 };
 
 template <Statistic S, class V>
-using Sums = std::conditional_t<S == Statistic::mean, Total<V>, Spread<V>>;
+using Sums = std::conditional_t<S == Statistic::mean, CompensatedSum<V>, Variance<V>>;
 
 /// `count` is the size of the window, and `offset` is from the anchor to the value being scored.
 template <Statistic S, class V>
@@ -61,14 +62,14 @@ template <Statistic S, class V>
   } else {
     const V gap = front.sum * join.back - back.sum * join.front;
     const V squares = front.squares + back.squares + gap * gap * join.weight;
-    if constexpr (S == Statistic::deviation) return simd::sqrt(squares / (count - ddof));
+    if constexpr (S == Statistic::standard_deviation) return simd::sqrt(squares / (count - ddof));
     // Both sides of the ratio are taken times the count, which spares a division, and shrunk so
     // that this cannot overflow.
     constexpr double shrink = 0x1p-40;
     const double factor = count * shrink;
     const V score = (offset * factor - (front.sum + back.sum) * shrink) /
                     simd::sqrt(squares * (factor * factor / (count - 1)));
-    return squares == 0 ? score_without_spread(offset) : score;
+    return squares == 0 ? zscore_at_zero_variance(offset) : score;
   }
 }
 

@@ -21,8 +21,9 @@ Index count_all(std::span<const double> values, const Job& job) {
 void for_each_column(const Table& x, NanPolicy policy, const Job& job, const ColumnTask& task) {
   const Index n = x.rows();
   Blocks groups = column_groups(x.cols(), job);
-  // Copies of long columns are made one at a time.
-  groups.size = std::clamp<Index>((1 << 24) / n, 1, groups.size);
+  // A thread copies at most 128 MiB at once, or else one column.
+  constexpr Index max_copied_values = 1 << 24;
+  groups.size = std::clamp<Index>(max_copied_values / n, 1, groups.size);
   const int members = team_size(job, groups.count(), Work(n + 64, x.cols(), 32));
   job.require_memory(8.0 * members * static_cast<double>(n * (groups.size + 2)),
                      "working on whole columns", "take fewer rows");

@@ -1,4 +1,4 @@
-// The statistics that rest on the products of columns.
+// Covariance, correlation, simple linear regression and streaming moments, from the scatter matrix.
 #include <algorithm>
 #include <cmath>
 
@@ -16,13 +16,15 @@ namespace {
 
 Scatter scatter_of(const RowSource& source, NanPolicy policy, const Job& job) {
   const auto d = static_cast<double>(source.cols());
-  job.require_memory(16 * d * d, message("comparing ", source.cols(), " columns"),
+  // The scatter matrix and the result, as two full matrices of doubles.
+  constexpr double bytes_per_entry = 16;
+  job.require_memory(bytes_per_entry * d * d, message("comparing ", source.cols(), " columns"),
                      "pass fewer, with a row for each observation");
   return policy == NanPolicy::omit ? Scatter::of_complete_rows(source, job)
                                    : Scatter::of(source, job);
 }
 
-// A scatter, with the rounding errors of its merges if they were kept.
+// A scatter matrix, with the rounding errors of its merges if they were kept.
 struct Products {
   const Scatter& scatter;
   const Symmetric<double>* errors = nullptr;

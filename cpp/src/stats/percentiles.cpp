@@ -1,4 +1,4 @@
-// The statistics that rest on a column's order.
+// Percentiles, and the robust statistics built on them: median, IQR and median absolute deviation.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,8 +8,8 @@
 #include "exact/column_summary.hpp"
 #include "stats/each_column.hpp"
 #include "stats/input.hpp"
+#include "stats/order_statistics.hpp"
 #include "stats/position.hpp"
-#include "stats/ranks.hpp"
 
 namespace dmx::stats {
 namespace {
@@ -28,7 +28,7 @@ std::vector<DoubleDouble> percentiles(Values values, Values q, PercentileMethod 
   }
   std::ranges::sort(ranks);
   ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
-  const std::vector<double> found = values_at_ranks(values, ranks, job);
+  const std::vector<double> found = order_statistics(values, ranks, job);
   const auto ranked = [&](double rank) {
     return found[std::ranges::lower_bound(ranks, static_cast<Index>(rank)) - ranks.begin()];
   };

@@ -16,7 +16,9 @@ double percent_of(double q, double n) {
 }
 
 double position(double q, double n, PercentileMethod method) {
-  const auto plotted = [=](double alpha) { return percent_of(q, n + 1 - 2 * alpha) + (alpha - 1); };
+  const auto plotting_position = [=](double alpha) {
+    return percent_of(q, n + 1 - 2 * alpha) + (alpha - 1);
+  };
   const double count = percent_of(q, n);
   switch (method) {
     using enum PercentileMethod;
@@ -29,23 +31,23 @@ double position(double q, double n, PercentileMethod method) {
     case interpolated_inverted_cdf:
       return count - 1;
     case hazen:
-      return plotted(0.5);
+      return plotting_position(0.5);
     case weibull:
-      return plotted(0);
+      return plotting_position(0);
     case linear:
-      return plotted(1);
+      return plotting_position(1);
     case median_unbiased:
       return ((3 * n + 1) * q - 200) / 300;
     case normal_unbiased:
-      return plotted(0.375);
+      return plotting_position(0.375);
     case lower:
-      return std::floor(plotted(1));
+      return std::floor(plotting_position(1));
     case higher:
-      return std::ceil(plotted(1));
+      return std::ceil(plotting_position(1));
     case midpoint:
-      return (std::floor(plotted(1)) + std::ceil(plotted(1))) / 2;
+      return (std::floor(plotting_position(1)) + std::ceil(plotting_position(1))) / 2;
     case nearest:
-      return std::nearbyint(plotted(1));
+      return std::nearbyint(plotting_position(1));
   }
   refuse("the percentile method is unknown");
 }

@@ -1,4 +1,4 @@
-// The definitions of a percentile.
+// The definitions of a sample percentile (Hyndman and Fan, 1996).
 #pragma once
 
 #include "dmx/stats.hpp"

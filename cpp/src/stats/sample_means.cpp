@@ -1,3 +1,4 @@
+// The sampling distribution of the mean, by resampling with replacement as in the bootstrap.
 #include <array>
 
 #include "base/checks.hpp"

@@ -1,4 +1,4 @@
-// The statistics that rest on a column's sums.
+// Each column's mean, variance and the statistics that follow from them, by compensated summation.
 #include <cmath>
 
 #include "dmx/stats.hpp"

@@ -71,7 +71,7 @@ def test_a_high_degree():
 
 
 @either_loss
-def test_no_lucky_start_is_needed(loss):
+def test_no_starting_guess_is_needed(loss):
     x = np.arange(0.0, 101, 10)
     for factor, rate in [(5, 0.03), (1e-9, 1.0), (1e200, -2.0), (7, 0.0)]:
         found = ExponentialFit(loss).fit(x, factor * np.exp(rate * x)).coef_
@@ -80,7 +80,7 @@ def test_no_lucky_start_is_needed(loss):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_the_squared_loss_finds_the_lowest_of_its_minima(seed):
+def test_the_squared_loss_finds_the_global_minimum(seed):
     random = np.random.default_rng(seed)
     x = random.uniform(-1, 1, 12 if seed % 3 else 6000)
     y = random.normal() * np.exp(3 * random.normal() * x) + 2 * np.cos(random.uniform(2, 6) * x)
@@ -108,9 +108,11 @@ def test_polynomial_intervals_by_the_textbook():
     (x, y), new = points(), np.array([0.0, 4, 12])
     model = PolynomialFit(3).fit(x, y)
     A, B = (np.vander(values, 4, increasing=True) for values in (x, new))
-    errors, reach = reference.uncertainty(A, y - model.predict(x), B)
+    errors, half_width = reference.uncertainty(A, y - model.predict(x), B)
     assert_allclose(model.standard_errors(), errors)
-    assert_allclose(model.predict_interval(new), B @ model.coef_ + np.array([-reach, reach]))
+    assert_allclose(
+        model.predict_interval(new), B @ model.coef_ + np.array([-half_width, half_width])
+    )
 
 
 @pytest.mark.parametrize(("curve", "scale"), [(ExponentialFit, np.positive), (PowerFit, np.log)])
@@ -118,23 +120,27 @@ def test_growth_by_the_textbook(curve, scale):
     (x, y), new = points(), np.array([0.5, 4, 12])
     A, B = (np.vander(scale(values), 2, increasing=True) for values in (x, new))
     line = np.linalg.lstsq(A, np.log(y), None)[0]
-    _, reach = reference.uncertainty(A, np.log(y) - A @ line, B)
+    _, half_width = reference.uncertainty(A, np.log(y) - A @ line, B)
     model = curve().fit(x, y)
     assert_allclose(model.coef_, [np.exp(line[0]), line[1]])
-    assert_allclose(model.predict_interval(new), np.exp(B @ line + np.array([-reach, reach])))
+    assert_allclose(
+        model.predict_interval(new), np.exp(B @ line + np.array([-half_width, half_width]))
+    )
 
     model = curve("squared").fit(x, y)
     found, covariance = curve_fit(lambda t, b, a: b * np.exp(a * t), scale(x), y, model.coef_ * 1.1)
     assert_allclose(model.coef_, found, rtol=1e-5)
     assert_allclose(model.standard_errors(), np.sqrt(covariance.diagonal()), rtol=1e-4)
-    tangents = A * model.predict(x)[:, None], B * model.predict(new)[:, None]
-    assert_allclose(tangents[0].T @ (y - model.predict(x)), 0, atol=1e-10)
-    _, reach = reference.uncertainty(tangents[0], y - model.predict(x), tangents[1])
-    assert_allclose(model.predict_interval(new), model.predict(new) + np.array([-reach, reach]))
+    jacobians = A * model.predict(x)[:, None], B * model.predict(new)[:, None]
+    assert_allclose(jacobians[0].T @ (y - model.predict(x)), 0, atol=1e-10)
+    _, half_width = reference.uncertainty(jacobians[0], y - model.predict(x), jacobians[1])
+    assert_allclose(
+        model.predict_interval(new), model.predict(new) + np.array([-half_width, half_width])
+    )
 
 
 @every_curve
-def test_intervals_cover_what_they_claim(model):
+def test_prediction_intervals_have_nominal_coverage(model):
     x, random = np.linspace(1, 11, 9), np.random.default_rng(0)
     truth, hits = model.fit(*points()).predict(x), 0
     for noise in random.normal(0, 0.1, size=(2000, 9)):
@@ -191,7 +197,7 @@ def test_as_an_estimator(model):
     assert make_pipeline(MinMaxScaler((1, 9)), model).fit(x[:, None], y).score(x[:, None], y) > 0.8
 
 
-def test_a_search_chooses_the_degree():
+def test_a_grid_search_chooses_the_degree():
     x, y = points(200)
     search = GridSearchCV(PolynomialFit(), {"degree": [1, 4, 60]}, cv=KFold(2), error_score="raise")
     assert search.fit(x, y).best_params_ == {"degree": 4}

@@ -72,12 +72,12 @@ def test_the_answer_is_exact_arithmetic_rounded(condition, alpha, intercept):
     found = np.r_[[model.intercept_] * intercept, model.coef_]
     wanted = reference.exact_ridge(X, y, alpha, weights, intercept)
     assert_allclose(found, wanted, rtol=1e-15 if condition < 1e10 else 1e-9)
-    if alpha == 0:  # A ridge term changes the condition.
+    if alpha == 0:  # Regularisation changes the condition number.
         assert model._record.arrays["by_qr"] == (condition > 1e6)
 
 
 @pytest.mark.parametrize(("condition", "refined"), [(3, False), (1e4, True), (1e9, True)])
-def test_a_large_fit_is_refined_when_it_needs_it(condition, refined):
+def test_a_large_fit_gets_iterative_refinement_when_it_needs_it(condition, refined):
     X, y = conditioned(50, 6, condition)
     model = LinearRegression().fit(np.tile(X, (2000, 1)), np.tile(y, 2000))
     assert_allclose(np.r_[model.intercept_, model.coef_], reference.exact_ridge(X, y), rtol=1e-12)
@@ -92,10 +92,10 @@ def test_a_wide_table_that_is_ill_conditioned(condition):
     assert_allclose(model.coef_, wanted, atol=1e-14 * condition * abs(wanted).max())
 
 
-def exact_left_out(X, y, alpha):
+def exact_loo_residuals(X, y, alpha):
     rests = [np.arange(len(X)) != row for row in range(len(X))]
-    planes = np.array([reference.exact_ridge(X[rest], y[rest], alpha) for rest in rests])
-    return y - planes[:, 0] - (X * planes[:, 1:]).sum(axis=1)
+    solutions = np.array([reference.exact_ridge(X[rest], y[rest], alpha) for rest in rests])
+    return y - solutions[:, 0] - (X * solutions[:, 1:]).sum(axis=1)
 
 
 @pytest.mark.parametrize("spread", [1e4, 1e7, 1e10, 1e13, 1e17, 1e40])
@@ -109,30 +109,30 @@ def test_a_wide_table_with_a_column_of_times(spread, copies):
     wanted = reference.exact_ridge(X, y, 1, weights)[1:]
     assert_allclose(Ridge().fit(X, y, weights).coef_ @ summed, wanted @ summed, rtol=1e-9)
     with pytest.warns(CollinearityWarning, match="6 rows and rank 5"):
-        plane = LinearRegression().fit(X, y)
+        ordinary = LinearRegression().fit(X, y)
     assert_allclose(
-        plane.coef_ @ summed, reference.exact_ridge(X, y, 1e-30)[1:] @ summed, rtol=1e-9
+        ordinary.coef_ @ summed, reference.exact_ridge(X, y, 1e-30)[1:] @ summed, rtol=1e-9
     )
     search = RidgeCV([1], store_cv_results=True).fit(X, y)
-    assert_allclose(search.cv_results_[:, 0], exact_left_out(X, y, 1) ** 2, rtol=1e-7)
+    assert_allclose(search.cv_results_[:, 0], exact_loo_residuals(X, y, 1) ** 2, rtol=1e-7)
 
 
 @pytest.mark.parametrize("scale", [1e3, 1e6, 1e8, 1e12])
-def test_a_wide_table_with_a_repeated_row_and_a_slight_alpha(scale):
+def test_a_wide_table_with_a_repeated_row_and_weak_regularisation(scale):
     X, y, _ = table(6, 10)
     X[1] = X[0]
     search = RidgeCV([1], store_cv_results=True).fit(X * scale, y)
     assert_allclose(search.coef_, reference.exact_ridge(X * scale, y, 1)[1:], rtol=1e-7)
-    assert_allclose(search.cv_results_[:, 0], exact_left_out(X * scale, y, 1) ** 2, rtol=1e-6)
+    assert_allclose(search.cv_results_[:, 0], exact_loo_residuals(X * scale, y, 1) ** 2, rtol=1e-6)
 
 
 @pytest.mark.parametrize("outlier", [1e3, 1e6, 1e9, 1e12])
 @pytest.mark.parametrize("shape", [(20, 3), (6, 10)])
-def test_leaving_out_a_row_that_alone_fixes_a_coefficient(outlier, shape):
+def test_leave_one_out_at_a_leverage_near_one(outlier, shape):
     X, y, _ = table(*shape)
     X[:, 2] = outlier * (np.arange(len(X)) == 4)
     search = RidgeCV([0.1, 10], store_cv_results=True).fit(X, y)
-    wanted = np.transpose([exact_left_out(X, y, alpha) ** 2 for alpha in (0.1, 10)])
+    wanted = np.transpose([exact_loo_residuals(X, y, alpha) ** 2 for alpha in (0.1, 10)])
     assert_allclose(search.cv_results_, wanted, rtol=1e-6)
     assert search.best_score_ == pytest.approx(-wanted.mean(axis=0).min())
 
@@ -230,7 +230,7 @@ def test_hard_cases():
         (lambda X: {"e": 0.1}, "column 'e' of X is constant"),
     ],
 )
-def test_collinear_columns_are_named_and_get_the_least_norm(added, named, rows, dtype):
+def test_collinear_columns_are_named_and_get_the_minimum_norm(added, named, rows, dtype):
     X, y, _ = table(rows, 4)
     frame = pd.DataFrame(X, columns=list("abcd"))
     frame = frame.assign(**added(frame)).astype(float)
@@ -266,7 +266,7 @@ def test_repeated_rows_that_disagree(solver, intercept):
 @pytest.mark.parametrize("shape", [(40, 5), (8, 20)])
 @pytest.mark.parametrize("targets", [(), (1,), (3,), (70,)])
 @any_intercept
-def test_changing_the_import_changes_nothing(name, shape, targets, intercept):
+def test_a_drop_in_replacement_for_scikit_learn(name, shape, targets, intercept):
     X, y, weights = table(*shape, targets)
     options = {"fit_intercept": intercept}
     ours, theirs = (getattr(module, name)(**options) for module in (dmx, peer))
@@ -324,11 +324,11 @@ def test_intervals_by_the_textbook(intercept, alpha):
     X, y = X.repeat(counts, axis=0), y.repeat(counts)
     A, B = (np.c_[np.ones((len(rows), int(intercept))), rows] for rows in (X, new))
     penalties = np.r_[[0] * intercept, [alpha] * 4]
-    errors, reach = reference.uncertainty(A, y - model.predict(X), B, 0.8, penalties)
+    errors, half_width = reference.uncertainty(A, y - model.predict(X), B, 0.8, penalties)
     found = model.standard_errors()
     assert_allclose(np.r_[[found.intercept] * intercept, found.coef], errors, rtol=1e-12)
     assert_allclose(
-        model.predict_interval(new, 0.8), model.predict(new) + np.array([-reach, reach])
+        model.predict_interval(new, 0.8), model.predict(new) + np.array([-half_width, half_width])
     )
 
 
@@ -341,7 +341,7 @@ def test_intervals_far_from_the_origin_and_at_any_size():
         assert_allclose(found, wanted * unit, rtol=1e-11)
 
 
-def test_intervals_cover_what_they_claim():
+def test_prediction_intervals_have_nominal_coverage():
     random = np.random.default_rng(0)
     X = random.normal(size=(9, 3))
     y = X @ random.normal(size=(3, 20_000)) + random.normal(size=(9, 20_000))
@@ -351,7 +351,7 @@ def test_intervals_cover_what_they_claim():
 
 @quiet
 @pytest.mark.parametrize("model", [LinearRegression(), Ridge(), RidgeCV()], indirect=True)
-def test_uncertainty_needs_spare_rows(model):
+def test_uncertainty_needs_residual_degrees_of_freedom(model):
     for rows in (3, 4):
         model.fit(*table(rows, 3))
         for call in (model.standard_errors, lambda: model.predict_interval(np.eye(3))):

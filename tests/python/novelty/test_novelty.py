@@ -72,7 +72,7 @@ def test_the_state_does_not_grow(rule):
     assert len(sizes) == 1
 
 
-def test_false_alarms():
+def test_false_alarm_rates():
     x = np.random.default_rng(0).normal(size=2_000_000)
     assert NoveltyMonitor(20).update(x)[1].mean() == pytest.approx(0.0086, abs=3e-4)
     for window in (3, 20):
@@ -85,13 +85,13 @@ def test_false_alarms():
 
 @pytest.mark.parametrize("rate", [0.9, 0.05, 1e-4, 1e-12])
 @pytest.mark.parametrize("size", [2, 3, 10, 500, 100_000])
-def test_the_limit_is_students(rate, size):
+def test_the_threshold_is_students_t_quantile(rate, size):
     x = np.random.default_rng(0).normal(size=size)
     monitor = NoveltyMonitor(10**6, min_periods=2, false_alarm_rate=rate)
     monitor.update(x)
-    reach = scipy.stats.t.isf(rate / 2, size - 1) * np.sqrt(1 + 1 / size) * x.std(ddof=1)
-    assert copy.copy(monitor).update(x.mean() - reach * (1 + 1e-8))[1]
-    assert not monitor.update([x.mean() + reach * (1 - 1e-8)])[1][0]
+    half_width = scipy.stats.t.isf(rate / 2, size - 1) * np.sqrt(1 + 1 / size) * x.std(ddof=1)
+    assert copy.copy(monitor).update(x.mean() - half_width * (1 + 1e-8))[1]
+    assert not monitor.update([x.mean() + half_width * (1 - 1e-8)])[1][0]
 
 
 def test_a_refused_batch_changes_nothing():

@@ -52,7 +52,7 @@ def test_spans_with_irregular_and_repeated_times(statistic, robust, span, min_pe
 
 @plain_and_robust
 @pytest.mark.parametrize("rule", [{"window": 9}, {"span": 5, "times": np.arange(3000) // 2}])
-def test_the_band_is_where_the_score_meets_the_threshold(robust, rule):
+def test_the_band_is_where_the_zscore_meets_the_threshold(robust, rule):
     x = noise(3000, 0.1)
     lower, upper = rolling_band(x, **rule, robust=robust, threshold=2)
     wanted = reference.rolling("zscore", x, **rule, robust=robust)

@@ -180,7 +180,7 @@ def test_covariance_and_correlation(shape, order):
     assert_array_equal(correlation.diagonal(), 1)
 
 
-def test_covariance_with_gaps():
+def test_covariance_with_missing_values():
     X = table(2000, 4)
     X[::7, 2] = nan
     spread = stats.covariance(X)
@@ -194,7 +194,7 @@ def test_covariance_with_gaps():
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_products_against_exact_arithmetic(seed):
+def test_cross_products_against_exact_arithmetic(seed):
     random = np.random.default_rng(seed)
     rows = random.choice([3, 40, 700])
     X = np.c_[mixed(random, rows), mixed(random, rows)]

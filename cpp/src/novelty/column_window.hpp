@@ -1,4 +1,4 @@
-// The window of one column, as its values pass through it.
+// The sliding window of one column.
 #pragma once
 
 #include <memory>
@@ -11,8 +11,8 @@
 
 namespace dmx::novelty {
 
-/// All that a track remembers.
-struct Held {
+/// All of a window's state.
+struct WindowSnapshot {
   std::vector<double> values;  ///< Oldest first.
   std::vector<Time> times;     ///< Theirs, for a span.
   Index in_front = 0;          ///< See `SumWindow`.
@@ -26,24 +26,24 @@ struct Stretch {
   double* sizes;  ///< Of the window behind each answer. It may be null.
 };
 
-class Track {
+class ColumnWindow {
  public:
   struct Step {
     double answer;
     Index size;
   };
 
-  static std::unique_ptr<Track> make(const Rule& rule, const Held& held = {});
+  static std::unique_ptr<ColumnWindow> make(const Rule& rule, const WindowSnapshot& snapshot = {});
 
-  Track() = default;
-  Track(const Track&) = delete;
-  Track& operator=(const Track&) = delete;
-  virtual ~Track() = default;
+  ColumnWindow() = default;
+  ColumnWindow(const ColumnWindow&) = delete;
+  ColumnWindow& operator=(const ColumnWindow&) = delete;
+  virtual ~ColumnWindow() = default;
 
   virtual Step step(double value, Time time) = 0;
   virtual void roll(const Stretch& stretch, const Job& job) = 0;
   virtual Index size() const = 0;
-  virtual Held held() const = 0;
+  virtual WindowSnapshot snapshot() const = 0;
 };
 
 }  // namespace dmx::novelty

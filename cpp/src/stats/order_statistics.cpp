@@ -1,6 +1,7 @@
-// Floyd and Rivest (1975): a random sample brackets the wanted ranks, and one pass counts the
-// values below each bracket and keeps those within it.
-#include "stats/ranks.hpp"
+// Selection of several order statistics at once, after Floyd and Rivest (1975): pivots from a
+// random sample bracket the wanted ranks, and one pass counts the values below each bracket and
+// copies those within it, where the search recurses.
+#include "stats/order_statistics.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -17,7 +18,13 @@ namespace {
 using Values = std::span<const double>;
 using Ranks = std::span<const Index>;
 
-constexpr Index most_brackets = 4;
+// Each bracket costs its own comparisons with every value, so nearby ranks share one.
+constexpr Index max_brackets = 4;
+// Estimates of where sampling does not pay. Up to the first count of values, each is ranked by
+// counting. Up to the second, they are sorted if there are few for each wanted rank.
+constexpr Index max_counted = 48;
+constexpr Index max_sorted = 4096;
+constexpr Index few_values_per_rank = 16;
 
 // What a pass found about the values from `low` to `high`. Those equal to an end are only counted,
 // so that ties cost nothing.
@@ -93,7 +100,7 @@ std::vector<Bracket> fill(const std::vector<Bracket>& empty, Values values, cons
 
 // Cuts the ranks where they lie furthest apart, or evenly if there are many.
 std::vector<Ranks> group(Ranks ranks, Index size) {
-  const Index reach = std::max((ranks.back() - ranks.front()) / most_brackets, size / 64);
+  const Index reach = std::max((ranks.back() - ranks.front()) / max_brackets, size / 64);
   std::vector<Ranks> groups;
   while (!ranks.empty()) {
     const Index count = std::ranges::upper_bound(ranks, ranks.front() + reach) - ranks.begin();
@@ -103,15 +110,15 @@ std::vector<Ranks> group(Ranks ranks, Index size) {
   return groups;
 }
 
-class Selection {
+class FloydRivest {
  public:
-  explicit Selection(const Job& job) : job_(job) {}
+  explicit FloydRivest(const Job& job) : job_(job) {}
 
   // `skipped` values lie below these, and the ranks count them too.
   void select(Values values, Ranks ranks, Index skipped, double* out) {
     const Index n = std::ssize(values);
     if (ranks.empty()) return;
-    if (n <= 48 || (n <= 4096 && n <= 16 * std::ssize(ranks))) {
+    if (n <= max_counted || (n <= max_sorted && n <= few_values_per_rank * std::ssize(ranks))) {
       return select_few(values, ranks, skipped, out);
     }
     const std::vector<Ranks> groups = group(ranks, n);
@@ -121,22 +128,22 @@ class Selection {
     const int members = team_size(job_, std::ssize(groups), Work(kept, 64));
     const Job own = job_.split(members);
     run_team(job_, members, std::ssize(groups), [&](Index k, int) {
-      Selection(own).resolve(values, brackets[k], groups[k], skipped,
-                             out + (groups[k].data() - ranks.data()));
+      FloydRivest(own).resolve(values, brackets[k], groups[k], skipped,
+                               out + (groups[k].data() - ranks.data()));
     });
   }
 
  private:
   static void select_few(Values values, Ranks ranks, Index skipped, double* out) {
     const Index n = std::ssize(values);
-    if (n > 48) {
+    if (n > max_counted) {
       std::vector<double> sorted(values.begin(), values.end());
       std::ranges::sort(sorted);
       for (const Index rank : ranks) *out++ = sorted[rank - skipped];
       return;
     }
     // Counting has no branch to mispredict. Ties share their lowest rank, and leave the rest empty.
-    std::array<double, 48> sorted;
+    std::array<double, max_counted> sorted;
     sorted.fill(not_a_number);
     for (const double value : values) {
       Index below = 0;
@@ -217,9 +224,9 @@ class Selection {
 
 }  // namespace
 
-std::vector<double> values_at_ranks(Values values, Ranks ranks, const Job& job) {
+std::vector<double> order_statistics(Values values, Ranks ranks, const Job& job) {
   std::vector<double> found(ranks.size());
-  Selection(job).select(values, ranks, 0, found.data());
+  FloydRivest(job).select(values, ranks, 0, found.data());
   return found;
 }
 

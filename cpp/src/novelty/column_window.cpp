@@ -1,4 +1,4 @@
-#include "novelty/track.hpp"
+#include "novelty/column_window.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,17 +15,19 @@ namespace dmx::novelty {
 namespace {
 
 template <class Queue>
-class QueueTrack : public Track {
+class ScalarWindow : public ColumnWindow {
  public:
-  QueueTrack(const Rule& rule, Queue queue, const Held& held)
-      : rule_(rule), queue_(std::move(queue)), times_(held.times.begin(), held.times.end()) {
-    queue_.assign(held.values, held.in_front);
+  ScalarWindow(const Rule& rule, Queue queue, const WindowSnapshot& snapshot)
+      : rule_(rule),
+        queue_(std::move(queue)),
+        times_(snapshot.times.begin(), snapshot.times.end()) {
+    queue_.assign(snapshot.values, snapshot.in_front);
   }
 
   Step step(double value, Time time) final {
     if (rule_.count == 0) forget(time - Time{rule_.span}, rule_.looks_back);
     if (std::isnan(value)) {
-      return rule_.statistic == Statistic::score ? Step{not_a_number, size()} : answer(value);
+      return rule_.statistic == Statistic::zscore ? Step{not_a_number, size()} : answer(value);
     }
     if (!rule_.looks_back) take(value, time);
     const Step result = answer(value);
@@ -38,7 +40,7 @@ class QueueTrack : public Track {
   }
 
   Index size() const final { return queue_.size(); }
-  Held held() const final {
+  WindowSnapshot snapshot() const final {
     return {queue_.values(), {times_.begin(), times_.end()}, queue_.front_size()};
   }
 
@@ -53,7 +55,7 @@ class QueueTrack : public Track {
   }
 
   Step answer(double value) {
-    return {size() < rule_.fewest ? not_a_number : queue_.answer(value, rule_.ddof), size()};
+    return {size() < rule_.min_periods ? not_a_number : queue_.answer(value, rule_.ddof), size()};
   }
 
   const Rule& rule() const { return rule_; }
@@ -80,11 +82,11 @@ class QueueTrack : public Track {
   std::deque<Time> times_;
 };
 
-// A window of a fixed count, which passes long stretches to the vector lanes.
+// A window of a fixed count, which passes long stretches to the SIMD lanes.
 template <Statistic S>
-class LaneTrack final : public QueueTrack<SumWindow<S>> {
+class SimdWindow final : public ScalarWindow<SumWindow<S>> {
  public:
-  using QueueTrack<SumWindow<S>>::QueueTrack;
+  using ScalarWindow<SumWindow<S>>::ScalarWindow;
 
   void roll(const Stretch& stretch, const Job& job) override {
     const Index window = this->rule().count;
@@ -95,7 +97,9 @@ class LaneTrack final : public QueueTrack<SumWindow<S>> {
       this->step_through(stretch, {done, count}, job);
       done += count;
     }
-    if ((n - done) / 4 < window || this->rule().fewest > window) {
+    // An estimate of the shortest stretch, in windows, for which the lanes repay their start.
+    constexpr Index min_windows = 4;
+    if ((n - done) / min_windows < window || this->rule().min_periods > window) {
       return this->step_through(stretch, {done, n - done}, job);
     }
     if (stretch.sizes != nullptr) std::fill(stretch.sizes + done, stretch.sizes + n, window);
@@ -105,22 +109,23 @@ class LaneTrack final : public QueueTrack<SumWindow<S>> {
  private:
   void roll_full(std::span<const double> values, double* answers, const Job& job) {
     const Index n = std::ssize(values);
-    const Index plain = plain_prefix(values);
-    if (plain == n || count_numbers(values) == n) return roll_numbers(values, plain, answers, job);
+    const Index unscaled = unscaled_prefix(values);
+    if (unscaled == n || count_numbers(values) == n)
+      return roll_numbers(values, unscaled, answers, job);
     // The answers of the numbers go to the end, and are spread out from the start.
     Matrix<double> buffer(1, n + 8);
     const std::span<const double> numbers(buffer.data(), copy_numbers(values, buffer.data()));
     double* next = answers + (n - std::ssize(numbers));
     double last = this->answer(not_a_number).answer;
-    roll_numbers(numbers, plain_prefix(numbers), next, job);
+    roll_numbers(numbers, unscaled_prefix(numbers), next, job);
     for (Index i = 0; i < n; ++i) {
       if (!std::isnan(values[i])) last = *next++;
-      answers[i] = S == Statistic::score && std::isnan(values[i]) ? not_a_number : last;
+      answers[i] = S == Statistic::zscore && std::isnan(values[i]) ? not_a_number : last;
     }
   }
 
-  // The values before `plain_end` are plain.
-  void roll_numbers(std::span<const double> values, Index plain_end, double* answers,
+  // The values before `unscaled_end` need no scaling.
+  void roll_numbers(std::span<const double> values, Index unscaled_end, double* answers,
                     const Job& job) {
     const Index window = this->rule().count;
     const Index n = std::ssize(values);
@@ -130,12 +135,12 @@ class LaneTrack final : public QueueTrack<SumWindow<S>> {
       done += count;
       const Index start = done - window;
       if (start < 0) continue;
-      if (plain_end < start) plain_end = start + plain_prefix(values.subspan(start));
-      const Index length = (plain_end - done) / window * window;
+      if (unscaled_end < start) unscaled_end = start + unscaled_prefix(values.subspan(start));
+      const Index length = (unscaled_end - done) / window * window;
       if (length < 2 * window) continue;
       if (!lanes_) lanes_.emplace(window, this->rule().ddof);
       // The window before a value is the one that ends with the row before it.
-      const Index lag = S == Statistic::score ? 0 : 1;
+      const Index lag = S == Statistic::zscore ? 0 : 1;
       lanes_->roll(values.subspan(start, window + length), answers + done - lag, job);
       done += length;
       this->queue().assign(values.subspan(done - window, window), window);
@@ -147,21 +152,22 @@ class LaneTrack final : public QueueTrack<SumWindow<S>> {
 };
 
 template <Statistic S>
-std::unique_ptr<Track> make_summing(const Rule& rule, const Held& held) {
-  const bool suits_lanes = rule.count > 0 && rule.looks_back == (S == Statistic::score);
-  if (suits_lanes) return std::make_unique<LaneTrack<S>>(rule, SumWindow<S>(), held);
-  return std::make_unique<QueueTrack<SumWindow<S>>>(rule, SumWindow<S>(), held);
+std::unique_ptr<ColumnWindow> make_summing(const Rule& rule, const WindowSnapshot& snapshot) {
+  const bool suits_lanes = rule.count > 0 && rule.looks_back == (S == Statistic::zscore);
+  if (suits_lanes) return std::make_unique<SimdWindow<S>>(rule, SumWindow<S>(), snapshot);
+  return std::make_unique<ScalarWindow<SumWindow<S>>>(rule, SumWindow<S>(), snapshot);
 }
 
 }  // namespace
 
-std::unique_ptr<Track> Track::make(const Rule& rule, const Held& held) {
+std::unique_ptr<ColumnWindow> ColumnWindow::make(const Rule& rule, const WindowSnapshot& snapshot) {
   if (rule.robust) {
-    return std::make_unique<QueueTrack<MedianWindow>>(rule, MedianWindow(rule.statistic), held);
+    return std::make_unique<ScalarWindow<MedianWindow>>(rule, MedianWindow(rule.statistic),
+                                                        snapshot);
   }
-  if (rule.statistic == Statistic::mean) return make_summing<Statistic::mean>(rule, held);
-  if (rule.statistic == Statistic::score) return make_summing<Statistic::score>(rule, held);
-  return make_summing<Statistic::deviation>(rule, held);
+  if (rule.statistic == Statistic::mean) return make_summing<Statistic::mean>(rule, snapshot);
+  if (rule.statistic == Statistic::zscore) return make_summing<Statistic::zscore>(rule, snapshot);
+  return make_summing<Statistic::standard_deviation>(rule, snapshot);
 }
 
 }  // namespace dmx::novelty

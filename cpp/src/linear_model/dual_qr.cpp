@@ -1,4 +1,4 @@
-#include "linear_model/graded_rows.hpp"
+#include "linear_model/dual_qr.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -27,14 +27,14 @@ Matrix<double> copy_of(const CentredRows& rows, std::span<const double> last, co
   return all;
 }
 
-std::vector<double> noise_of(std::span<const double> lengths, std::span<const double> last) {
-  std::vector<double> noise(lengths.begin(), lengths.end());
+std::vector<double> noise_of(std::span<const double> norms, std::span<const double> last) {
+  std::vector<double> noise(norms.begin(), norms.end());
   noise.push_back(std::sqrt(dot(last.data(), last.data(), std::ssize(last))));
   scale(noise.data(), 0x1p-48, std::ssize(noise));
   return noise;
 }
 
-Matrix<double> in_first_order(const Matrix<double>& pivoted, std::span<const Index> order) {
+Matrix<double> unpivoted(const Matrix<double>& pivoted, std::span<const Index> order) {
   Matrix<double> result(pivoted.rows(), pivoted.cols());
   for (Index i = 0; i < result.rows(); ++i) {
     for (Index j = 0; j < result.cols(); ++j) result(i, order[j]) = pivoted(i, j);
@@ -44,14 +44,14 @@ Matrix<double> in_first_order(const Matrix<double>& pivoted, std::span<const Ind
 
 }  // namespace
 
-GradedRows::GradedRows(const CentredRows& rows, std::span<const double> lengths,
-                       std::span<const double> last, double shortest, const Job& job)
-    : qr_(copy_of(rows, last, job), std::max(shortest, smallest), noise_of(lengths, last), job),
-      triangle_(in_first_order(qr_.rows(), qr_.order())) {}
+DualQr::DualQr(const CentredRows& rows, std::span<const double> norms, std::span<const double> last,
+               double tolerance, const Job& job)
+    : qr_(copy_of(rows, last, job), std::max(tolerance, smallest), noise_of(norms, last), job),
+      r_factor_(unpivoted(qr_.rows(), qr_.order())) {}
 
-Matrix<double> GradedRows::solve(ConstView<double> y, double shift, const Job& job) const {
+Matrix<double> DualQr::solve(ConstView<double> y, double shift, const Job& job) const {
   Matrix<double> z(rank(), y.cols);
-  const WeightedRows rows{triangle_.view().transposed()};
+  const WeightedRows rows{r_factor_.view().transposed()};
   const Blocks groups{rank() > 0 ? y.cols : 0, std::max<Index>(rank(), 64)};
   for (Index g = 0; g < groups.count(); ++g) {
     const auto [first, count] = groups[g];
@@ -61,13 +61,13 @@ Matrix<double> GradedRows::solve(ConstView<double> y, double shift, const Job& j
       for (Index j = 0; j < rank(); ++j) z(j, first + k) = solution.coefficients(k, j).high;
     }
   }
-  const Matrix<double> planes = qr_.times_q(z, job);
-  return Matrix<double>(planes.view().middle_rows(0, planes.rows() - 1));
+  const Matrix<double> coefficients = qr_.times_q(z, job);
+  return Matrix<double>(coefficients.view().middle_rows(0, coefficients.rows() - 1));
 }
 
 // R stays on top, so that its large rows never mix with its small ones.
-NormalFactor GradedRows::factor(double shift, const Job& job) const {
-  const Index n = triangle_.cols();
+NormalFactor DualQr::factor(double shift, const Job& job) const {
+  const Index n = r_factor_.cols();
   Matrix<double> square(n, n, 0.0);
   copy(qr_.rows().view(), square.view().middle_rows(0, rank()));
   Matrix<double> ridge(n, n, 0.0);
