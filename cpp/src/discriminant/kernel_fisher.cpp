@@ -29,11 +29,11 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
                                                        const Context& context) {
   const Job job(context);
   require_non_negative("alpha", options.alpha);
-  require_definite(options.kernel, "Fisher analysis");
+  const Kernel kernel = definite_form(options.kernel, "Fisher analysis");
   const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
   const FisherAnalysis analysis(subset, y, X.rows(), options.rule);
   const SpaceOptions preparation{options.standardize, options.penalty == Penalty::rkhs};
-  const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
+  const Training training{X, subset, choose_space(X, subset, kernel, preparation, job)};
   if (options.rank) {
     return fit_nystroem_fisher(training, analysis, options.alpha, options.penalty, *options.rank,
                                options.seed, job);

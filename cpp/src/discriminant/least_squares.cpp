@@ -23,11 +23,11 @@ Fit<KernelClassifier, SolveSummary> fit_least_squares_discriminator(
     const Context& context) {
   const Job job(context);
   require_non_negative("alpha", options.alpha);
-  require_definite(options.kernel, "the least-squares discriminator");
+  const Kernel kernel = definite_form(options.kernel, "the least-squares discriminator");
   const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
   const Classes classes = Classes::of(y, X.rows(), subset);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
-  const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
+  const Training training{X, subset, choose_space(X, subset, kernel, preparation, job)};
   const Targets targets = signed_targets(classes);
 
   RidgeSolution solution;

@@ -132,11 +132,10 @@ Fit<KernelClassifier, FisherSummary> fit_sparse_kernel_fisher(
   require(options.n_terms >= 1, "n_terms is ", options.n_terms, ", but must be at least 1");
   require(options.max_candidates >= 1, "max_candidates is ", options.max_candidates,
           ", but must be at least 1");
-  require_definite(options.kernel, "Fisher analysis");
+  const Kernel kernel = definite_form(options.kernel, "Fisher analysis");
   const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
   const FisherAnalysis analysis(subset, y, X.rows(), options.rule);
-  const Training training{X, subset,
-                          choose_space(X, subset, options.kernel, {options.standardize}, job)};
+  const Training training{X, subset, choose_space(X, subset, kernel, {options.standardize}, job)};
 
   const Index count = std::min(options.n_terms, subset.size());
   const std::vector<Index> drawn =

@@ -124,7 +124,8 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_ridge(const Table& X, ConstView<do
   const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
   const Matrix<double> targets = checked_targets(y, X, subset, job);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
-  const Training training{X, subset, choose_space(X, subset, options.kernel, preparation, job)};
+  const Kernel kernel = options.rank ? nystroem_kernel(options.kernel) : options.kernel;
+  const Training training{X, subset, choose_space(X, subset, kernel, preparation, job)};
   if (options.rank) {
     const Landmarks landmarks =
         choose_landmarks(training, *options.rank, y.cols, options.seed, job);
@@ -141,11 +142,11 @@ Fit<KernelRegressor, SolveSummary> fit_kernel_interpolator(const Table& X, Const
                                                            const KernelInterpolatorOptions& options,
                                                            const Context& context) {
   const Job job(context);
-  require_definite(options.kernel, "interpolation");
+  const Kernel kernel = definite_form(options.kernel, "interpolation");
   const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
   const Matrix<double> targets = checked_targets(y, X, subset, job);
   const SpaceOptions preparation{options.standardize, options.fit_intercept};
-  Training training{X, {}, choose_space(X, subset, options.kernel, preparation, job)};
+  Training training{X, {}, choose_space(X, subset, kernel, preparation, job)};
 
   const std::vector<std::vector<Index>> groups = equal_rows(X, subset);
   Matrix<double> means(std::ssize(groups), y.cols);

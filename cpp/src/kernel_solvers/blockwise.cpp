@@ -88,6 +88,7 @@ Landmarks landmarks_in(const MapTask& task) {
                       rows,
                       sequence(rows.rows),
                       {}};
+  check_column_gammas(landmarks.space.kernel, rows.cols);
   if (!request.has("root")) return landmarks;
   request.require_shape<double>("root", rows.rows * (rows.rows + 1) / 2, 1);
   landmarks.whitening = Matrix<double>(rows.rows, rows.rows, 0.0);
@@ -100,14 +101,15 @@ Landmarks landmarks_in(const MapTask& task) {
 Index checked_rank(std::optional<Index> rank, const Kernel& kernel) {
   if (!rank)
     refuse("a blockwise kernel fit is a Nystroem approximation, and needs a rank, such as 1000");
-  check_rank(*rank, kernel);
+  check_rank(*rank);
   require(!kernel.is(Kernel::Kind::precomputed),
           "a precomputed kernel needs all rows in one place: take a built-in one");
   return *rank;
 }
 
-Landmarks LandmarkChooser::choose(const Kernel& kernel, SpaceOptions options, Index rank,
+Landmarks LandmarkChooser::choose(const Kernel& given, SpaceOptions options, Index rank,
                                   std::uint64_t seed, Index outputs) {
+  const Kernel kernel = nystroem_kernel(given);
   require_nystroem_memory(std::min(rank, survey_.rows), {0, survey_.cols(), outputs}, job_);
   if (needs_absolute_deviations(kernel)) measure_absolute_deviations();
   const auto draw = [&](Index count, const Landmarks* known) -> std::optional<Training> {

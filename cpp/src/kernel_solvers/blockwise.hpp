@@ -35,7 +35,7 @@ class LandmarkChooser {
   LandmarkChooser(const MapReduce& map_reduce, Survey& survey, const Job& job)
       : map_reduce_(map_reduce), survey_(survey), job_(job) {}
 
-  Landmarks choose(const Kernel& kernel, SpaceOptions options, Index rank, std::uint64_t seed,
+  Landmarks choose(const Kernel& given, SpaceOptions options, Index rank, std::uint64_t seed,
                    Index outputs);
 
   /// In the order of the table, as `sort_landmarks` gives them.

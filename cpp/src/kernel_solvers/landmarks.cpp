@@ -61,7 +61,7 @@ Landmarks choose_landmarks(const DrawCandidates& draw, Index rank, Index rows, s
 Landmarks choose_landmarks(const Training& training, Index rank, Index outputs, std::uint64_t seed,
                            const Job& job) {
   const WeightedSubset& subset = training.subset;
-  check_rank(rank, training.space.kernel);
+  check_rank(rank);
   require_nystroem_memory(
       std::min(rank, subset.size()),
       {subset.size(), training.space.is_precomputed() ? 1 : training.X.cols(), outputs}, job);
@@ -104,9 +104,12 @@ std::vector<Index> sort_landmarks(const Landmarks& landmarks, Matrix<double>& co
   return pick(landmarks.rows, order);
 }
 
-void check_rank(Index rank, const Kernel& kernel) {
+void check_rank(Index rank) {
   require(rank >= 1, "rank is ", rank, ", but must be at least 1");
-  require_definite(kernel, "the Nystroem approximation (rank)");
+}
+
+Kernel nystroem_kernel(const Kernel& kernel) {
+  return definite_form(kernel, "the Nystroem approximation (rank)");
 }
 
 void require_nystroem_memory(Index rank, FitSize size, const Job& job) {

@@ -59,7 +59,8 @@ struct FitSize {
   Index outputs;
 };
 
-void check_rank(Index rank, const Kernel& kernel);
+void check_rank(Index rank);
+Kernel nystroem_kernel(const Kernel& kernel);
 void require_nystroem_memory(Index rank, FitSize size, const Job& job);
 
 /// The advice for an exact fit that is too large: a rank that fits in memory, if one does.

@@ -65,8 +65,7 @@ std::vector<Candidate> list_candidates(const Table& X, const WeightedSubset& sub
 
   std::vector<Candidate> candidates;
   for (Index f = 0; f < std::ssize(grid.kernels); ++f) {
-    const Kernel& family = grid.kernels[f];
-    require_definite(family, "a leave-one-out search");
+    const Kernel family = definite_form(grid.kernels[f], "a leave-one-out search");
     if (family.is(Kind::precomputed)) {
       require(grid.kernels.size() == 1, "a precomputed kernel cannot be searched beside others");
       options.standardize = false;

@@ -1,5 +1,7 @@
 #include "kernel_solvers/training.hpp"
 
+#include <utility>
+
 #include "base/checks.hpp"
 
 namespace dmx {
@@ -10,10 +12,17 @@ WeightedSubset dense_subset(const Table& X, Weights weights, const Job& job) {
   return WeightedSubset::of(X.rows(), weights);
 }
 
-void require_definite(const Kernel& kernel, std::string_view method) {
-  require(kernel.is_definite() || kernel.is(Kernel::Kind::precomputed), method,
+Kernel definite_form(const Kernel& kernel, std::string_view method) {
+  using Kind = Kernel::Kind;
+  std::vector<Kernel::Term> terms = kernel.terms();
+  for (Kernel::Term& term : terms) {
+    if (term.kind == Kind::additive_chi_squared) term.kind = Kind::definite_chi_squared;
+  }
+  Kernel definite(std::move(terms));
+  require(definite.is_definite() || definite.is(Kind::precomputed), method,
           " needs a positive semi-definite kernel, which rules out the sigmoid and a polynomial "
           "with a negative coef0 or a fractional degree");
+  return definite;
 }
 
 void refuse_indefinite_matrix() {

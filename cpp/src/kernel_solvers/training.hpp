@@ -21,8 +21,9 @@ struct Training {
 /// Checks a table that must be dense, and gives its rows of positive weight.
 WeightedSubset dense_subset(const Table& X, Weights weights, const Job& job);
 
-/// Refuses a kernel that is known to be indefinite. `method` names what cannot take it.
-void require_definite(const Kernel& kernel, std::string_view method);
+/// The kernel with its additive chi-squared terms in their positive semi-definite form. Refuses one
+/// that is still known to be indefinite: `method` names what cannot take it.
+[[nodiscard]] Kernel definite_form(const Kernel& kernel, std::string_view method);
 
 [[noreturn]] void refuse_indefinite_matrix();
 

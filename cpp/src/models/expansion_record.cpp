@@ -96,6 +96,7 @@ void check_expansion(const Record& record, const Kernel& kernel) {
   if (features < 1) record.reject("n_features", "must be positive");
   if (outputs < 1) record.reject("offsets", "is empty");
   if (kernel.lacks_gamma()) record.reject("kernel", "lacks a gamma");
+  check_column_gammas(kernel, features);
   record.require_shape<double>(
       "coefficients", terms,
       record.has("class_starts") ? checked_opponents(record, terms, outputs) : outputs);

@@ -38,9 +38,11 @@ bool has_moderate_terms(const Kernel& kernel) {
 
 Data Data::of(const Table& X, const WeightedSubset& subset, const DataOptions& options,
               const Job& job) {
-  // Standardised columns have one mean, so there the two defaults agree.
+  // Standardised columns have one mean, so there the two defaults agree. "scale" suits no
+  // chi-squared kernel, whose measure grows with the values and not with their squares.
   const bool by_scale = options.default_gamma == DefaultGamma::scale &&
-                        options.kernel.lacks_gamma() && !options.space.standardize;
+                        options.kernel.lacks_gamma() && !options.space.standardize &&
+                        !options.kernel.needs_non_negative();
   const Kernel kernel =
       by_scale ? options.kernel.with_gamma(scale_gamma(X, subset, job)) : options.kernel;
   Data data{X, choose_space(X, subset, kernel, options.space, job), std::vector<double>(X.rows())};

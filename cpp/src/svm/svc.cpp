@@ -241,9 +241,8 @@ Fit<KernelClassifier, SvmSummary> fit_svc(const Table& X, Labels y, const SvcOpt
 Fit<KernelClassifier, SvmSummary> fit_max_margin(const Table& X, Labels y,
                                                  const MaxMarginOptions& options,
                                                  const Context& context) {
-  require_definite(options.kernel, "a hard margin");
   return fit_svc(X, y,
-                 {.kernel = options.kernel,
+                 {.kernel = definite_form(options.kernel, "a hard margin"),
                   .C = infinity,
                   .break_ties = options.break_ties,
                   .standardize = options.standardize,

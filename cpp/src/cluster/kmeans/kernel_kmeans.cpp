@@ -193,7 +193,7 @@ Fit<KernelClusterer, PartitionSummary> fit_kernel_kmeans(const Table& X,
   using namespace cluster;
   const Job job(context);
   const Index count = options.n_clusters;
-  require_definite(options.kernel, "kernel k-means");
+  const Kernel kernel = definite_form(options.kernel, "kernel k-means");
   const WeightedSubset subset = dense_subset(X, options.sample_weight, job);
   check_counts(count, options.n_init, options.max_iter, X.rows(), subset.size());
   const auto rows = static_cast<double>(subset.size());
@@ -202,8 +202,8 @@ Fit<KernelClusterer, PartitionSummary> fit_kernel_kmeans(const Table& X,
     job.require_memory(bytes, message("kernel k-means of ", subset.size(), " rows"),
                        suggest_rank({subset.size(), X.cols(), 1}, "", job));
   }
-  const Training training{
-      X, subset, choose_space(X, subset, options.kernel, {options.standardize, true}, job)};
+  const Training training{X, subset,
+                          choose_space(X, subset, kernel, {options.standardize, true}, job)};
   Clustering found = options.rank ? cluster_nystroem(training, *options.rank, options, job)
                                   : cluster_exactly(training, options, job);
   check_inertia(found.inertia);
