@@ -38,6 +38,15 @@ class Array {
     const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
     return {owner->data(), 1, std::ssize(*owner), 1, owner};
   }
+  /// Texts are held as their bytes of UTF-8, with -1 after each.
+  static Array of_texts(std::span<const std::string> texts) {
+    std::vector<std::int32_t> bytes;
+    for (const std::string& text : texts) {
+      for (const char byte : text) bytes.push_back(static_cast<unsigned char>(byte));
+      bytes.push_back(-1);
+    }
+    return of(std::move(bytes));
+  }
   template <class T>
   static Array scalar(T value) {
     const auto owner = std::make_shared<const T>(value);
@@ -97,6 +106,22 @@ struct Record {
     const std::span<const T> values = vector<T>(name);
     if (values.size() != 1) reject(name, "must hold one value");
     return values[0];
+  }
+
+  /// Reads what `Array::of_texts` made.
+  std::vector<std::string> texts(std::string_view name) const {
+    std::vector<std::string> all(1);
+    for (const std::int32_t byte : vector<std::int32_t>(name)) {
+      if (byte < -1 || byte > 255) reject(name, "does not hold text");
+      if (byte < 0) {
+        all.emplace_back();
+      } else {
+        all.back().push_back(static_cast<char>(byte));
+      }
+    }
+    if (!all.back().empty()) reject(name, "does not hold text");
+    all.pop_back();
+    return all;
   }
 
   /// A vector counts as one column.

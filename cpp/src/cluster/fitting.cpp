@@ -11,13 +11,6 @@
 
 namespace dmx::cluster {
 
-Scaling Scaling::of(const Table& X, Weights weights, bool standardize, const Job& job) {
-  if (!standardize) return {};
-  ColumnMoments moments = ColumnMoments::of(X, WeightedSubset::of(X.rows(), weights), job);
-  std::ranges::replace(moments.deviation, 0.0, 1.0);
-  return {std::move(moments.mean), std::move(moments.deviation)};
-}
-
 Record prototypes_record(Index features, Metric metric, Matrix<double> points,
                          std::vector<int> labels, const Scaling& scaling) {
   Record record{.kind = std::string(Prototypes::kind)};
@@ -25,10 +18,7 @@ Record prototypes_record(Index features, Metric metric, Matrix<double> points,
   record.set("metric", Array::scalar(static_cast<Index>(metric)));
   if (metric != Metric::precomputed) record.set("points", Array::of(std::move(points)));
   record.set("point_labels", Array::of(std::move(labels)));
-  if (!scaling.scale.empty()) {
-    record.set("centre", Array::of(scaling.centre));
-    record.set("scale", Array::of(scaling.scale));
-  }
+  scaling.store(record);
   return record;
 }
 

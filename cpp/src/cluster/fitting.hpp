@@ -6,16 +6,9 @@
 
 #include "base/columns.hpp"
 #include "dmx/cluster.hpp"
+#include "preprocessing/scaling.hpp"
 
 namespace dmx::cluster {
-
-/// What standardises the columns. Both are empty if nothing does.
-struct Scaling {
-  std::vector<double> centre;
-  std::vector<double> scale;
-
-  static Scaling of(const Table& X, Weights weights, bool standardize, const Job& job);
-};
 
 /// `points` may be empty, for a precomputed metric.
 Record prototypes_record(Index features, Metric metric, Matrix<double> points,

@@ -104,7 +104,7 @@ Matrix<T> checked_gram(const Table& X, const Table& Y, bool symmetric, const Ker
   KernelSpace space{.kernel = with_pairwise_gammas(kernel, X.cols()),
                     .features = X.cols(),
                     .sparse = X.is_sparse() || Y.is_sparse()};
-  if (kernel.ignores_shifts() && !space.sparse) space.centre = middle_point(Y, y_rows);
+  if (kernel.ignores_shifts() && !space.sparse) space.scaling.centre = middle_point(Y, y_rows);
 
   Matrix<T> matrix(X.rows(), Y.rows());
   walk_tiles(space, {X, x_rows}, {Y, y_rows}, symmetric, job,

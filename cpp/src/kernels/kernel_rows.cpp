@@ -98,8 +98,8 @@ void KernelRows<T>::fill_dense(RowCopy<T>& copy, const View& table, const double
                                const Job* job) const {
   constexpr Index lanes = simd::lanes<double>;
   const KernelSpace& space = *space_;
-  const double* const centre = space.centre.empty() ? nullptr : space.centre.data();
-  const double* const scale = space.scale.empty() ? nullptr : space.scale.data();
+  const double* const centre = space.scaling.centre.empty() ? nullptr : space.scaling.centre.data();
+  const double* const scale = space.scaling.scale.empty() ? nullptr : space.scaling.scale.data();
   const Index features = space.features;
   std::vector<double> buffer;
   for (Index i = 0; i < size(); ++i) {

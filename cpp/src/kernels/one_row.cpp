@@ -16,7 +16,7 @@ namespace {
 template <Pairing How>
 void measure_distances(const KernelSpace& space, std::span<const double> weights, const double* x,
                        ConstView<double> basis, double* out) {
-  const double* scale = space.scale.data();
+  const double* scale = space.scaling.scale.data();
   // Lanes beyond the row hold zeros, which must not be divided by. Nor must a subnormal stand in,
   // since a program that is linked with fast math reads it as zero.
   const auto divisor = [](auto scales) { return scales == 0 ? simd::broadcast(1.0) : scales; };
@@ -25,7 +25,7 @@ void measure_distances(const KernelSpace& space, std::span<const double> weights
       simd::Vector<double> sum{};
       simd::for_each_vector<double>(basis.cols, [&](auto get, auto) {
         auto difference = get(x) - get(basis.row(j));
-        if (!space.scale.empty()) difference /= divisor(get(scale));
+        if (!space.scaling.scale.empty()) difference /= divisor(get(scale));
         sum += weigh(pair_values<How, double>(difference, simd::Vector<double>{}), get);
       });
       out[j] = simd::sum(sum);
@@ -43,8 +43,8 @@ bool reads_directly(const KernelSpace& space) {
   const std::vector<Kernel::Term>& terms = space.kernel.terms();
   if (space.sparse || terms.size() != 1) return false;
   return space.kernel.ignores_shifts() ||
-         (traits_of(terms[0].kind).measure == Measure::inner_product && space.centre.empty() &&
-          space.scale.empty());
+         (traits_of(terms[0].kind).measure == Measure::inner_product &&
+          space.scaling.centre.empty() && space.scaling.scale.empty());
 }
 
 Matrix<double> kernel_row(const KernelSpace& space, const Table& table, Index row,

@@ -94,15 +94,14 @@ KernelSpace choose_space(const Table& X, const WeightedSubset& subset, const Ker
                        "give a gamma");
     const ColumnMoments moments = known != nullptr ? *known : ColumnMoments::of(X, subset, job);
     if (options.standardize) {
-      if (!kernel.needs_non_negative()) space.centre = moments.mean;
-      space.scale = moments.deviation;
-      std::ranges::replace(space.scale, 0.0, 1.0);
+      space.scaling = Scaling::standard(moments);
+      if (kernel.needs_non_negative()) space.scaling.centre.clear();
     }
-    space.kernel = fill_gammas(kernel, moments, space.scale);
+    space.kernel = fill_gammas(kernel, moments, space.scaling.scale);
   }
   const bool may_shift = kernel.ignores_shifts() || (options.has_offset && kernel.is(Kind::linear));
-  if (may_shift && !space.sparse && space.centre.empty()) {
-    space.centre = middle_point(X, subset.rows);
+  if (may_shift && !space.sparse && space.scaling.centre.empty()) {
+    space.scaling.centre = middle_point(X, subset.rows);
   }
   return space;
 }

@@ -1,22 +1,20 @@
 // A kernel together with the step that prepares its input.
 #pragma once
 
-#include <vector>
-
 #include "base/columns.hpp"
 #include "base/job.hpp"
 #include "base/weighted_subset.hpp"
 #include "dmx/kernels.hpp"
+#include "preprocessing/scaling.hpp"
 
 namespace dmx {
 
-/// The kernel sees (x - centre) / scale.
+/// The kernel sees the rows after their scaling.
 struct KernelSpace {
   Kernel kernel;  ///< With every gamma set.
   Index features = 0;
-  bool sparse = false;              ///< Whether rows are kept sparse. Then nothing is centred.
-  std::vector<double> centre = {};  ///< One a feature, or none.
-  std::vector<double> scale = {};   ///< One a feature, or none.
+  bool sparse = false;  ///< Whether rows are kept sparse. Then nothing is centred.
+  Scaling scaling = {};
 
   bool is_precomputed() const { return kernel.is(Kernel::Kind::precomputed); }
 };

@@ -64,8 +64,7 @@ Record terms_record(std::string_view kind, const KernelSpace& space, const Selec
   Record record{.kind = std::string(kind)};
   record.set("kernel", Array::of(space.kernel.encode()));
   record.set("n_features", Array::scalar(space.features));
-  if (!space.centre.empty()) record.set("centre", Array::of(space.centre));
-  if (!space.scale.empty()) record.set("scale", Array::of(space.scale));
+  space.scaling.store(record);
   record.set("support", Array::of(std::vector<Index>(basis.rows.begin(), basis.rows.end())));
   if (!space.is_precomputed()) set_basis(record, basis);
   record.set("coefficients", Array::of(std::move(coefficients)));
@@ -100,9 +99,7 @@ void check_expansion(const Record& record, const Kernel& kernel) {
   record.require_shape<double>(
       "coefficients", terms,
       record.has("class_starts") ? checked_opponents(record, terms, outputs) : outputs);
-  for (const std::string_view name : {"centre", "scale"}) {
-    if (record.has(name)) record.require_shape<double>(name, features, 1);
-  }
+  Scaling::check_stored(record, features);
   if (record.has("weights")) record.require_shape<double>("weights", features, outputs);
 
   if (kernel.is(Kernel::Kind::precomputed)) {
@@ -121,13 +118,10 @@ void check_expansion(const Record& record, const Kernel& kernel) {
 }
 
 KernelSpace stored_space(const Record& record, const Kernel& kernel) {
-  const auto centre = optional_vector(record, "centre");
-  const auto scale = optional_vector(record, "scale");
   return {.kernel = kernel,
           .features = record.scalar<Index>("n_features"),
           .sparse = record.has("basis_offsets"),
-          .centre = {centre.begin(), centre.end()},
-          .scale = {scale.begin(), scale.end()}};
+          .scaling = Scaling::stored(record)};
 }
 
 Table stored_basis(const Record& record) {

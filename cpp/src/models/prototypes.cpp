@@ -11,6 +11,7 @@
 #include "neighbors/centres.hpp"
 #include "neighbors/kd_tree.hpp"
 #include "neighbors/metric.hpp"
+#include "preprocessing/scaling.hpp"
 
 namespace dmx {
 namespace {
@@ -133,9 +134,7 @@ Prototypes::Prototypes(Record record) : record_(checked_header(std::move(record)
   } else {
     record_.require_shape<double>("points", count, features());
   }
-  for (const std::string_view name : {"centre", "scale"}) {
-    if (record_.has(name)) record_.require_shape<double>(name, features(), 1);
-  }
+  Scaling::check_stored(record_, features());
 }
 
 std::vector<int> Prototypes::predict(const Table& X, const Context& context) const {

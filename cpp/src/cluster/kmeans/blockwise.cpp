@@ -64,8 +64,7 @@ class BlockwiseKMeans {
         random_(options.seed),
         factors_(survey.cols()) {
     if (options.standardize) {
-      scaling_ = {survey.moments.mean, survey.moments.deviation};
-      std::ranges::replace(scaling_.scale, 0.0, 1.0);
+      scaling_ = Scaling::standard(survey.moments);
     } else if (const double largest = std::ranges::max(survey.moments.deviation); largest > 0) {
       unit_ = std::exp2(std::logb(std::max(largest, 1e-300)));
     }
@@ -203,7 +202,7 @@ class BlockwiseKMeans {
   const KMeansOptions& options_;
   const Job& job_;
   Random random_;
-  cluster::Scaling scaling_;
+  Scaling scaling_;
   double unit_ = 1;
   std::vector<double> factors_;  // Into scaled units.
   double least_shift_ = 0;
