@@ -12,9 +12,11 @@
 
 namespace dmx::python {
 
+using Unlocked = py::call_guard<py::gil_scoped_release>;
+
 template <class Function, class... Names>
 void define(py::module_& module, const char* name, Function function, Names... arguments) {
-  module.def(name, function, py::call_guard<py::gil_scoped_release>(), py::arg(arguments)...);
+  module.def(name, function, Unlocked(), py::arg(arguments)...);
 }
 
 template <class T, T (*Convert)(py::handle)>

@@ -6,35 +6,108 @@
 #include <utility>
 #include <vector>
 
-#include "options.hpp"
-#include "summaries.hpp"
+#include "dmx/blocks.hpp"
+#include "fits.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
+
+template <>
+void read_options(Fields& in, KMeansOptions& to) {
+  in("n_clusters", to.n_clusters);
+  in("seeding", to.seeding);
+  in("n_init", to.n_init);
+  in("starts", to.starts);
+  in("max_iter", to.max_iter);
+  in("tol", to.tol);
+  in("refine", to.refine);
+  in("seed", to.seed);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
+}
+
+template <>
+void read_options(Fields& in, KernelKMeansOptions& to) {
+  in("n_clusters", to.n_clusters);
+  in("kernel", to.kernel);
+  in("seeding", to.seeding);
+  in("n_init", to.n_init);
+  in("start_points", to.start_points);
+  in("start_labels", to.start_labels);
+  in("max_iter", to.max_iter);
+  in("refine", to.refine);
+  in("seed", to.seed);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
+  in("rank", to.rank);
+}
+
+template <>
+void read_options(Fields& in, ChooseKOptions& to) {
+  in("candidates", to.candidates);
+  in("max_silhouette_rows", to.max_silhouette_rows);
+  in("seed", to.seed);
+  in("standardize", to.standardize);
+}
+
+template <>
+void read_options(Fields& in, Cut& to) {
+  in("n_clusters", to.n_clusters);
+  in("height", to.height);
+}
+
+template <>
+void read_options(Fields& in, AgglomerativeOptions& to) {
+  read_options(in, to.cut);
+  in("linkage", to.linkage);
+  in("metric", to.metric);
+  in("standardize", to.standardize);
+}
+
+template <>
+void read_options(Fields& in, DivisiveOptions& to) {
+  read_options(in, to.cut);
+  in("method", to.method);
+  in("metric", to.metric);
+  in("standardize", to.standardize);
+}
+
+template <>
+void read_options(Fields& in, ManifoldOptions& to) {
+  in("n_clusters", to.n_clusters);
+  in("max_dim", to.max_dim);
+  in("min_cluster_fraction", to.min_cluster_fraction);
+  in("seed", to.seed);
+  in("standardize", to.standardize);
+}
+
+template <>
+void add_summary(Record& record, const PartitionSummary& summary) {
+  record.set("labels", Array::of(summary.labels));
+  record.set("inertia", Array::scalar(summary.inertia));
+  record.set("iterations", Array::scalar(summary.iterations));
+  record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
+  record.set("occupied", Array::scalar(summary.occupied));
+}
+
+template <>
+void add_summary(Record& record, const HierarchySummary& summary) {
+  record.set("n_clusters", Array::scalar(summary.n_clusters));
+  record.set("coefficient", Array::scalar(summary.coefficient));
+  record.set("distinct", Array::scalar(summary.distinct));
+}
+
+template <>
+void add_summary(Record& record, const ManifoldSummary& summary) {
+  record.set("labels", Array::of(summary.labels));
+  record.set("max_dim", Array::scalar(summary.max_dim));
+  record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
+}
+
 namespace {
 
-Record kmeans(const Table& X, Weights weights, bool standardize, const PartitionSearch& search,
-              std::optional<ConstView<double>> stacked, double tol, const Context& context) {
-  return record_of(
-      fit_kmeans(X, kmeans_options(weights, standardize, search, stacked, tol), context));
-}
-
-Record kernel_kmeans(const Table& X, Labels start_labels, Weights weights, const Kernel& kernel,
-                     bool standardize, const PartitionSearch& search,
-                     std::optional<ConstView<double>> start_points, std::optional<Index> rank,
-                     const Context& context) {
-  const auto [n_clusters, seeding, n_init, max_iter, refine, seed] = search;
-  return record_of(
-      fit_kernel_kmeans(X,
-                        {n_clusters, kernel, Seeding{seeding}, n_init, start_points, start_labels,
-                         max_iter, refine, seed, standardize, weights, rank},
-                        context));
-}
-
-auto choose(const Table& X, std::vector<Index> candidates, Index max_silhouette_rows,
-            std::uint64_t seed, bool standardize, const Context& context) {
-  ChoiceOfK choice =
-      choose_k(X, {std::move(candidates), max_silhouette_rows, seed, standardize}, context);
+auto choose(const Table& X, const Named<ChooseKOptions>& options, const Context& context) {
+  ChoiceOfK choice = choose_k(X, options, context);
   return std::tuple(choice.best, Array::of(std::move(choice.candidates)),
                     Array::of(std::move(choice.inertia)), Array::of(std::move(choice.silhouette)),
                     choice.termination == Termination::time_limit);
@@ -45,33 +118,14 @@ Matrix<double> link_rows(const Table& X, std::uint8_t method, std::uint8_t metri
   return linkage(X, Linkage{method}, Metric{metric}, context);
 }
 
-Matrix<double> link_pairs(Weights distances, std::uint8_t method, const Context& context) {
-  return linkage_of_pairs(distances, Linkage{method}, context);
-}
-
-Record agglomerative(const Table& X, Index n_clusters, std::optional<double> height,
-                     std::uint8_t method, std::uint8_t metric, bool standardize,
-                     const Context& context) {
-  return record_of(fit_agglomerative(
-      X, {{n_clusters, height}, Linkage{method}, Metric{metric}, standardize}, context));
-}
-
-Record divisive(const Table& X, Index n_clusters, std::optional<double> height, std::uint8_t method,
-                std::uint8_t metric, bool standardize, const Context& context) {
-  return record_of(fit_divisive(
-      X, {{n_clusters, height}, Division{method}, Metric{metric}, standardize}, context));
+Matrix<double> link_condensed(std::span<const double> distances, std::uint8_t method,
+                              const Context& context) {
+  return linkage_from_condensed(distances, Linkage{method}, context);
 }
 
 Array cut(Record& record, Index n_clusters, std::optional<double> height) {
   const Hierarchy hierarchy(std::move(record));
   return Array::of(height ? hierarchy.cut_at(*height) : hierarchy.cut(n_clusters));
-}
-
-Record manifolds(const Table& X, std::optional<Index> n_clusters, Index max_dim,
-                 double min_cluster_fraction, std::uint64_t seed, bool standardize,
-                 const Context& context) {
-  return record_of(
-      fit_manifolds(X, {n_clusters, max_dim, min_cluster_fraction, seed, standardize}, context));
 }
 
 auto describe_manifolds(const Manifolds& model) {
@@ -87,21 +141,16 @@ auto describe_manifolds(const Manifolds& model) {
 }  // namespace
 
 void bind_cluster(py::module_& module) {
-  define(module, "fit_kmeans", &kmeans, "X", "weights", "standardize", "search", "starts", "tol",
-         "context");
-  define(module, "fit_kernel_kmeans", &kernel_kmeans, "X", "start_labels", "weights", "kernel",
-         "standardize", "search", "start_points", "rank", "context");
-  define(module, "choose_k", &choose, "X", "candidates", "max_silhouette_rows", "seed",
-         "standardize", "context");
+  define_fit(module, "fit_kmeans", &fit_kmeans);
+  define_fit(module, "fit_kernel_kmeans", &fit_kernel_kmeans);
+  define_fit(module, "fit_agglomerative", &fit_agglomerative);
+  define_fit(module, "fit_divisive", &fit_divisive);
+  define_fit(module, "fit_manifolds", &fit_manifolds);
+  define_blockwise_fit(module, "fit_kmeans_blockwise", &blocks::fit_kmeans);
+  define(module, "choose_k", &choose, "X", "options", "context");
   define(module, "linkage", &link_rows, "X", "method", "metric", "context");
-  define(module, "linkage_of_pairs", &link_pairs, "distances", "method", "context");
-  define(module, "fit_agglomerative", &agglomerative, "X", "n_clusters", "height", "method",
-         "metric", "standardize", "context");
-  define(module, "fit_divisive", &divisive, "X", "n_clusters", "height", "method", "metric",
-         "standardize", "context");
+  define(module, "linkage_from_condensed", &link_condensed, "distances", "method", "context");
   define(module, "cut", &cut, "record", "n_clusters", "height");
-  define(module, "fit_manifolds", &manifolds, "X", "n_clusters", "max_dim", "min_cluster_fraction",
-         "seed", "standardize", "context");
   define(module, "describe_manifolds", &describe_manifolds, "model");
 }
 

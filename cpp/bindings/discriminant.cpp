@@ -1,70 +1,110 @@
 #include "dmx/discriminant.hpp"
 
-#include <cstdint>
-
-#include "options.hpp"
-#include "summaries.hpp"
+#include "dmx/blocks.hpp"
+#include "kernel_solvers.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
-namespace {
 
-Record least_squares(const Table& X, Labels y, Weights weights, const Kernel& kernel,
-                     bool standardize, double alpha, bool fit_intercept, const RankParts& rank,
-                     const Context& context) {
-  return record_of(fit_least_squares_discriminator(
-      X, y, {kernel, alpha, fit_intercept, standardize, weights, rank.first, rank.second},
-      context));
+template <>
+void read_options(Fields& in, MeanClassifierOptions& to) {
+  in("threshold", to.threshold);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
 }
 
-Record fisher(const Table& X, Labels y, Weights weights, const Kernel& kernel, bool standardize,
-              double alpha, std::uint8_t penalty, const FisherRule& rule, const RankParts& rank,
-              const Context& context) {
-  const auto options =
-      kernel_fisher_options(weights, kernel, standardize, alpha, penalty, rule, rank);
-  return record_of(fit_kernel_fisher(X, y, options, context));
+template <>
+void read_options(Fields& in, FisherRule& to) {
+  in("priors", to.priors);
+  in("uniform_priors", to.uniform_priors);
+  in("n_components", to.n_components);
 }
 
-Record sparse_fisher(const Table& X, Labels y, Weights weights, const Kernel& kernel,
-                     bool standardize, Index n_terms, double alpha, const FisherRule& rule,
-                     Index max_candidates, std::uint64_t seed, const Context& context) {
-  return record_of(fit_sparse_kernel_fisher(
-      X, y, {kernel, n_terms, alpha, rule, max_candidates, seed, standardize, weights}, context));
+template <>
+void read_options(Fields& in, FisherOptions& to) {
+  in("shrinkage", to.shrinkage);
+  in("auto_shrinkage", to.auto_shrinkage);
+  read_options(in, to.rule);
+  in("sample_weight", to.sample_weight);
 }
 
-Record fisher_cv(const Table& X, Labels y, Weights weights, const SearchGrid& grid,
-                 bool standardize, std::uint8_t penalty, const FisherRule& rule,
-                 std::optional<Index> rank, const Context& context) {
-  return record_of(fit_kernel_fisher_cv(
-      X, y, {grid, Penalty{penalty}, rule, standardize, weights, rank}, context));
+template <>
+void read_options(Fields& in, LeastSquaresDiscriminatorOptions& to) {
+  in("kernel", to.kernel);
+  in("alpha", to.alpha);
+  in("fit_intercept", to.fit_intercept);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
+  in("rank", to.rank);
+  in("seed", to.seed);
 }
 
-Record mean_classifier(const Table& X, Labels y, Weights weights, std::uint8_t threshold,
-                       bool standardize, const Context& context) {
-  return fit_mean_classifier(X, y, {MeanThreshold{threshold}, standardize, weights}, context)
-      .record();
+template <>
+void read_options(Fields& in, KernelFisherOptions& to) {
+  in("kernel", to.kernel);
+  in("alpha", to.alpha);
+  in("penalty", to.penalty);
+  read_options(in, to.rule);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
+  in("rank", to.rank);
+  in("seed", to.seed);
 }
 
-Record linear_fisher(const Table& X, Labels y, Weights weights, std::optional<double> shrinkage,
-                     bool auto_shrinkage, const FisherRule& rule, const Context& context) {
-  return record_of(fit_fisher(X, y, {shrinkage, auto_shrinkage, rule, weights}, context));
+template <>
+void read_options(Fields& in, SparseKernelFisherOptions& to) {
+  in("kernel", to.kernel);
+  in("n_terms", to.n_terms);
+  in("alpha", to.alpha);
+  read_options(in, to.rule);
+  in("max_candidates", to.max_candidates);
+  in("seed", to.seed);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
 }
 
-}  // namespace
+template <>
+void read_options(Fields& in, KernelFisherCvOptions& to) {
+  read_options(in, to.grid);
+  in("penalty", to.penalty);
+  read_options(in, to.rule);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
+  in("rank", to.rank);
+}
+
+template <>
+void add_summary(Record& record, const LinearFisherSummary& summary) {
+  record.set("priors", Array::of(summary.priors));
+  record.set("explained", Array::of(summary.explained));
+  record.set("shrinkages", Array::of(summary.shrinkages));
+}
+
+template <>
+void add_summary(Record& record, const FisherSummary& summary) {
+  record.set("alpha", Array::scalar(summary.alpha));
+  record.set("priors", Array::of(summary.priors));
+  record.set("separations", Array::of(summary.separations));
+  record.set("loo_hit_rate", Array::scalar(summary.loo_hit_rates.total));
+  record.set("loo_class_hit_rates", Array::of(summary.loo_hit_rates.by_class));
+}
+
+template <>
+void add_summary(Record& record, const KernelFisherCvSummary& summary) {
+  add_summary(record, summary.fisher);
+  add_summary(record, summary.search);
+}
 
 void bind_discriminant(py::module_& module) {
-  define(module, "fit_mean_classifier", &mean_classifier, "X", "y", "weights", "threshold",
-         "standardize", "context");
-  define(module, "fit_fisher", &linear_fisher, "X", "y", "weights", "shrinkage", "auto_shrinkage",
-         "rule", "context");
-  define(module, "fit_least_squares_discriminator", &least_squares, "X", "y", "weights", "kernel",
-         "standardize", "alpha", "fit_intercept", "rank", "context");
-  define(module, "fit_kernel_fisher", &fisher, "X", "y", "weights", "kernel", "standardize",
-         "alpha", "penalty", "rule", "rank", "context");
-  define(module, "fit_sparse_kernel_fisher", &sparse_fisher, "X", "y", "weights", "kernel",
-         "standardize", "n_terms", "alpha", "rule", "max_candidates", "seed", "context");
-  define(module, "fit_kernel_fisher_cv", &fisher_cv, "X", "y", "weights", "grid", "standardize",
-         "penalty", "rule", "rank", "context");
+  define_fit(module, "fit_mean_classifier", &fit_mean_classifier);
+  define_fit(module, "fit_fisher", &fit_fisher);
+  define_fit(module, "fit_least_squares_discriminator", &fit_least_squares_discriminator);
+  define_fit(module, "fit_kernel_fisher", &fit_kernel_fisher);
+  define_fit(module, "fit_sparse_kernel_fisher", &fit_sparse_kernel_fisher);
+  define_fit(module, "fit_kernel_fisher_cv", &fit_kernel_fisher_cv);
+  define_blockwise_fit(module, "fit_mean_classifier_blockwise", &blocks::fit_mean_classifier);
+  define_blockwise_fit(module, "fit_fisher_blockwise", &blocks::fit_fisher);
+  define_blockwise_fit(module, "fit_kernel_fisher_blockwise", &blocks::fit_kernel_fisher);
 }
 
 }  // namespace dmx::python

@@ -1,44 +1,52 @@
 #include "dmx/kernel_ridge.hpp"
 
-#include <vector>
-
-#include "options.hpp"
-#include "summaries.hpp"
+#include "dmx/blocks.hpp"
+#include "kernel_solvers.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
-namespace {
 
-Record ridge(const Table& X, ConstView<double> y, Weights weights, const Kernel& kernel,
-             bool standardize, const std::vector<double>& alphas, bool fit_intercept,
-             const RankParts& rank, const Context& context) {
-  const auto options =
-      kernel_ridge_options(weights, kernel, standardize, alphas, fit_intercept, rank);
-  return record_of(fit_kernel_ridge(X, y, options, context));
+template <>
+void read_options(Fields& in, KernelRidgeOptions& to) {
+  in("kernel", to.kernel);
+  in("alpha", to.alpha);
+  in("target_alphas", to.target_alphas);
+  in("fit_intercept", to.fit_intercept);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
+  in("rank", to.rank);
+  in("seed", to.seed);
 }
 
-Record interpolator(const Table& X, ConstView<double> y, Weights weights, const Kernel& kernel,
-                    bool standardize, bool fit_intercept, const Context& context) {
-  return record_of(
-      fit_kernel_interpolator(X, y, {kernel, fit_intercept, standardize, weights}, context));
+template <>
+void read_options(Fields& in, KernelInterpolatorOptions& to) {
+  in("kernel", to.kernel);
+  in("fit_intercept", to.fit_intercept);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
 }
 
-Record ridge_cv(const Table& X, ConstView<double> y, Weights weights, const SearchGrid& grid,
-                bool standardize, bool fit_intercept, std::optional<Index> rank,
-                const Context& context) {
-  return record_of(
-      fit_kernel_ridge_cv(X, y, {grid, fit_intercept, standardize, weights, rank}, context));
+template <>
+void read_options(Fields& in, KernelRidgeCvOptions& to) {
+  read_options(in, to.grid);
+  in("fit_intercept", to.fit_intercept);
+  in("standardize", to.standardize);
+  in("sample_weight", to.sample_weight);
+  in("rank", to.rank);
 }
 
-}  // namespace
+template <>
+void add_summary(Record& record, const KernelRidgeCvSummary& summary) {
+  add_summary(record, summary.solve);
+  add_summary(record, summary.search);
+  record.set("loo_residuals", Array::of(summary.loo_residuals));
+}
 
 void bind_kernel_ridge(py::module_& module) {
-  define(module, "fit_kernel_ridge", &ridge, "X", "y", "weights", "kernel", "standardize", "alphas",
-         "fit_intercept", "rank", "context");
-  define(module, "fit_kernel_interpolator", &interpolator, "X", "y", "weights", "kernel",
-         "standardize", "fit_intercept", "context");
-  define(module, "fit_kernel_ridge_cv", &ridge_cv, "X", "y", "weights", "grid", "standardize",
-         "fit_intercept", "rank", "context");
+  define_fit(module, "fit_kernel_ridge", &fit_kernel_ridge);
+  define_fit(module, "fit_kernel_interpolator", &fit_kernel_interpolator);
+  define_fit(module, "fit_kernel_ridge_cv", &fit_kernel_ridge_cv);
+  define_blockwise_fit(module, "fit_kernel_ridge_blockwise", &blocks::fit_kernel_ridge);
 }
 
 }  // namespace dmx::python

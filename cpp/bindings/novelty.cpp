@@ -1,9 +1,9 @@
 #include "dmx/novelty.hpp"
 
-#include <optional>
-#include <tuple>
 #include <utility>
 
+#include "kinds.hpp"
+#include "options.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
@@ -12,12 +12,6 @@ namespace {
 using novelty::Monitor;
 using novelty::Times;
 using novelty::Window;
-
-Window to_window(py::handle source) {
-  const auto [count, span, min_periods, robust] = source.cast<
-      std::tuple<std::optional<Index>, std::optional<double>, std::optional<Index>, bool>>();
-  return {count, span, min_periods, robust};
-}
 
 Times to_times(py::handle source) {
   if (source.is_none()) return {};
@@ -31,24 +25,53 @@ Times to_times(py::handle source) {
 namespace pybind11::detail {
 
 template <>
-struct type_caster<dmx::novelty::Window>
-    : dmx::python::Argument<dmx::novelty::Window, dmx::python::to_window> {};
-
-template <>
 struct type_caster<dmx::novelty::Times>
     : dmx::python::Argument<dmx::novelty::Times, dmx::python::to_times> {};
 
 }  // namespace pybind11::detail
 
 namespace dmx::python {
+
+template <>
+void read_options(Fields& in, Window& to) {
+  in("count", to.count);
+  in("span", to.span);
+  in("min_periods", to.min_periods);
+  in("robust", to.robust);
+}
+
+template <>
+void read_options(Fields& in, novelty::MonitorOptions& to) {
+  read_options(in, to.window);
+  in("threshold", to.threshold);
+  in("false_alarm_rate", to.false_alarm_rate);
+}
+
+template <>
+void read_options(Fields& in, novelty::DetectorOptions& to) {
+  in("threshold", to.threshold);
+  in("robust", to.robust);
+}
+
 namespace {
+
+template <auto Statistic>
+Matrix<double> rolling(const Table& x, const Named<Window>& window, const Times& times,
+                       const Context& context) {
+  return Statistic(x, window, times, context);
+}
+
+Matrix<double> rolling_std(const Table& x, const Named<Window>& window, const Times& times,
+                           double ddof, const Context& context) {
+  return novelty::rolling_std(x, window, times, ddof, context);
+}
 
 auto update(Monitor& monitor, const Table& x, const Times& times, const Context& context) {
   Monitor::Scores scores = monitor.update(x, times, context);
   return std::pair(std::move(scores.z), std::move(scores.is_novel));
 }
 
-auto band(const Table& x, const Window& window, const Times& times, double threshold,
+auto band(const Table& x, const Named<Window>& window, const Times& times, double threshold,
           const Context& context) {
   novelty::Band sides = novelty::rolling_band(x, window, times, threshold, context);
   return std::pair(std::move(sides.lower), std::move(sides.upper));
@@ -59,26 +82,25 @@ std::pair<double, bool> step(Monitor& monitor, double value, const Times& time) 
   return {score.z, score.is_novel};
 }
 
-Record fit_detector(const Table& X, Weights weights, double threshold, bool robust,
+Record fit_detector(const Table& X, const Named<novelty::DetectorOptions>& options, Weights weights,
                     const Context& context) {
-  return novelty::fit_zscore_detector(X, {threshold, robust}, weights, context).record();
+  return novelty::fit_zscore_detector(X, options, weights, context).record();
 }
 
 }  // namespace
 
 void bind_novelty(py::module_& module) {
-  define(module, "rolling_mean", &novelty::rolling_mean, "x", "window", "times", "context");
-  define(module, "rolling_std", &novelty::rolling_std, "x", "window", "times", "ddof", "context");
-  define(module, "rolling_zscore", &novelty::rolling_zscore, "x", "window", "times", "context");
-  define(module, "rolling_band", &band, "x", "window", "times", "threshold", "context");
-  define(module, "fit_zscore_detector", &fit_detector, "X", "weights", "threshold", "robust",
+  define(module, "rolling_mean", &rolling<&novelty::rolling_mean>, "x", "window", "times",
          "context");
-  py::class_<Monitor>(module, "Monitor", py::module_local())
-      .def(py::init([](const Window& window, double threshold, std::optional<double> rate) {
-        return Monitor({window, threshold, rate});
-      }))
+  define(module, "rolling_std", &rolling_std, "x", "window", "times", "ddof", "context");
+  define(module, "rolling_zscore", &rolling<&novelty::rolling_zscore>, "x", "window", "times",
+         "context");
+  define(module, "rolling_band", &band, "x", "window", "times", "threshold", "context");
+  define(module, "fit_zscore_detector", &fit_detector, "X", "options", "weights", "context");
+  define_kind<Monitor>(module, "NoveltyMonitor", "stream")
+      .def(py::init([](const Named<novelty::MonitorOptions>& options) { return Monitor(options); }))
       .def_static("of", [](const Record& record) { return Monitor(record); })
-      .def("update", &update, py::call_guard<py::gil_scoped_release>())
+      .def("update", &update, Unlocked())
       .def("step", &step)
       .def("step_at", [](Monitor& monitor, double value,
                          double time) { return step(monitor, value, {.numbers = {&time, 1}}); })

@@ -1,104 +1,69 @@
-// Groups of options that several fits share. Python passes each as a tuple of its fields.
+// An options struct comes from Python as a dict, whose keys are the names of its fields. The fields
+// of a nested struct are keys of the same dict, and an enum is its number.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <tuple>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "casters.hpp"
-#include "dmx/cluster.hpp"
-#include "dmx/discriminant.hpp"
-#include "dmx/kernel_ridge.hpp"
-#include "dmx/search.hpp"
-#include "dmx/stats.hpp"
-#include "dmx/svm.hpp"
 
 namespace dmx::python {
 
-/// A fit's rank, if it has one, and its seed.
-using RankParts = std::pair<std::optional<Index>, std::uint64_t>;
+/// The entries of a dict, each to be taken once. An unknown or missing name raises `TypeError`.
+class Fields {
+ public:
+  explicit Fields(py::handle dict);
 
-/// One alpha is for all targets.
-inline std::vector<double> by_target(const std::vector<double>& alphas) {
-  return alphas.size() == 1 ? std::vector<double>() : alphas;
-}
-
-inline KernelRidgeOptions kernel_ridge_options(Weights weights, const Kernel& kernel,
-                                               bool standardize, const std::vector<double>& alphas,
-                                               bool fit_intercept, const RankParts& rank) {
-  return {kernel,      alphas.at(0), by_target(alphas), fit_intercept,
-          standardize, weights,      rank.first,        rank.second};
-}
-
-inline KernelFisherOptions kernel_fisher_options(Weights weights, const Kernel& kernel,
-                                                 bool standardize, double alpha,
-                                                 std::uint8_t penalty, const FisherRule& rule,
-                                                 const RankParts& rank) {
-  return {kernel, alpha, Penalty{penalty}, rule, standardize, weights, rank.first, rank.second};
-}
-
-/// n_clusters, seeding, n_init, max_iter, refine and seed.
-using PartitionSearch = std::tuple<Index, std::uint8_t, Index, Index, bool, std::uint64_t>;
-
-/// The starts come stacked, with `n_init` of them.
-inline KMeansOptions kmeans_options(Weights weights, bool standardize,
-                                    const PartitionSearch& search,
-                                    std::optional<ConstView<double>> stacked, double tol) {
-  const auto [n_clusters, seeding, n_init, max_iter, refine, seed] = search;
-  std::vector<ConstView<double>> starts;
-  for (Index k = 0; stacked && k < n_init; ++k) {
-    starts.push_back(stacked->middle_rows(k * (stacked->rows / n_init), stacked->rows / n_init));
+  template <class T>
+  void operator()(std::string_view name, T& field) {
+    if constexpr (std::is_enum_v<T>) {
+      field = T{take<std::underlying_type_t<T>>(name)};
+    } else {
+      field = take<T>(name);
+    }
   }
-  return {n_clusters, Seeding{seeding}, n_init, std::move(starts), max_iter,
-          tol,        refine,           seed,   standardize,       weights};
-}
 
-/// nan_policy, ddof and method.
-using StatsParts = std::tuple<int, double, int>;
+  template <class T>
+  T take(std::string_view name) {
+    py::detail::make_caster<T> caster;
+    if (!caster.load(remove(name), true)) reject(name, "has the wrong type");
+    return py::detail::cast_op<T>(std::move(caster));
+  }
 
-inline stats::Options options_of(const StatsParts& parts) {
-  const auto [nan_policy, ddof, method] = parts;
-  return {static_cast<stats::NanPolicy>(nan_policy), ddof,
-          static_cast<stats::PercentileMethod>(method)};
-}
+  void require_all_taken() const;
 
-inline SearchGrid to_grid(py::handle source) {
-  using Values = std::vector<double>;
-  const auto [kernels, gammas, alphas, max_rows, seed] =
-      source.cast<std::tuple<py::list, Values, Values, Index, std::uint64_t>>();
-  SearchGrid grid{.gammas = gammas, .alphas = alphas, .max_rows = max_rows, .seed = seed};
-  for (const py::handle kernel : kernels) grid.kernels.push_back(to_kernel(kernel));
-  return grid;
-}
+ private:
+  py::handle remove(std::string_view name);
+  [[noreturn]] static void reject(std::string_view name, std::string_view problem);
 
-inline FisherRule to_rule(py::handle source) {
-  const auto [priors, uniform_priors, n_components] =
-      source.cast<std::tuple<std::vector<double>, bool, std::optional<Index>>>();
-  return {priors, uniform_priors, n_components};
-}
+  std::vector<std::pair<std::string_view, py::handle>> entries_;
+};
 
-inline SvmSolverOptions to_solver(py::handle source) {
-  const auto [tol, max_iter, cache_size, shrinking] =
-      source.cast<std::tuple<double, Index, double, bool>>();
-  return {tol, max_iter, cache_size, shrinking};
+/// Each topic specialises this for its structs, before it binds the functions that take them.
+template <class Options>
+void read_options(Fields& in, Options& to);
+
+/// The type by which a bound function takes its options.
+template <class Options>
+struct Named : Options {};
+
+template <class Options>
+Named<Options> to_options(py::handle dict) {
+  Fields in(dict);
+  Named<Options> options{};
+  read_options<Options>(in, options);
+  in.require_all_taken();
+  return options;
 }
 
 }  // namespace dmx::python
 
 namespace pybind11::detail {
 
-template <>
-struct type_caster<dmx::SearchGrid> : dmx::python::Argument<dmx::SearchGrid, dmx::python::to_grid> {
-};
-
-template <>
-struct type_caster<dmx::FisherRule> : dmx::python::Argument<dmx::FisherRule, dmx::python::to_rule> {
-};
-
-template <>
-struct type_caster<dmx::SvmSolverOptions>
-    : dmx::python::Argument<dmx::SvmSolverOptions, dmx::python::to_solver> {};
+template <class Options>
+struct type_caster<dmx::python::Named<Options>>
+    : dmx::python::Argument<dmx::python::Named<Options>, dmx::python::to_options<Options>> {};
 
 }  // namespace pybind11::detail

@@ -1,54 +1,90 @@
 #include "dmx/stats.hpp"
 
-#include "options.hpp"
-#include "summaries.hpp"
+#include "dmx/blocks.hpp"
+#include "fits.hpp"
+#include "kinds.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
+
+template <>
+void read_options(Fields& in, stats::Options& to) {
+  in("nan_policy", to.nan_policy);
+  in("ddof", to.ddof);
+  in("method", to.method);
+}
+
+template <>
+void read_options(Fields& in, stats::SamplingOptions& to) {
+  in("sample_size", to.sample_size);
+  in("samples", to.samples);
+  in("seed", to.seed);
+  in("nan_policy", to.nan_policy);
+}
+
 namespace {
 
 using stats::Moments;
 using stats::NanPolicy;
+using Options = Named<stats::Options>;
 
 template <auto Statistic>
 void define_statistic(py::module_& module, const char* name) {
   define(
       module, name,
-      [](const Table& x, const StatsParts& options, const Context& context) {
-        return Array::of(Statistic(x, options_of(options), context));
+      [](const Table& x, const Options& options, const Context& context) {
+        return Array::of(Statistic(x, options, context));
       },
       "x", "options", "context");
 }
 
-Matrix<double> percentile(const Table& x, Weights q, const StatsParts& options,
+Matrix<double> percentile(const Table& x, std::span<const double> q, const Options& options,
                           const Context& context) {
-  return stats::percentile(x, q, options_of(options), context);
+  return stats::percentile(x, q, options, context);
 }
 
-Matrix<double> fit_line(const Table& x, const Table& y, const StatsParts& options,
+Matrix<double> fit_line(const Table& x, const Table& y, const Options& options,
                         const Context& context) {
   Matrix<double> lines(2, y.cols());
   Index j = 0;
-  for (const stats::Line line : stats::fit_line(x, y, options_of(options), context)) {
+  for (const stats::Line line : stats::fit_line(x, y, options, context)) {
     lines(0, j) = line.slope;
     lines(1, j++) = line.intercept;
   }
   return lines;
 }
 
-Matrix<double> describe(const Table& x, const StatsParts& options, const Context& context) {
-  return table_of(stats::describe(x, options_of(options), context));
+// A row for each column.
+Matrix<double> table_of(const std::vector<stats::Description>& columns) {
+  Matrix<double> table(std::ssize(columns), 9);
+  double* to = table.data();
+  for (const stats::Description& column : columns) {
+    for (const double value :
+         {static_cast<double>(column.count), static_cast<double>(column.missing), column.mean,
+          column.deviation, column.min, column.lower_quartile, column.median, column.upper_quartile,
+          column.max}) {
+      *to++ = value;
+    }
+  }
+  return table;
 }
 
-Matrix<double> sample_means(const Table& x, Index sample_size, Index n_samples, std::uint64_t seed,
-                            const StatsParts& options, const Context& context) {
-  return stats::sample_means(x, {sample_size, n_samples, seed, options_of(options).nan_policy},
-                             context);
+Matrix<double> describe(const Table& x, const Options& options, const Context& context) {
+  return table_of(stats::describe(x, options, context));
+}
+
+Matrix<double> describe_blockwise(py::handle map_reduce, const Options& options,
+                                  const Context& context) {
+  return table_of(blocks::describe(to_map_reduce(map_reduce), options, context));
+}
+
+Matrix<double> sample_means(const Table& x, const Named<stats::SamplingOptions>& options,
+                            const Context& context) {
+  return stats::sample_means(x, options, context);
 }
 
 void bind_moments(py::module_& module) {
-  using Unlocked = py::call_guard<py::gil_scoped_release>;
-  py::class_<Moments>(module, "Moments", py::module_local())
+  define_kind<Moments>(module, "Moments", "stream")
       .def(py::init([](int nan_policy) { return Moments(static_cast<NanPolicy>(nan_policy)); }))
       .def_static("of", [](const Record& record) { return Moments(record); })
       .def("copy", [](const Moments& moments) { return moments; })
@@ -83,8 +119,8 @@ void bind_stats(py::module_& module) {
   define(module, "percentile", &percentile, "x", "q", "options", "context");
   define(module, "fit_line", &fit_line, "x", "y", "options", "context");
   define(module, "describe", &describe, "x", "options", "context");
-  define(module, "sample_means", &sample_means, "x", "sample_size", "n_samples", "seed", "options",
-         "context");
+  define(module, "sample_means", &sample_means, "x", "options", "context");
+  define(module, "describe_blockwise", &describe_blockwise, "map_reduce", "options", "context");
   bind_moments(module);
 }
 

@@ -1,65 +1,79 @@
 #include "dmx/svm.hpp"
 
-#include <cstdint>
-#include <map>
-#include <optional>
+#include <exception>
 #include <utility>
 
-#include "options.hpp"
-#include "summaries.hpp"
+#include "fits.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
+
+template <>
+void read_options(Fields& in, SvmSolverOptions& to) {
+  in("tol", to.tol);
+  in("max_iter", to.max_iter);
+  in("cache_size", to.cache_size);
+  in("shrinking", to.shrinking);
+}
+
+template <>
+void read_options(Fields& in, SvcOptions& to) {
+  in("kernel", to.kernel);
+  in("C", to.C);
+  in("class_weight", to.class_weight);
+  in("probability", to.probability);
+  in("seed", to.seed);
+  in("break_ties", to.break_ties);
+  in("standardize", to.standardize);
+  in("default_gamma", to.default_gamma);
+  read_options(in, to.solver);
+  in("sample_weight", to.sample_weight);
+  to.warm_start = in.take<const KernelClassifier*>("warm_start");
+}
+
+template <>
+void read_options(Fields& in, MaxMarginOptions& to) {
+  in("kernel", to.kernel);
+  in("break_ties", to.break_ties);
+  in("standardize", to.standardize);
+  read_options(in, to.solver);
+  in("sample_weight", to.sample_weight);
+}
+
+template <>
+void read_options(Fields& in, SvrOptions& to) {
+  in("kernel", to.kernel);
+  in("C", to.C);
+  in("epsilon", to.epsilon);
+  in("standardize", to.standardize);
+  in("default_gamma", to.default_gamma);
+  read_options(in, to.solver);
+  in("sample_weight", to.sample_weight);
+  to.warm_start = in.take<const KernelRegressor*>("warm_start");
+}
+
+template <>
+void read_options(Fields& in, OneClassSvmOptions& to) {
+  in("kernel", to.kernel);
+  in("nu", to.nu);
+  in("standardize", to.standardize);
+  in("default_gamma", to.default_gamma);
+  read_options(in, to.solver);
+  in("sample_weight", to.sample_weight);
+  to.warm_start = in.take<const KernelDetector*>("warm_start");
+}
+
+template <>
+void add_summary(Record& record, const SvmSummary& summary) {
+  record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));
+  record.set("gap", Array::scalar(summary.gap));
+  record.set("kernel_scale", Array::scalar(summary.kernel_scale));
+  record.set("iterations", Array::of(summary.iterations));
+  record.set("objectives", Array::of(summary.objectives));
+  record.set("margins", Array::of(summary.margins));
+}
+
 namespace {
-
-// The model to start from, if there is one.
-template <class Model>
-class Earlier {
- public:
-  explicit Earlier(std::optional<Record>& record) {
-    if (record) model_.emplace(std::move(*record));
-  }
-  const Model* get() const { return model_ ? &*model_ : nullptr; }
-
- private:
-  std::optional<Model> model_;
-};
-
-Record svc(const Table& X, Labels y, Weights weights, const Kernel& kernel, bool standardize,
-           std::uint8_t default_gamma, const SvmSolverOptions& solver, std::optional<Record> start,
-           double C, const std::map<int, double>& class_weight, bool probability,
-           std::uint64_t seed, bool break_ties, const Context& context) {
-  const Earlier<KernelClassifier> earlier(start);
-  return record_of(fit_svc(X, y,
-                           {kernel, C, class_weight, probability, seed, break_ties, standardize,
-                            DefaultGamma{default_gamma}, solver, weights, earlier.get()},
-                           context));
-}
-
-Record max_margin(const Table& X, Labels y, Weights weights, const Kernel& kernel, bool standardize,
-                  const SvmSolverOptions& solver, bool break_ties, const Context& context) {
-  return record_of(
-      fit_max_margin(X, y, {kernel, break_ties, standardize, solver, weights}, context));
-}
-
-Record svr(const Table& X, Weights y, Weights weights, const Kernel& kernel, bool standardize,
-           std::uint8_t default_gamma, const SvmSolverOptions& solver, std::optional<Record> start,
-           double C, double epsilon, const Context& context) {
-  const Earlier<KernelRegressor> earlier(start);
-  return record_of(fit_svr(X, y,
-                           {kernel, C, epsilon, standardize, DefaultGamma{default_gamma}, solver,
-                            weights, earlier.get()},
-                           context));
-}
-
-Record one_class(const Table& X, Weights weights, const Kernel& kernel, bool standardize,
-                 std::uint8_t default_gamma, const SvmSolverOptions& solver,
-                 std::optional<Record> start, double nu, const Context& context) {
-  const Earlier<KernelDetector> earlier(start);
-  return record_of(fit_one_class_svm(
-      X, {kernel, nu, standardize, DefaultGamma{default_gamma}, solver, weights, earlier.get()},
-      context));
-}
 
 py::handle not_separable;  // The module owns it.
 
@@ -77,14 +91,10 @@ void translate(std::exception_ptr error) {
 void bind_svm(py::module_& module) {
   not_separable = py::exception<NotSeparable>(module, "NotSeparable", PyExc_ValueError);
   py::register_local_exception_translator(&translate);
-  define(module, "fit_svc", &svc, "X", "y", "weights", "kernel", "standardize", "default_gamma",
-         "solver", "start", "C", "class_weight", "probability", "seed", "break_ties", "context");
-  define(module, "fit_max_margin", &max_margin, "X", "y", "weights", "kernel", "standardize",
-         "solver", "break_ties", "context");
-  define(module, "fit_svr", &svr, "X", "y", "weights", "kernel", "standardize", "default_gamma",
-         "solver", "start", "C", "epsilon", "context");
-  define(module, "fit_one_class_svm", &one_class, "X", "weights", "kernel", "standardize",
-         "default_gamma", "solver", "start", "nu", "context");
+  define_fit(module, "fit_svc", &fit_svc);
+  define_fit(module, "fit_max_margin", &fit_max_margin);
+  define_fit(module, "fit_svr", &fit_svr);
+  define_fit(module, "fit_one_class_svm", &fit_one_class_svm);
 }
 
 }  // namespace dmx::python

@@ -17,22 +17,10 @@ CoreTable: TypeAlias = Table | tuple[Table, Codes, Codes, int]
 Context: TypeAlias = tuple[int, int, float, Callable[[], object] | None]
 #: Kind, format version and named arrays.
 RecordParts: TypeAlias = tuple[str, int, dict[str, NDArray[Any]]]
-#: Puts a question to all blocks of rows, and gives their merged answers.
-Ask: TypeAlias = Callable[[RecordParts], RecordParts]
-#: A kernel fit's rank, if it has one, and its seed.
-Rank: TypeAlias = tuple[int | None, int]
-#: Kernels, gammas, alphas, the most rows, and a seed.
-SearchGrid: TypeAlias = tuple[list[Floats], list[float], list[float], int, int]
-#: Priors, whether they are uniform, and the number of components.
-FisherRule: TypeAlias = tuple[list[float], bool, int | None]
-#: tol, max_iter, cache_size and shrinking.
-SvmSolver: TypeAlias = tuple[float, int, float, bool]
-#: n_clusters, the seeding, n_init, max_iter, whether to refine, and a seed.
-PartitionSearch: TypeAlias = tuple[int, int, int, int, bool, int]
-#: nan_policy, ddof and the method of percentiles.
-StatsOptions: TypeAlias = tuple[int, float, int]
-#: window, span, min_periods and robust.
-CoreWindow: TypeAlias = tuple[int | None, float | None, int | None, bool]
+#: Maps a request over all blocks of rows, and reduces their partial results to one.
+MapReduce: TypeAlias = Callable[[RecordParts], RecordParts]
+#: Every field of one of the core's options structs, by name. An enum is its number.
+Options: TypeAlias = dict[str, Any]
 #: Numbers, or ticks and the length of one.
 CoreTimes: TypeAlias = tuple[Floats | None, NDArray[np.int64] | None, float] | None
 

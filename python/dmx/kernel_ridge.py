@@ -13,9 +13,8 @@ from dmx._base.kernel_model import KernelRegressor, Training, is_function
 from dmx._base.record import Record
 from dmx._base.search import KernelSearch
 from dmx._base.solve import review_solve
-from dmx._runtime.config import context
 from dmx._runtime.warn import warn
-from dmx._types import Data, Floats, RandomState, Rank
+from dmx._types import Data, Floats, Options, RandomState
 from dmx._validation.arguments import flag, numbers, refuse, seed
 from dmx.kernels import KernelLike
 
@@ -88,22 +87,24 @@ class KernelRidge(KernelRegressor):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to one target, or to a column for each of several."""
         training, targets = self._read(X, y, sample_weight)
-        options = self._read_options(training)
-        data = training.arguments(targets, options[0])
-        self._finish(training, _core.fit_kernel_ridge(*data, *options[1:], context()))
-        return self
+        return self._fit(_core.fit_kernel_ridge, training, self._read_options(training), targets)
 
-    def _read_options(self, training: Training) -> tuple[Floats, list[float], bool, Rank]:
+    def _read_options(self, training: Training) -> Options:
         alphas = numbers("alpha", self.alpha)
-        intercept = flag("fit_intercept", self.fit_intercept)
-        rank = self._read_rank(training, self.rank), seed(self.random_state)
         if not isinstance(self.kernel_params, dict | None):
             refuse("kernel_params", self.kernel_params, "a dict or None")
         kernel: Any = self.kernel
         if is_function(kernel):
             kernel = partial(_between_rows, kernel, dict(self.kernel_params or {}))
         gamma = 1 / training.table.shape[1] if self.gamma is None else self.gamma
-        return self._read_kernel(training, kernel, gamma), alphas, intercept, rank
+        return {
+            "alpha": alphas[0],
+            "target_alphas": alphas if len(alphas) > 1 else [],
+            "fit_intercept": flag("fit_intercept", self.fit_intercept),
+            "rank": self._read_rank(training, self.rank),
+            "seed": seed(self.random_state),
+            "kernel": self._read_kernel(training, kernel, gamma),
+        }
 
     def _review(self, record: Record) -> None:
         review_solve(record)
@@ -174,14 +175,12 @@ class KernelRidgeCV(KernelSearch, KernelRegressor):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Search, then fit the best setting to all rows. Several targets share one setting."""
         training, targets = self._read(X, y, sample_weight)
-        intercept = flag("fit_intercept", self.fit_intercept)
-        grid = self._read_grid(training, [self.kernel])
-        rank = self._read_rank(training, self.rank)
-        fit = _core.fit_kernel_ridge_cv(
-            *training.arguments(targets, grid), intercept, rank, context()
-        )
-        self._finish(training, fit)
-        return self
+        options = {
+            "fit_intercept": flag("fit_intercept", self.fit_intercept),
+            "rank": self._read_rank(training, self.rank),
+            **self._read_grid(training, [self.kernel]),
+        }
+        return self._fit(_core.fit_kernel_ridge_cv, training, options, targets)
 
     def _review(self, record: Record) -> None:
         super()._review(record)
@@ -238,13 +237,11 @@ class KernelInterpolator(KernelRegressor):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to one target or several. Weights drop rows, and weigh the targets of duplicates."""
         training, targets = self._read(X, y, sample_weight)
-        intercept = flag("fit_intercept", self.fit_intercept)
-        terms = self._read_kernel(training, self.kernel, self.gamma)
-        fit = _core.fit_kernel_interpolator(
-            *training.arguments(targets, terms), intercept, context()
-        )
-        self._finish(training, fit)
-        return self
+        options = {
+            "fit_intercept": flag("fit_intercept", self.fit_intercept),
+            "kernel": self._read_kernel(training, self.kernel, self.gamma),
+        }
+        return self._fit(_core.fit_kernel_interpolator, training, options, targets)
 
     def _review(self, record: Record) -> None:
         if (miss := float(record.arrays["residual"])) > 1e-8:

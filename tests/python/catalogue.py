@@ -9,28 +9,27 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 import dmx
 
-ESTIMATORS = [
+# Settings that take another route than the defaults do, or that suit the small tables below. An
+# estimator with none here joins the suites with its defaults.
+_SETTINGS = [
     dmx.KernelRidge(),
     dmx.KernelRidge(kernel="rbf", fit_intercept=True, standardize=True),
     dmx.KernelRidge(kernel="rbf", fit_intercept=True, rank=40),
-    dmx.KernelRidgeCV(),
     dmx.KernelInterpolator(kernel="laplacian"),
-    dmx.LeastSquaresDiscriminator(),
     dmx.KernelFisherDiscriminant(),
     dmx.KernelFisherDiscriminant(penalty="coef"),
     dmx.KernelFisherDiscriminant(rank=40),
-    dmx.SparseKernelFisher(),
     dmx.KernelFisherCV(),
     dmx.KernelFisherCV(kernels=["linear", "rbf"], rank=40),
     dmx.SVC(),
     dmx.SVC(probability=True, random_state=0),
     dmx.SVR(),
     dmx.SVR(kernel="linear"),
-    dmx.OneClassSVM(),
     dmx.MaxMarginClassifier(kernel="laplacian"),
     dmx.KMeans(2, random_state=0),
     dmx.KernelKMeans(2, random_state=0),
@@ -40,20 +39,27 @@ ESTIMATORS = [
     dmx.DivisiveClustering(),
     dmx.DivisiveClustering(method="bisecting"),
     dmx.LinearManifoldClustering(2, random_state=0),
-    dmx.LinearRegression(),
     dmx.Ridge(),
     dmx.Ridge(solver="dual"),
-    dmx.RidgeCV(),
-    dmx.MeanClassifier(),
     dmx.FisherDiscriminant(),
     dmx.FisherDiscriminant("auto"),
     dmx.ZScoreDetector(2),
     dmx.ZScoreDetector(2, robust=True),
-]
-CURVES = [
-    dmx.PolynomialFit(),
     *(curve(loss) for curve in (dmx.ExponentialFit, dmx.PowerFit) for loss in ("log", "squared")),
 ]
+#: Every class that `dmx/__init__.pyi` registers and that can be fitted.
+CLASSES = [
+    value
+    for name in dmx.__all__
+    if hasattr(value := getattr(dmx, name), "fit") and value is not dmx.FittedModel
+]
+_MODELS = [
+    model
+    for each in CLASSES
+    for model in [given for given in _SETTINGS if type(given) is each] or [each()]
+]
+CURVES = [model for model in _MODELS if get_tags(model).input_tags.one_d_array]
+ESTIMATORS = [model for model in _MODELS if model not in CURVES]
 STREAMS = (dmx.Moments, dmx.NoveltyMonitor)
 RELEASED = Path(__file__).parent / "released"
 RELEASED_FILES = sorted((RELEASED / "files").glob("*.npz"))

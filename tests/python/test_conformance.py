@@ -1,8 +1,10 @@
 """scikit-learn's own checks, over every estimator."""
 
+import inspect
+
 import pytest
 import sklearn
-from catalogue import CURVES, ESTIMATORS, every_estimator, problem
+from catalogue import CLASSES, ESTIMATORS, every_estimator, problem
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -77,9 +79,10 @@ def test_it_works_in_a_searched_pipeline(model):
     assert len(search.fit(X, y).predict(X)) == len(X)
 
 
-def test_the_suite_holds_every_estimator():
-    public = {name for name in dmx.__all__ if hasattr(getattr(dmx, name), "fit")}
-    assert public - {"FittedModel"} == {type(model).__name__ for model in ESTIMATORS + CURVES}
+def test_every_estimator_of_a_topic_is_registered():
+    topics = [value for name in dmx.__all__ if inspect.ismodule(value := getattr(dmx, name))]
+    members = {getattr(topic, name) for topic in topics for name in topic.__all__}
+    assert {each for each in members if hasattr(each, "fit")} == set(CLASSES)
 
 
 @pytest.mark.parametrize("method", ["transform", "predict_proba", "get_feature_names_out"])

@@ -12,7 +12,17 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
-from catalogue import CURVES, ESTIMATORS, answers, assert_same, over, problem, refit, run_python
+from catalogue import (
+    CLASSES,
+    CURVES,
+    ESTIMATORS,
+    answers,
+    assert_same,
+    over,
+    problem,
+    refit,
+    run_python,
+)
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
@@ -60,8 +70,7 @@ def assert_all_same(found, expected):
 
 
 def test_every_estimator_has_a_long_fit():
-    names = {name for name in dmx.__all__ if hasattr(getattr(dmx, name), "fit")}
-    assert names - {"FittedModel"} == {type(model).__name__ for model, *_ in LONG_FITS}
+    assert {type(model) for model, *_ in LONG_FITS} == set(CLASSES)
 
 
 @posix

@@ -7,7 +7,7 @@ import pytest
 from catalogue import problem, run_python
 
 import dmx
-from dmx._runtime import isa
+from dmx._runtime import isa, progress
 
 LEVELS = ["x86-64-v2", "x86-64-v3", "x86-64-v4"]
 
@@ -51,6 +51,21 @@ def test_importing_dmx_does_not_load_scikit_learn():
     assert python_says(code) == "False"
 
 
+def test_importing_dmx_loads_no_topic_and_no_numpy():
+    code = (
+        "import sys, dmx; print(*sorted(m for m in sys.modules if m.startswith(('dmx', 'numpy'))))"
+    )
+    assert python_says(code) == "dmx dmx._io dmx._io.moved"
+
+
+def test_the_core_is_found_in_any_folder_of_the_package(tmp_path, monkeypatch):
+    """An editable install has one folder for the source, and one for what was compiled."""
+    (tmp_path / "built/_native/z80").mkdir(parents=True)
+    (tmp_path / "built/_native/z80/_core.so").touch()
+    monkeypatch.setattr(dmx, "__path__", [str(tmp_path / "source"), str(tmp_path / "built")])
+    assert isa.built_levels() == ["z80"]
+
+
 def test_the_highest_level_that_is_built_and_runs_is_chosen():
     assert isa.choose_level(LEVELS, LEVELS[:2], None) == "x86-64-v3"
     assert isa.choose_level(LEVELS, LEVELS, "x86-64-v2") == "x86-64-v2"
@@ -70,9 +85,9 @@ def test_the_commands(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("progress", "shown"), [(True, True), (False, False), ("auto", False)])
-def test_a_bar_shows_when_asked_for_and_stays_out_of_logs(progress, shown, monkeypatch, capsys):
+@pytest.mark.parametrize(("setting", "shown"), [(True, True), (False, False), ("auto", False)])
+def test_a_bar_shows_when_asked_for_and_stays_out_of_logs(setting, shown, monkeypatch, capsys):
     monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
-    with dmx.config_context(progress=progress, threads=1):
+    with dmx.config_context(progress=setting, threads=1):
         dmx.KernelFisherCV().fit(*problem(900))
     assert ("dmx: searching kernels" in capsys.readouterr().err) == shown

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 from numpy.typing import NDArray
 
+from dmx import _core
 from dmx._base.record import Record, require_known
 from dmx._validation.columns import Columns
 from dmx._validation.layout import Layout
@@ -17,7 +18,6 @@ _PICKLE_FORMAT = 1
 class Accumulator:
     """Its state is a compiled object, whose record a pickle holds."""
 
-    _core_class: ClassVar[Any]
     _record_kind: ClassVar[str]
     _state: Any
 
@@ -29,7 +29,7 @@ class Accumulator:
     @classmethod
     def _of(cls, record: Record) -> Self:
         """Go on from a stream that C++ saved, whose record holds all that is known of it."""
-        state = cls._core_class.of(record)
+        state = _core.kinds[cls._record_kind].of(record)
         stream = cls(**cls._parameters_in(record.arrays))
         stream._state = state
         return stream
@@ -71,4 +71,4 @@ class Accumulator:
         require_known(type(self), state["parameters"])
         type(self).__init__(self, **state["parameters"])
         self._layout = state["layout"] and Layout(*state["layout"])
-        self._state = self._core_class.of(state["record"])
+        self._state = _core.kinds[self._record_kind].of(state["record"])

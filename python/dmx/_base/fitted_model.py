@@ -18,42 +18,19 @@ from dmx._types import Data, Floats, Labels
 from dmx._validation.arguments import integer, number
 from dmx._validation.input import core_table, read_floats, read_rows
 
-_FUNCTIONS: dict[str, dict[str, Callable[..., Any]]] = {
-    "kernel_regressor": {"predict": _core.kernel_values},
-    "kernel_classifier": {
-        "predict": _core.kernel_labels,
-        "decision_function": _core.kernel_scores,
-        "predict_proba": _core.kernel_probabilities,
-        "transform": _core.kernel_projections,
-    },
-    "kernel_detector": {"predict": _core.novelty_labels, "decision_function": _core.novelty_scores},
-    "kernel_clusterer": {"predict": _core.kernel_clusters},
-    "prototypes": {"predict": _core.nearest_labels, "transform": _core.point_distances},
-    "manifolds": {"predict": _core.manifold_labels, "transform": _core.manifold_distances},
-    "linear_regressor": {"predict": _core.linear_values, "predict_interval": _core.linear_interval},
-    "linear_classifier": {
-        "predict": _core.linear_labels,
-        "decision_function": _core.linear_scores,
-        "predict_proba": _core.linear_probabilities,
-        "transform": _core.linear_projections,
-    },
-    "curve": {"predict": _core.curve_values, "predict_interval": _core.curve_interval},
-    "zscore_detector": {"predict": _core.zscore_labels, "score_samples": _core.zscore_scores},
-}
 # A classifier has these methods only if its record has one of these arrays.
 _NEEDS = {
     "predict_proba": {"score_weights", "sigmoids", "scalings"},
     "transform": {"score_weights", "scalings"},
 }
-_TYPES = {"curve": "regressor", "detector": "outlier_detector"}
 
 
 def _has(method: str) -> Callable[["FittedModel"], bool]:
     def check(model: "FittedModel") -> bool:
         kind, _, arrays = model._fitted()
-        if kind.endswith("classifier") and method in _NEEDS:
+        if _core.kinds[kind].role == "classifier" and method in _NEEDS:
             return not _NEEDS[method].isdisjoint(arrays)
-        return method in _FUNCTIONS[kind]
+        return hasattr(_core.kinds[kind], method)
 
     return check
 
@@ -87,32 +64,32 @@ class FittedModel(Estimator):
 
     def predict(self, X: Data) -> NDArray[Any]:
         """Return a label or a value for each row, with a column a target if there are several."""
-        return _narrowed(self._answer("predict", X))
+        return _narrowed(self._infer("predict", X))
 
     @available_if(_has("decision_function"))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data) -> Floats:
         """Return a score for each class. Two classes, or a detector, have one."""
-        return _narrowed(self._answer("decision_function", X))
+        return _narrowed(self._infer("decision_function", X))
 
     @available_if(_has("predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Floats:
         """Return a probability for each class."""
-        return np.asarray(self._answer("predict_proba", X))
+        return np.asarray(self._infer("predict_proba", X))
 
     @available_if(_has("transform"))  # type: ignore[untyped-decorator]
     def transform(self, X: Data) -> Floats:
         """Return Fisher's projections, or the distance to each point or manifold."""
-        return np.asarray(self._answer("transform", X))
+        return np.asarray(self._infer("transform", X))
 
     @available_if(_has("score_samples"))  # type: ignore[untyped-decorator]
     def score_samples(self, X: Data) -> Floats:
         """Return minus the largest absolute z-score of each row."""
-        return np.asarray(self._answer("score_samples", X))
+        return np.asarray(self._infer("score_samples", X))
 
     @available_if(_has("predict_interval"))  # type: ignore[untyped-decorator]
     def predict_interval(self, X: Data, level: float = 0.95) -> Interval:
         """Return the bounds within which a new target at each row falls with chance `level`."""
-        sides = self._answer("predict_interval", X, number("level", level))
+        sides = self._infer("predict_interval", X, number("level", level))
         return Interval(*map(_narrowed, sides))
 
     @available_if(lambda model: "linkage" in model._fitted().arrays)  # type: ignore[untyped-decorator]
@@ -125,21 +102,20 @@ class FittedModel(Estimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
-        role = getattr(self, "kind_", "").rpartition("_")[2]
-        role = _TYPES.get(role, role)
-        tags.estimator_type = "clusterer" if role in ("prototypes", "manifolds") else role or None
+        role = _core.kinds[self.kind_].role if self.__sklearn_is_fitted__() else None
+        tags.estimator_type = role
         tags.classifier_tags = ClassifierTags() if role == "classifier" else None
         tags.regressor_tags = RegressorTags() if role == "regressor" else None
         return tags
 
-    def _answer(self, method: str, X: Data, *options: float) -> Any:
+    def _infer(self, method: str, X: Data, *options: float) -> Any:
         record = self._fitted()
         if record.kind == "curve":
             x = read_floats("x", X, dimensions=(1, 2), accept_dates=False)
             rows: Any = read_rows(self, x[:, None] if x.ndim == 1 else x)[:, 0]
         else:
             rows = core_table(read_rows(self, X, accept_sparse=True, accept_dates=False))
-        return _FUNCTIONS[record.kind][method](open_model(self, record), rows, *options, context())
+        return getattr(open_model(self, record), method)(rows, *options, context())
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         attributes = {"kind_": record.kind, "arrays_": dict(record.arrays)}

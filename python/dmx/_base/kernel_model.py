@@ -1,8 +1,8 @@
-"""What all kernel estimators share: reading a fit's input, and answering from its record."""
+"""What all kernel estimators share: reading a fit's input, and predicting from its record."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ from dmx._types import (
     Data,
     Floats,
     Labels,
+    Options,
     RecordParts,
 )
 from dmx._validation.arguments import flag, integer
@@ -37,9 +38,6 @@ from dmx._validation.input import (
 from dmx._validation.labels import read_classes, weigh_classes
 from dmx.kernels import Kernel, KernelLike, _decode, _encode
 
-_Targets = TypeVar("_Targets")
-_Kernels = TypeVar("_Kernels")
-
 
 @dataclass
 class Training:
@@ -51,11 +49,9 @@ class Training:
     notes: dict[str, NDArray[Any]] = field(default_factory=dict)
     function: CallableKernel | None = None
 
-    def arguments(
-        self, y: _Targets, kernel: _Kernels
-    ) -> tuple[CoreTable, _Targets, Floats | None, _Kernels, bool]:
-        """Return the arguments with which every kernel fit of the core begins."""
-        return core_table(self.table), y, self.weights, kernel, self.standardize
+    def options(self) -> Options:
+        """Return the options that every kernel fit of the core has."""
+        return {"standardize": self.standardize, "sample_weight": self.weights}
 
     def use_function(self, function: Callable[..., Any]) -> None:
         """Replace the table with the matrix of a callable kernel."""
@@ -112,6 +108,14 @@ class KernelModel(Estimator):
         training.notes["low_rank"] = np.array(1)
         return integer("rank", rank)
 
+    def _fit(
+        self, fit: Callable[..., RecordParts], training: Training, options: Options, *y: Data
+    ) -> Self:
+        """Run one of the core's fits, and adopt its model."""
+        options |= training.options()
+        self._finish(training, fit(core_table(training.table), *y, options, context()))
+        return self
+
     def _finish(self, training: Training, parts: RecordParts) -> None:
         """Warn and then adopt a fit, so that a warning raised as an error changes nothing."""
         record = Record(*parts).adding(training.notes)
@@ -140,24 +144,24 @@ class KernelModel(Estimator):
                 del attributes["n_features_in_"]
         return attributes
 
-    def _answer(
-        self, answer: Callable[[Any, CoreTable, Context], NDArray[Any]], X: Data
+    def _infer(
+        self, method: Callable[[Any, CoreTable, Context], NDArray[Any]], X: Data
     ) -> NDArray[Any]:
         self._fitted()
         model = open_model(self, self._model)
         if self._function is None:
             table = read_rows(self, X, accept_sparse=self._takes_sparse)
-            return answer(model, core_table(table), context())
+            return method(model, core_table(table), context())
         function = CallableKernel(*self._function)
         if function.basis.ndim == 1:
             blocks = function.blocks(read_items(X))
         else:
             blocks = function.blocks(read_rows(self, X, accept_sparse=self._takes_sparse))
-        return np.concatenate([answer(model, block, context()) for block in blocks])
+        return np.concatenate([method(model, block, context()) for block in blocks])
 
 
 def expansion_attributes(record: Record) -> dict[str, Any]:
-    """Return a model's terms with a row an output, and a linear kernel's planes in users' units."""
+    """Return the dual coefficients, a row an output, and a linear kernel's `coef_` in X's units."""
     arrays = record.arrays
     attributes = {"dual_coef_": arrays["coefficients"].T, "intercept_": arrays["offsets"]}
     if "basis" in arrays:
@@ -181,7 +185,7 @@ class KernelRegressor(RegressorMixin, KernelModel):
 
     def predict(self, X: Data) -> Floats:
         """Return the model's value for each row, with a column a target if `y` had columns."""
-        values = self._answer(_core.kernel_values, X)
+        values = self._infer(_core.KernelRegressor.predict, X)
         return values[:, 0] if self._record.arrays["target_dimensions"] == 1 else values
 
     def _read(self, X: Data, y: Data, sample_weight: Data) -> tuple[Training, Floats]:
@@ -209,12 +213,12 @@ class KernelClassifier(ClassifierMixin, KernelModel):
 
     def decision_function(self, X: Data) -> Floats:
         """Return a score for each class. Two classes have one, which is positive for the second."""
-        scores = self._answer(_core.kernel_scores, X)
+        scores = self._infer(_core.KernelClassifier.decision_function, X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Data) -> Labels:
         """Return the class with the best score, for each row."""
-        codes = self._answer(_core.kernel_labels, X)
+        codes = self._infer(_core.KernelClassifier.predict, X)
         return self._class_names.take(codes)
 
     def _read_classes(

@@ -6,18 +6,6 @@ from typing import Any
 from dmx import _core
 from dmx._types import RecordParts
 
-_CLASSES = {
-    "kernel_regressor": _core.KernelRegressor,
-    "kernel_classifier": _core.KernelClassifier,
-    "kernel_detector": _core.KernelDetector,
-    "kernel_clusterer": _core.KernelClusterer,
-    "prototypes": _core.Prototypes,
-    "manifolds": _core.Manifolds,
-    "linear_regressor": _core.LinearRegressor,
-    "linear_classifier": _core.LinearClassifier,
-    "curve": _core.Curve,
-    "zscore_detector": _core.ZScoreDetector,
-}
 _LARGEST_KEPT = 2**20  # Bytes of rows.
 
 # Opening a small model takes longer than predicting a row with it. The views are kept here by their
@@ -28,8 +16,8 @@ _kept: dict[int, tuple[RecordParts, Any]] = {}
 def check_record(record: RecordParts) -> None:
     """Let the core check the sizes and indices of a model. A stream does when it is restored."""
     kind, _, arrays = record
-    if kind in _CLASSES:
-        _CLASSES[kind](record)
+    if _core.kinds[kind].role != "stream":
+        _core.kinds[kind](record)
     if "linkage" in arrays:
         _core.cut(record, 1, None)
 
@@ -39,7 +27,7 @@ def open_model(owner: object, record: RecordParts) -> Any:
     if kept is not None and kept[0] is record:
         return kept[1]
     kind, _, arrays = record
-    model = _CLASSES[kind](record)
+    model = _core.kinds[kind](record)
     # Other kinds of basis rest on indices that users can reach, which each call must check anew.
     rows = arrays.get("basis", arrays.get("points"))
     if rows is not None and rows.nbytes <= _LARGEST_KEPT:

@@ -6,21 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dmx import _core
+
 #: The newest format of each kind that this release reads.
-VERSIONS = {
-    "kernel_regressor": 1,
-    "kernel_classifier": 1,
-    "kernel_detector": 1,
-    "kernel_clusterer": 1,
-    "prototypes": 1,
-    "manifolds": 1,
-    "zscore_detector": 1,
-    "novelty_monitor": 1,
-    "moments": 1,
-    "linear_regressor": 1,
-    "linear_classifier": 1,
-    "curve": 1,
-}
+VERSIONS = {kind: core_class.version for kind, core_class in _core.kinds.items()}
 
 
 class Record(NamedTuple):

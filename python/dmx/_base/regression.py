@@ -1,4 +1,4 @@
-"""What planes and curves share."""
+"""What linear models and curves share."""
 
 from typing import NamedTuple
 
@@ -10,3 +10,7 @@ class Interval(NamedTuple):
 
     lower: Floats
     upper: Floats
+
+
+# Pickles then hold its public name, even if that module was never imported.
+Interval.__module__ = "dmx.linear_model"

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from dmx._base.kernel_model import KernelModel, Training, is_function
 from dmx._base.record import Record
 from dmx._runtime.warn import warn
-from dmx._types import Data, RandomState, SearchGrid
+from dmx._types import Data, Options, RandomState
 from dmx._validation.arguments import integer, numbers, refuse, seed
 from dmx.kernels import Polynomial, _as_arguments, _decode
 
@@ -58,14 +58,16 @@ class KernelSearch(KernelModel):
         ends = {tried[0]: "smallest", tried[-1]: "largest"} if len(tried) > 1 else {}
         return ends.get(gammas[self.best_index_])
 
-    def _read_grid(self, training: Training, kernels: Sequence[object]) -> SearchGrid:
+    def _read_grid(self, training: Training, kernels: Sequence[object]) -> Options:
         if len(kernels) > 1 and any(map(is_function, kernels)):
             refuse("kernels", kernels, "built-in kernels, or one callable alone")
-        gammas = [] if self.gammas is None else numbers("gammas", self.gammas)
-        alphas = [] if self.alphas is None else numbers("alphas", self.alphas)
-        rows = integer("max_search_rows", self.max_search_rows)
-        encoded = [self._read_kernel(training, kernel, None) for kernel in kernels]
-        return encoded, gammas, alphas, rows, seed(self.random_state)
+        return {
+            "gammas": [] if self.gammas is None else numbers("gammas", self.gammas),
+            "alphas": [] if self.alphas is None else numbers("alphas", self.alphas),
+            "max_rows": integer("max_search_rows", self.max_search_rows),
+            "kernels": [self._read_kernel(training, kernel, None) for kernel in kernels],
+            "seed": seed(self.random_state),
+        }
 
     def _review(self, record: Record) -> None:
         super()._review(record)

@@ -1,4 +1,4 @@
-"""What `partial_fit` keeps between batches: the merged summary of their rows, and their names."""
+"""What `partial_fit` keeps between batches: the partial result of their rows, and their names."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,11 +11,12 @@ from dmx._base.estimator import Estimator
 from dmx._base.record import Record, name_arrays
 from dmx._runtime.config import context
 from dmx._runtime.warn import warn
-from dmx._types import Ask, Codes, Data, Floats, Labels, RecordParts, Table
+from dmx._types import Codes, Data, Floats, Labels, MapReduce, RecordParts, Table
 from dmx._validation.arguments import ArgumentError
 from dmx._validation.input import read_rows, read_table
 from dmx._validation.labels import all_labels, positions_in, read_classes, read_labels
 
+#: The partial result of no rows. Its kind is stored in pickles and model files.
 NO_ROWS = Record("answer", 1, {})
 
 
@@ -93,23 +94,23 @@ class Stream:
         return self.seen.names(key) if {key, f"{key}_text"} & self.seen.arrays.keys() else None
 
     def fit(
-        self, fit: Callable[[Ask], RecordParts], batch: Batch, classes: int
+        self, fit: Callable[[MapReduce], RecordParts], batch: Batch, classes: int
     ) -> RecordParts | None:
         """Add the batch to those before it. Until they hold so many classes, only keep them."""
         estimator, allowed = self._estimator, self.allowed()
         if allowed is not None:
             classes = min(classes, len(allowed))
 
-        def ask(question: RecordParts) -> RecordParts:
-            answer = _core.block_answer(question, *batch, 0, context())
-            self.note(_core.merge_answers(self.seen, answer, context())[2])
+        def map_reduce(request: RecordParts) -> RecordParts:
+            partial = _core.map_block(request, *batch, 0, context())
+            self.note(_core.reduce_partials(self.seen, partial, context())[2])
             found = len(self.seen.arrays.get("labels", ()))
             if found < classes and not estimator.__sklearn_is_fitted__():
                 raise _TooFewClassesError
             return self.seen
 
         try:
-            return fit(ask)
+            return fit(map_reduce)
         except _TooFewClassesError:
             vars(estimator)["_seen"] = tuple(self.seen)
             return None

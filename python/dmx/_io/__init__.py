@@ -1,1 +1,1 @@
-"""The model file."""
+"""The model file, and the names in old pickles."""

@@ -19,7 +19,6 @@ from dmx._validation.arguments import ArgumentError, refuse
 Path: TypeAlias = str | os.PathLike[str]
 
 _CLASSES = frozenset(name for name in dmx.__all__ if name[0].isupper())
-_STREAMS = {"moments": "Moments", "novelty_monitor": "NoveltyMonitor"}
 # Of what an estimator holds beside its parameters and its record, these bear on its answers.
 _OTHERS = ("_function", "_seen", "_sklearn_output_config")
 _NO_CODE = "which a model file cannot hold, because loading one runs no code"
@@ -126,7 +125,9 @@ def _python_part(name: str, state: dict[str, Any]) -> Arrays:
 def _model_of(record: Record) -> Any:
     arrays = record.arrays
     if "python" not in arrays:
-        return getattr(dmx, _STREAMS.get(record.kind, "FittedModel"))._of(record)
+        core_class = _core.kinds[record.kind]
+        name = core_class.__name__ if core_class.role == "stream" else "FittedModel"
+        return getattr(dmx, name)._of(record)
     plain = json.loads(arrays.pop("python").item())
     if plain["class"] not in _CLASSES:
         raise ValueError(f"it holds a {plain['class']!r}, which this release lacks: upgrade dmx")

@@ -6,12 +6,15 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+import dmx
+
 _BUILD_ALL = "reinstall dmx from source with `pip install -C cmake.define.DMX_ISA=all .`"
 
 
 def built_levels() -> list[str]:
     """Return the instruction-set levels that this installation holds, the lowest first."""
-    modules = (Path(__file__).parents[1] / "_native").glob("*/_core.*")
+    # An editable install keeps the source and the compiled modules in two folders of the package.
+    modules = (file for folder in dmx.__path__ for file in Path(folder).glob("_native/*/_core.*"))
     return sorted({module.parent.name for module in modules})
 
 
@@ -42,8 +45,9 @@ def load_core() -> ModuleType:
     built = built_levels()
     if not built:
         raise ImportError(
-            f"{Path(__file__).parents[1]} holds dmx's source but not its compiled core: "
-            "run `pip install .` in the checkout, and import dmx from another folder"
+            f"{dmx.__path__[0]} holds dmx's source but not its compiled core: "
+            "run `pip install -e .` in the checkout, or `pip install .` and import dmx from "
+            "another folder"
         )
     level = choose_level(built, supported_levels(), os.environ.get("DMX_ISA"))
     return import_module(f"dmx._native.{level}._core")

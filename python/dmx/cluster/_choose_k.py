@@ -69,10 +69,13 @@ def choose_k(
     counts = [integer("each of k", count) for count in k] if isinstance(k, Iterable) else []
     if k is not None and not counts:
         refuse("k", k, "None or a sequence of at least one count, such as range(2, 11)")
-    rows = integer("max_silhouette_rows", max_silhouette_rows)
-    best, tried, inertia, silhouette, late = _core.choose_k(
-        table, counts, rows, seed(random_state), flag("standardize", standardize), context()
-    )
+    options = {
+        "candidates": counts,
+        "max_silhouette_rows": integer("max_silhouette_rows", max_silhouette_rows),
+        "seed": seed(random_state),
+        "standardize": flag("standardize", standardize),
+    }
+    best, tried, inertia, silhouette, late = _core.choose_k(table, options, context())
     if late:
         warn(f"choose_k stopped at the time limit, after k={tried[-1]}", ConvergenceWarning)
     return ChoiceOfK(best, tried, inertia, silhouette)

@@ -13,7 +13,7 @@ from dmx._base.estimator import Estimator
 from dmx._base.open_model import open_model
 from dmx._base.record import Record
 from dmx._runtime.config import context
-from dmx._types import Data, Floats, Labels, RecordParts
+from dmx._types import Data, Floats, Labels, Options, RecordParts
 from dmx._validation.arguments import choice, flag, integer, number, refuse
 from dmx._validation.input import read_floats, read_rows, read_table
 from dmx.cluster._metric import EUCLIDEAN, PRECOMPUTED, MetricLike, OtherMetric, core_metric
@@ -53,7 +53,7 @@ def linkage(X: Data, method: Linkage = "single", metric: MetricLike = "euclidean
     kind = choice("method", method, get_args(Linkage))
     code = _read_metric(metric, method)
     if np.ndim(X) == 1:
-        return _core.linkage_of_pairs(read_floats("X", X), kind, context())
+        return _core.linkage_from_condensed(read_floats("X", X), kind, context())
     table, _ = read_table(X, "linkage")
     if code is None:
         table, code = OtherMetric.fit(metric, table, False).matrix(), PRECOMPUTED
@@ -98,10 +98,10 @@ class HierarchyModel(ClusterMixin, Estimator):
             metric = str(arrays["metric_name"]) if self._function is None else self._function
             parts = (arrays[f"metric_{part}"] for part in OtherMetric._fields[1:])
             blocks = OtherMetric(metric, *parts).blocks(table)  # type: ignore[assignment]
-        labels = [_core.nearest_labels(model, block, context()) for block in blocks]
+        labels = [_core.Prototypes.predict(model, block, context()) for block in blocks]
         return np.concatenate(labels, dtype=np.intp)
 
-    def _fit(self, X: Data, fit: Callable[..., RecordParts], method: str, kind: int) -> Self:
+    def _fit(self, X: Data, fit: Callable[..., RecordParts], method: str, options: Options) -> Self:
         table, names = read_table(X, type(self).__name__)
         notes: dict[str, Any] = {}
         count, level = _read_cut(self.n_clusters, self.distance_threshold, "distance_threshold")
@@ -111,7 +111,13 @@ class HierarchyModel(ClusterMixin, Estimator):
             notes |= {f"metric_{part}": getattr(other, part) for part in other._fields[1:]}
             notes["metric_name"] = np.array("callable" if callable(self.metric) else self.metric)
             table, code, standardize = other.matrix(), PRECOMPUTED, False
-        record = Record(*fit(table, count, level, kind, code, standardize, context())).adding(notes)
+        options |= {
+            "n_clusters": count,
+            "height": level,
+            "metric": code,
+            "standardize": standardize,
+        }
+        record = Record(*fit(table, options, context())).adding(notes)
         if level is None:
             warn_of_duplicates(int(record.arrays["distinct"]), count)
         function = self.metric if callable(self.metric) else None
@@ -208,7 +214,7 @@ class AgglomerativeClustering(HierarchyModel):
             flag("compute_full_tree", self.compute_full_tree)
         flag("compute_distances", self.compute_distances)
         kind = choice("linkage", self.linkage, get_args(Linkage))
-        return self._fit(X, _core.fit_agglomerative, self.linkage, kind)
+        return self._fit(X, _core.fit_agglomerative, self.linkage, {"linkage": kind})
 
 
 @documented
@@ -254,4 +260,4 @@ class DivisiveClustering(HierarchyModel):
     def fit(self, X: Data, y: Data = None) -> Self:
         """Build the tree over the rows of X. `y` is ignored."""
         kind = choice("method", self.method, ("diana", "bisecting"))
-        return self._fit(X, _core.fit_divisive, self.method, kind)
+        return self._fit(X, _core.fit_divisive, self.method, {"method": kind})

@@ -7,7 +7,6 @@ import numpy as np
 from dmx import _core
 from dmx._base.docs import documented
 from dmx._base.kernel_model import KernelModel
-from dmx._runtime.config import context
 from dmx._types import Codes, Data, Floats, RandomState
 from dmx._validation.arguments import integer, refuse
 from dmx._validation.input import read_floats
@@ -87,17 +86,19 @@ class KernelKMeans(PartitionModel, KernelModel):
         """Fit to the rows of X. `y` is ignored."""
         training = self._read_training(X, sample_weight)
         drawn = isinstance(self.init, str)
-        search = self._read_search(integer("n_init", self.n_init), refines=drawn)
+        options = self._read_shared_options(integer("n_init", self.n_init), refines=drawn)
         labels, points = (None, None) if drawn else self._read_start()
-        terms = self._read_kernel(training, self.kernel, self.gamma)
-        data = training.arguments(labels, terms)
-        rank = self._read_rank(training, self.rank)
-        self._finish(training, _core.fit_kernel_kmeans(*data, search, points, rank, context()))
-        return self
+        options |= {
+            "start_labels": labels,
+            "start_points": points,
+            "rank": self._read_rank(training, self.rank),
+            "kernel": self._read_kernel(training, self.kernel, self.gamma),
+        }
+        return self._fit(_core.fit_kernel_kmeans, training, options)
 
     def predict(self, X: Data) -> Codes:
         """Return the cluster with the nearest centre, for each row."""
-        return self._answer(_core.kernel_clusters, X)
+        return self._infer(_core.KernelClusterer.predict, X)
 
     def _read_start(self) -> tuple[Codes | None, Floats | None]:
         start = read_floats("init", self.init, dimensions=(1, 2))

@@ -13,7 +13,7 @@ from dmx._base.open_model import open_model
 from dmx._base.record import Record
 from dmx._runtime.config import context
 from dmx._runtime.warn import warn
-from dmx._types import Codes, Data, Floats, PartitionSearch, RandomState, Table
+from dmx._types import Codes, Data, Floats, Options, RandomState, Table
 from dmx._validation.arguments import choice, flag, integer, number, refuse, seed
 from dmx._validation.input import core_table, read_floats, read_rows, read_table, read_weights
 from dmx.cluster._partition import PartitionModel
@@ -99,18 +99,21 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
         """Fit to the rows of X, which may be sparse. `y` is ignored."""
         table, names = read_table(X, type(self).__name__, accept_sparse=True)
         weights = read_weights(sample_weight, table.shape[0])
-        options = self._read_options(table)
-        fit = _core.fit_kmeans(core_table(table), weights, *options, context())
+        fit = _core.fit_kmeans(core_table(table), self._read_options(table, weights), context())
         return self._finish(Record(*fit).with_features(names), table.dtype)
 
-    def _read_options(self, table: Data) -> tuple[bool, PartitionSearch, Floats | None, float]:
+    def _read_options(self, table: Data, weights: Floats | None) -> Options:
         flag("copy_x", self.copy_x)
         choice("algorithm", self.algorithm, ("lloyd", "elkan"))
         if self.verbose and self.verbose is not True:
             integer("verbose", self.verbose)
         n_init, starts = self._read_starts(table)
-        search = self._read_search(n_init, refines=starts is None or callable(self.init))
-        return flag("standardize", self.standardize), search, starts, number("tol", self.tol)
+        return self._read_shared_options(n_init, refines=not starts or callable(self.init)) | {
+            "starts": starts,
+            "tol": number("tol", self.tol),
+            "standardize": flag("standardize", self.standardize),
+            "sample_weight": weights,
+        }
 
     def _finish(self, record: Record, dtype: np.dtype[Any]) -> Self:
         record = record.adding({"float32": np.array(dtype == np.float32)})
@@ -142,19 +145,19 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
 
     def predict(self, X: Data) -> Codes:
         """Return the nearest centre of each row."""
-        return _core.nearest_labels(self._open(), core_table(self._rows(X)), context())
+        return _core.Prototypes.predict(self._open(), core_table(self._rows(X)), context())
 
     def transform(self, X: Data) -> Table:
         """Return the distance from each row to each centre, after any standardising."""
         model, table = self._open(), self._rows(X)
-        distances = _core.point_distances(model, core_table(table), context())
+        distances = _core.Prototypes.transform(model, core_table(table), context())
         return distances.astype(table.dtype, copy=False)
 
     def score(self, X: Data, y: Data = None, sample_weight: Data = None) -> float:
         """Return minus the inertia of the rows of X."""
         model, table = self._open(), self._rows(X)
         weights = read_weights(sample_weight, table.shape[0])
-        return -_core.inertia(model, core_table(table), weights, context())
+        return -_core.Prototypes.inertia(model, core_table(table), weights, context())
 
     def _open(self) -> Any:
         return open_model(self, self._fitted())
@@ -162,24 +165,24 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
     def _rows(self, X: Data) -> Data:
         return read_rows(self, X, accept_sparse=True)
 
-    def _read_starts(self, table: Data) -> tuple[int, Floats | None]:
-        """Return the number of starts and, unless the core draws them, their stacked centres."""
+    def _read_starts(self, table: Data) -> tuple[int, list[Floats]]:
+        """Return the number of starts and, unless the core draws them, their centres."""
         if isinstance(self.n_init, str):
             choice("n_init", self.n_init, ["auto"])
             n_init = 10 if callable(self.init) or str(self.init) == "random" else 1
         elif (n_init := integer("n_init", self.n_init)) < 1:
             refuse("n_init", n_init, "at least 1")
         if isinstance(self.init, str):
-            return n_init, None
+            return n_init, []
         if not callable(self.init):
             if n_init > 1:
                 warn(f"init gives the centres, so there is one start, not {n_init}", RuntimeWarning)
-            return 1, read_floats("init", self.init, dimensions=(2,))
+            return 1, [read_floats("init", self.init, dimensions=(2,))]
         _core.check_table(core_table(table), context())
         state = np.random.RandomState(seed(self.random_state) % 2**32)
         count = integer("n_clusters", self.n_clusters)
         drawn = (self.init(table, count, random_state=state) for _ in range(n_init))
-        return n_init, np.vstack([read_floats("init", each, dimensions=(2,)) for each in drawn])
+        return n_init, [read_floats("init", each, dimensions=(2,)).copy() for each in drawn]
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         points = record.arrays["points"]

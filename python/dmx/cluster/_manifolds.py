@@ -114,16 +114,15 @@ class LinearManifoldClustering(
     def fit(self, X: Data, y: Data = None) -> Self:
         """Fit to the rows of X. `y` is ignored."""
         table, names = read_table(X, type(self).__name__)
-        fit = _core.fit_manifolds(
-            table,
-            None if self.n_clusters is None else integer("n_clusters", self.n_clusters),
-            integer("max_dim", self.max_dim),
-            number("min_cluster_fraction", self.min_cluster_fraction),
-            seed(self.random_state),
-            flag("standardize", self.standardize),
-            context(),
-        )
-        record = Record(*fit).with_features(names)
+        count = None if self.n_clusters is None else integer("n_clusters", self.n_clusters)
+        options = {
+            "n_clusters": count,
+            "max_dim": integer("max_dim", self.max_dim),
+            "min_cluster_fraction": number("min_cluster_fraction", self.min_cluster_fraction),
+            "seed": seed(self.random_state),
+            "standardize": flag("standardize", self.standardize),
+        }
+        record = Record(*_core.fit_manifolds(table, options, context())).with_features(names)
         self._review(record)
         self._adopt(record)
         return self
@@ -131,12 +130,12 @@ class LinearManifoldClustering(
     def predict(self, X: Data) -> Codes:
         """Return the likeliest of the manifolds within whose threshold each row lies, or -1."""
         model = open_model(self, self._fitted())
-        return _core.manifold_labels(model, read_rows(self, X), context())
+        return _core.Manifolds.predict(model, read_rows(self, X), context())
 
     def transform(self, X: Data) -> Table:
         """Return the distance from each row to each manifold, after any standardising."""
         model, table = open_model(self, self._fitted()), read_rows(self, X)
-        return _core.manifold_distances(model, table, context()).astype(table.dtype, copy=False)
+        return _core.Manifolds.transform(model, table, context()).astype(table.dtype, copy=False)
 
     def _review(self, record: Record) -> None:
         arrays = record.arrays

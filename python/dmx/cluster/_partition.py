@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from dmx._base.estimator import Estimator
 from dmx._base.record import Record
 from dmx._runtime.warn import warn
-from dmx._types import Codes, PartitionSearch, RandomState
+from dmx._types import Codes, Options, RandomState
 from dmx._validation.arguments import choice, flag, integer, seed
 
 ITERATION_LIMIT, TIME_LIMIT = 1, 2
@@ -35,18 +35,18 @@ class PartitionModel(ClusterMixin, Estimator):
     inertia_: float
     n_iter_: int
 
-    def _read_search(self, n_init: int, *, refines: bool) -> PartitionSearch:
-        """Read the arguments of the search. `refines` is what "auto" stands for."""
+    def _read_shared_options(self, n_init: int, *, refines: bool) -> Options:
+        """Read the options that both have. `refines` is what "auto" stands for."""
         named = isinstance(self.init, str)
         automatic = isinstance(self.refine, str) and choice("refine", self.refine, ["auto"]) == 0
-        return (
-            integer("n_clusters", self.n_clusters),
-            choice("init", self.init, ("k-means++", "random")) if named else 0,
-            n_init,
-            integer("max_iter", self.max_iter),
-            refines if automatic else flag("refine", self.refine),
-            seed(self.random_state),
-        )
+        return {
+            "n_clusters": integer("n_clusters", self.n_clusters),
+            "seeding": choice("init", self.init, ("k-means++", "random")) if named else 0,
+            "n_init": n_init,
+            "max_iter": integer("max_iter", self.max_iter),
+            "refine": refines if automatic else flag("refine", self.refine),
+            "seed": seed(self.random_state),
+        }
 
     def _review(self, record: Record) -> None:
         termination = int(record.arrays["termination"])

@@ -14,7 +14,7 @@ from dmx._base.open_model import open_model
 from dmx._base.record import Record
 from dmx._base.regression import Interval
 from dmx._runtime.config import context
-from dmx._types import Data, Floats, RecordParts
+from dmx._types import Data, Floats, Options, RecordParts
 from dmx._validation.arguments import integer, number, refuse
 from dmx._validation.columns import Columns, read_columns
 from dmx._validation.input import read_weights, require_target
@@ -48,7 +48,7 @@ class Curve(RegressorMixin, Estimator):
 
     def predict(self, x: Data) -> Floats:
         """Return the value of the curve at each x."""
-        return _core.curve_values(open_model(self, self._fitted()), self._read(x), context())
+        return _core.Curve.predict(open_model(self, self._fitted()), self._read(x), context())
 
     def predict_interval(self, x: Data, level: float = 0.95) -> Interval:
         """Return the bounds within which a new y at each x falls with chance `level`.
@@ -57,7 +57,9 @@ class Curve(RegressorMixin, Estimator):
         its logarithm, to be independent and normal with one variance.
         """
         model = open_model(self, self._fitted())
-        sides = _core.curve_interval(model, self._read(x), number("level", level), context())
+        sides = _core.Curve.predict_interval(
+            model, self._read(x), number("level", level), context()
+        )
         return Interval(*(side[:, 0] for side in sides))
 
     def is_extrapolation(self, x: Data) -> NDArray[np.bool_]:
@@ -70,7 +72,7 @@ class Curve(RegressorMixin, Estimator):
 
     def standard_errors(self) -> Floats:
         """Return those of `coef_`."""
-        return _core.curve_errors(open_model(self, self._fitted()))
+        return _core.Curve.standard_errors(open_model(self, self._fitted()))
 
     def formula(self, digits: int = 6) -> str:
         """Return the curve as text, which printing it shows. Terms that cancel get more digits."""
@@ -90,14 +92,14 @@ class Curve(RegressorMixin, Estimator):
         return values
 
     def _fit(
-        self, fit: Callable[..., RecordParts], data: tuple[Data, Data, Data], *options: object
+        self, fit: Callable[..., RecordParts], data: tuple[Data, Data, Data], options: Options
     ) -> Self:
         x, y, sample_weight = data
         require_target(y, type(self).__name__)
         columns = read_columns("x", x)
         points = _vector("x", columns), _vector("y", read_columns("y", y))
-        weights = read_weights(sample_weight, len(columns.table))
-        record = Record(*fit(*points, weights, *options, context()))
+        options["sample_weight"] = read_weights(sample_weight, len(columns.table))
+        record = Record(*fit(*points, options, context()))
         self._adopt(record.with_features(_column_names(columns)))
         return self
 

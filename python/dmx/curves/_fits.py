@@ -41,8 +41,11 @@ class PolynomialFit(Curve):
 
     def fit(self, x: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the points (x, y)."""
-        options = integer("degree", self.degree), flag("fit_intercept", self.fit_intercept)
-        return self._fit(_core.fit_polynomial, (x, y, sample_weight), *options)
+        options = {
+            "degree": integer("degree", self.degree),
+            "fit_intercept": flag("fit_intercept", self.fit_intercept),
+        }
+        return self._fit(_core.fit_polynomial, (x, y, sample_weight), options)
 
 
 @documented
@@ -72,7 +75,7 @@ class ExponentialFit(Curve):
     def fit(self, x: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the points (x, y)."""
         loss = choice("loss", self.loss, _LOSSES)
-        return self._fit(_core.fit_exponential, (x, y, sample_weight), loss)
+        return self._fit(_core.fit_exponential, (x, y, sample_weight), {"loss": loss})
 
 
 @documented
@@ -102,4 +105,4 @@ class PowerFit(Curve):
     def fit(self, x: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the points (x, y)."""
         loss = choice("loss", self.loss, _LOSSES)
-        return self._fit(_core.fit_power, (x, y, sample_weight), loss)
+        return self._fit(_core.fit_power, (x, y, sample_weight), {"loss": loss})

@@ -17,7 +17,7 @@ from dmx._validation.arguments import flag, refuse
 from dmx.dask._predict import predict
 from dmx.dask._rows import Rows
 from dmx.dask._score import score
-from dmx.linear_model._planes import StreamingModel
+from dmx.linear_model._base import StreamingModel
 
 _RANK = 1000
 
@@ -50,11 +50,11 @@ class _OnBlocks(Estimator):
         return type(self).__bases__[-1], (), self.__getstate__()
 
 
-def _fit_planes(model: StreamingModel, X: Data, y: Data, sample_weight: Data) -> None:
-    options = flag("fit_intercept", model.fit_intercept), *model._read_options()
+def _fit_regression(model: StreamingModel, X: Data, y: Data, sample_weight: Data) -> None:
+    options = model._read_options()
     rows = Rows(type(model).__name__, X, sample_weight)
     dimensions = rows.add_targets(y)
-    model._finish(type(model)._fit_blocks(rows.ask, *options, context()), dimensions, rows.names)
+    model._finish(model._fit_blocks(options, rows.map_reduce), dimensions, rows.names)
 
 
 def _start_kernel_fit(model: KernelModel, X: Data, sample_weight: Data) -> tuple[Rows, Training]:
@@ -79,7 +79,7 @@ class LinearRegression(_OnBlocks, linear_model.LinearRegression):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is a vector, or has a column for each target."""
-        _fit_planes(self, X, y, sample_weight)
+        _fit_regression(self, X, y, sample_weight)
         return self
 
 
@@ -96,7 +96,7 @@ class Ridge(_OnBlocks, linear_model.Ridge):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is a vector, or has a column for each target."""
-        _fit_planes(self, X, y, sample_weight)
+        _fit_regression(self, X, y, sample_weight)
         return self
 
 
@@ -119,7 +119,7 @@ class FisherDiscriminant(_OnBlocks, discriminant.FisherDiscriminant):
         options = self._read_options()
         rows = Rows(type(self).__name__, X, sample_weight)
         names, _ = rows.add_classes(y, self.class_weight)
-        return self._finish(self._ask_blocks(rows.ask, options), names, rows.names)
+        return self._finish(self._fit_blocks(options, rows.map_reduce), names, rows.names)
 
 
 class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
@@ -139,10 +139,11 @@ class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to one target, or to a column for each of several."""
         rows, training = _start_kernel_fit(self, X, sample_weight)
-        options = self._read_options(training)
+        options = self._read_options(training) | training.options()
         training.notes["target_dimensions"] = np.array(rows.add_targets(y))
-        data = rows.ask, options[0], training.standardize
-        self._finish(training, _core.blocks_kernel_ridge(*data, *options[1:], context()))
+        self._finish(
+            training, _core.fit_kernel_ridge_blockwise(rows.map_reduce, options, context())
+        )
         return self
 
 
@@ -166,13 +167,10 @@ class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant)
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more."""
         rows, training = _start_kernel_fit(self, X, sample_weight)
-        options = self._read_options(training)
+        options = self._read_options(training) | training.options()
         names, factors = rows.add_classes(y, self.class_weight)
         training.notes |= name_arrays("class_names", names) | {"class_weights": factors}
-        kernel, alpha, penalty, rule, rank = options
-        fit = _core.blocks_kernel_fisher(
-            rows.ask, kernel, training.standardize, alpha, penalty, rule, rank, context()
-        )
+        fit = _core.fit_kernel_fisher_blockwise(rows.map_reduce, options, context())
         self._finish(training, fit)
         return self
 
@@ -201,7 +199,7 @@ class KMeans(_OnBlocks, cluster.KMeans):
                 "init", self.init, "a name or the centres: a callable needs all rows in one place"
             )
         rows = Rows(type(self).__name__, X, sample_weight)
-        fit = _core.blocks_kmeans(rows.ask, *self._read_options(None), context())
+        fit = _core.fit_kmeans_blockwise(rows.map_reduce, self._read_options(None, None), context())
         self._finish(Record(*fit).with_features(rows.names), rows.blocks.dtype())
         vars(self).update(labels_=predict(self, X), _derived=(*self._derived, "labels_"))
         return self

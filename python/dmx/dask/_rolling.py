@@ -3,19 +3,23 @@
 import re
 from importlib import import_module
 from itertools import accumulate, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from dask.delayed import delayed
 
 from dmx import _core
 from dmx._runtime.config import context
-from dmx._types import CoreTimes, CoreWindow, Data, Table
+from dmx._types import CoreTimes, Data, Table
 from dmx._validation.columns import Columns, is_from, read_columns
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._tasks import on_blocks
 from dmx.novelty._times import Span
 from dmx.novelty._window import clock_of, read_window
+
+# The core's options for a window. A task graph, which may have been pickled, holds their values.
+_FIELDS = ("count", "span", "min_periods", "robust")
+_Window: TypeAlias = tuple[Any, ...]
 
 
 class _Stretch(NamedTuple):
@@ -40,7 +44,7 @@ class _Stretch(NamedTuple):
         )
         return _Stretch(table, (numbers, ticks, self.times[2]))
 
-    def tail(self, window: CoreWindow) -> "_Stretch":
+    def tail(self, window: _Window) -> "_Stretch":
         """Keep what a later row's window may hold: by count, the last values that are there."""
         count, span, *_ = window
         if self.times is not None and span is not None:
@@ -73,10 +77,11 @@ def rolling_zscore(
     >>> rolling_zscore(da.from_array([1, 2, 3, 10], chunks=1), 3).compute()
     array([nan, nan, nan,  8.])
     """
-    rule, blocks = read_window(window, span, min_periods, robust), Blocks.of("x", x)
+    options, blocks = read_window(window, span, min_periods, robust), Blocks.of("x", x)
+    rule = tuple(options[name] for name in _FIELDS)
     read_columns("x", blocks.meta)
     clock = None if times is None and span is None else (np.zeros(1), None, 1.0)
-    _core.rolling_zscore(np.zeros((1, 1)), rule, clock, context())  # It checks the window at once.
+    _core.rolling_zscore(np.zeros((1, 1)), options, clock, context())  # It checks them at once.
     own = blocks.parts, blocks.beside("times", times), repeat(constant((rule, span)))
     tails = on_blocks(_tail_of, *own)[:-1]
     carried = accumulate(tails, lambda earlier, tail: delayed(_carry)(earlier, tail, rule))
@@ -93,23 +98,24 @@ def _read(block: Data, times: Data, span: Span | None) -> tuple[Columns, _Stretc
     return columns, _Stretch(columns.table, clock_of(columns, times, span).times)
 
 
-def _tail_of(_: int, block: Data, times: Data, shared: tuple[CoreWindow, Any]) -> _Stretch | None:
+def _tail_of(_: int, block: Data, times: Data, shared: tuple[_Window, Any]) -> _Stretch | None:
     return _read(block, times, shared[1])[1].tail(shared[0]) if len(block) else None
 
 
-def _carry(earlier: _Stretch | None, tail: _Stretch | None, rule: CoreWindow) -> _Stretch | None:
+def _carry(earlier: _Stretch | None, tail: _Stretch | None, rule: _Window) -> _Stretch | None:
     return earlier if tail is None else tail.after(earlier).tail(rule)
 
 
 def _score(
-    _: int, block: Data, times: Data, shared: tuple[CoreWindow, Any], earlier: _Stretch | None
+    _: int, block: Data, times: Data, shared: tuple[_Window, Any], earlier: _Stretch | None
 ) -> Any:
     columns, own = _read(block, times, shared[1])
     scores = np.empty(own.table.shape)
     if len(scores):
         table, clock = own.after(earlier)
+        options = dict(zip(_FIELDS, shared[0], strict=True))
         try:
-            scores = _core.rolling_zscore(table, shared[0], clock, context())[-len(scores) :]
+            scores = _core.rolling_zscore(table, options, clock, context())[-len(scores) :]
         except ValueError as error:  # Its position counts the tail too.
             tail = len(table) - len(scores)
             text = re.sub(r"(?<=position )\d+", lambda at: str(int(at[0]) - tail), str(error))

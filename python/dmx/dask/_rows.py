@@ -1,4 +1,4 @@
-"""The rows of a fit, which answer the core's questions block by block."""
+"""The rows of a fit, over whose blocks the core's requests are mapped and reduced."""
 
 from functools import reduce
 from itertools import repeat
@@ -21,7 +21,7 @@ from dmx._validation.labels import (
 )
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._tasks import merged, on_blocks
-from dmx.linear_model._planes import read_targets
+from dmx.linear_model._base import read_targets
 
 
 class _Reader(NamedTuple):
@@ -85,16 +85,16 @@ class Rows:
         )
         return names, factors
 
-    def ask(self, question: RecordParts) -> RecordParts:
-        shared = repeat(constant((question, self._reader)))
-        answers = on_blocks(_answer, self.blocks.parts, self._y, self._weights, shared)
-        result: RecordParts = merged(answers, merge_answers)
+    def map_reduce(self, request: RecordParts) -> RecordParts:
+        shared = repeat(constant((request, self._reader)))
+        partials = on_blocks(_map_block, self.blocks.parts, self._y, self._weights, shared)
+        result: RecordParts = merged(partials, reduce_partials)
         return result
 
 
-def merge_answers(*answers: RecordParts) -> RecordParts:
+def reduce_partials(*partials: RecordParts) -> RecordParts:
     alone = (1, *context()[1:3], None)
-    return reduce(lambda first, second: _core.merge_answers(first, second, alone), answers)
+    return reduce(lambda first, second: _core.reduce_partials(first, second, alone), partials)
 
 
 def _require_aligned(name: str, values: Data, rows: int) -> None:
@@ -105,14 +105,14 @@ def _require_aligned(name: str, values: Data, rows: int) -> None:
         )
 
 
-def _answer(
+def _map_block(
     number: int, X: Data, y: Data, sample_weight: Data, shared: tuple[RecordParts, _Reader]
 ) -> RecordParts:
-    question, reader = shared
+    request, reader = shared
     if X.shape[0] == 0:
         _require_aligned("y", y, 0)
         return tuple(NO_ROWS)  # type: ignore[return-value]
-    return _core.block_answer(question, *reader.read(X, y, sample_weight), number, context())
+    return _core.map_block(request, *reader.read(X, y, sample_weight), number, context())
 
 
 def _count_classes(_: int, y: Data, sample_weight: Data) -> tuple[Labels, Floats] | None:

@@ -10,7 +10,7 @@ from dmx._types import Data, Floats
 from dmx._validation.input import read_weights, require_target
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._tasks import merged, on_blocks
-from dmx.linear_model._planes import read_targets
+from dmx.linear_model._base import read_targets
 
 
 def score(model: Any, X: Data, y: Data, sample_weight: Data) -> float:

@@ -10,7 +10,7 @@ from dmx._runtime.config import context
 from dmx._types import Data, RecordParts
 from dmx._validation.columns import read_columns
 from dmx.dask._blocks import Blocks, constant
-from dmx.dask._rows import merge_answers
+from dmx.dask._rows import reduce_partials
 from dmx.dask._tasks import merged, on_blocks
 from dmx.stats import Description, Moments
 from dmx.stats._options import Method, NanPolicy, options
@@ -29,10 +29,12 @@ def describe(
     settings, blocks = options(nan_policy, ddof, method), Blocks.of("X", X)
     layout = read_columns("X", blocks.meta).layout
 
-    def ask(question: RecordParts) -> Any:
-        return merged(on_blocks(_answer, blocks.parts, repeat(constant(question))), merge_answers)
+    def map_reduce(request: RecordParts) -> Any:
+        return merged(
+            on_blocks(_map_block, blocks.parts, repeat(constant(request))), reduce_partials
+        )
 
-    return Description(_core.blocks_describe(ask, settings, context()), layout)
+    return Description(_core.describe_blockwise(map_reduce, settings, context()), layout)
 
 
 def covariance(X: Data, ddof: float = 1, *, nan_policy: NanPolicy = "propagate") -> Any:
@@ -57,11 +59,11 @@ def correlation(X: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
     return _moments(X, {"nan_policy": nan_policy}).correlation
 
 
-def _answer(number: int, block: Data, question: RecordParts) -> Any:
+def _map_block(number: int, block: Data, request: RecordParts) -> Any:
     if block.shape[0] == 0:
         return tuple(NO_ROWS)
     table = read_columns("X", block).table
-    return _core.block_answer(question, table, None, None, None, number, context())
+    return _core.map_block(request, table, None, None, None, number, context())
 
 
 def _moments(X: Data, parameters: dict[str, Any]) -> Moments:

@@ -8,7 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from dmx import _core
 from dmx._base.kernel_model import KernelClassifier
 from dmx._base.record import Record
-from dmx._types import Data, FisherRule, Floats
+from dmx._types import Data, Floats, Options
 from dmx.discriminant._rule import read_rule
 from dmx.metrics import HitRates
 
@@ -23,17 +23,17 @@ class FisherModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelClass
 
     def transform(self, X: Data) -> Floats:
         """Return Fisher's projections of each row, the most telling first."""
-        return self._answer(_core.kernel_projections, X)
+        return self._infer(_core.KernelClassifier.transform, X)
 
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class, for each row."""
-        return self._answer(_core.kernel_probabilities, X)
+        return self._infer(_core.KernelClassifier.predict_proba, X)
 
     def predict_log_proba(self, X: Data) -> Floats:
         """Return the logarithms of `predict_proba`, which stay finite where those round to 0."""
-        return self._answer(_core.kernel_log_probabilities, X)
+        return self._infer(_core.KernelClassifier.predict_log_proba, X)
 
-    def _read_rule(self) -> FisherRule:
+    def _read_rule(self) -> Options:
         return read_rule(self.priors, self.n_components)
 
     def _attributes(self, record: Record) -> dict[str, Any]:

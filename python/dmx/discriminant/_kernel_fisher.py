@@ -13,9 +13,8 @@ from dmx._base.docs import documented
 from dmx._base.kernel_model import Training
 from dmx._base.record import Record
 from dmx._base.search import KernelSearch
-from dmx._runtime.config import context
 from dmx._runtime.warn import warn
-from dmx._types import ClassWeight, Data, FisherRule, Floats, RandomState, Rank
+from dmx._types import ClassWeight, Data, Options, RandomState
 from dmx._validation.arguments import choice, integer, number, refuse, seed
 from dmx.discriminant._fisher_model import PENALTIES, FisherModel
 from dmx.kernels import KernelLike
@@ -89,17 +88,17 @@ class KernelFisherDiscriminant(FisherModel):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more."""
         training, codes = self._read(X, y, sample_weight)
-        options = self._read_options(training)
-        data = training.arguments(codes, options[0])
-        self._finish(training, _core.fit_kernel_fisher(*data, *options[1:], context()))
-        return self
+        return self._fit(_core.fit_kernel_fisher, training, self._read_options(training), codes)
 
-    def _read_options(self, training: Training) -> tuple[Floats, float, int, FisherRule, Rank]:
-        alpha = number("alpha", self.alpha)
-        penalty = choice("penalty", self.penalty, PENALTIES)
-        rule = self._read_rule()
-        rank = self._read_rank(training, self.rank), seed(self.random_state)
-        return self._read_kernel(training, self.kernel, self.gamma), alpha, penalty, rule, rank
+    def _read_options(self, training: Training) -> Options:
+        return {
+            "alpha": number("alpha", self.alpha),
+            "penalty": choice("penalty", self.penalty, PENALTIES),
+            **self._read_rule(),
+            "rank": self._read_rank(training, self.rank),
+            "seed": seed(self.random_state),
+            "kernel": self._read_kernel(training, self.kernel, self.gamma),
+        }
 
     def _review(self, record: Record) -> None:
         if 0 < self.alpha < (used := float(record.arrays["alpha"])):
@@ -183,17 +182,15 @@ class SparseKernelFisher(FisherModel):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Choose the terms, and fit them to all rows."""
         training, codes = self._read(X, y, sample_weight)
-        options = (
-            self._count_terms(training),
-            number("alpha", self.alpha),
-            self._read_rule(),
-            integer("max_candidates", self.max_candidates),
-            seed(self.random_state),
-        )
-        terms = self._read_kernel(training, self.kernel, self.gamma)
-        fit = _core.fit_sparse_kernel_fisher(*training.arguments(codes, terms), *options, context())
-        self._finish(training, fit)
-        return self
+        options = {
+            "n_terms": self._count_terms(training),
+            "alpha": number("alpha", self.alpha),
+            **self._read_rule(),
+            "max_candidates": integer("max_candidates", self.max_candidates),
+            "seed": seed(self.random_state),
+            "kernel": self._read_kernel(training, self.kernel, self.gamma),
+        }
+        return self._fit(_core.fit_sparse_kernel_fisher, training, options, codes)
 
     def _count_terms(self, training: Training) -> int:
         if isinstance(self.n_terms, Integral):
@@ -273,17 +270,15 @@ class KernelFisherCV(KernelSearch, FisherModel):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Search, then fit the best setting to all rows."""
         training, codes = self._read(X, y, sample_weight)
-        penalty = choice("penalty", self.penalty, PENALTIES)
-        rule = self._read_rule()
         if not self._families():
             refuse("kernels", self.kernels, "None, or hold at least one kernel")
-        grid = self._read_grid(training, self._families())
-        rank = self._read_rank(training, self.rank)
-        fit = _core.fit_kernel_fisher_cv(
-            *training.arguments(codes, grid), penalty, rule, rank, context()
-        )
-        self._finish(training, fit)
-        return self
+        options = {
+            "penalty": choice("penalty", self.penalty, PENALTIES),
+            **self._read_rule(),
+            "rank": self._read_rank(training, self.rank),
+            **self._read_grid(training, self._families()),
+        }
+        return self._fit(_core.fit_kernel_fisher_cv, training, options, codes)
 
     def _families(self) -> list[object]:
         if self.kernels is None:

@@ -7,7 +7,6 @@ from dmx._base.docs import documented
 from dmx._base.kernel_model import KernelClassifier
 from dmx._base.record import Record
 from dmx._base.solve import review_solve
-from dmx._runtime.config import context
 from dmx._types import ClassWeight, Data, RandomState
 from dmx._validation.arguments import flag, number, seed
 from dmx.kernels import KernelLike
@@ -68,15 +67,14 @@ class LeastSquaresDiscriminator(KernelClassifier):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more."""
         training, codes = self._read(X, y, sample_weight)
-        alpha = number("alpha", self.alpha)
-        intercept = flag("fit_intercept", self.fit_intercept)
-        rank = self._read_rank(training, self.rank), seed(self.random_state)
-        terms = self._read_kernel(training, self.kernel, self.gamma)
-        fit = _core.fit_least_squares_discriminator(
-            *training.arguments(codes, terms), alpha, intercept, rank, context()
-        )
-        self._finish(training, fit)
-        return self
+        options = {
+            "alpha": number("alpha", self.alpha),
+            "fit_intercept": flag("fit_intercept", self.fit_intercept),
+            "rank": self._read_rank(training, self.rank),
+            "seed": seed(self.random_state),
+            "kernel": self._read_kernel(training, self.kernel, self.gamma),
+        }
+        return self._fit(_core.fit_least_squares_discriminator, training, options, codes)
 
     def _review(self, record: Record) -> None:
         review_solve(record)

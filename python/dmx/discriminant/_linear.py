@@ -1,6 +1,7 @@
 """Classifiers whose borders are planes among the columns."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from dmx._base.open_model import open_model
 from dmx._base.record import Record, name_arrays
 from dmx._base.stream import Batch, Stream, is_empty
 from dmx._runtime.config import context
-from dmx._types import Ask, ClassWeight, Codes, Data, Floats, Labels, RecordParts
+from dmx._types import ClassWeight, Codes, Data, Floats, Labels, MapReduce, Options, RecordParts
 from dmx._validation.arguments import choice, flag, number
 from dmx._validation.input import read_rows, read_table, read_weights, require_target
 from dmx._validation.labels import read_classes, weigh_classes
@@ -47,7 +48,7 @@ class LinearClassifier(ClassifierMixin, Estimator):
 
     _record_kind = "linear_classifier"
     _fit_rows: ClassVar[Callable[..., RecordParts]]
-    _fit_blocks: ClassVar[Callable[..., RecordParts]]
+    _fit_blockwise: ClassVar[Callable[..., RecordParts]]
     classes_: Labels
     coef_: Floats
     intercept_: Floats
@@ -56,16 +57,16 @@ class LinearClassifier(ClassifierMixin, Estimator):
 
     def decision_function(self, X: Data) -> Floats:
         """Return a score for each class. Two classes have one, which is positive for the second."""
-        scores = self._answer(_core.linear_scores, X)
+        scores = self._infer(_core.LinearClassifier.decision_function, X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Data) -> Labels:
         """Return the class with the best score, for each row."""
-        codes = self._answer(_core.linear_labels, X)
+        codes = self._infer(_core.LinearClassifier.predict, X)
         return self._class_names.take(codes)
 
-    def _answer(self, answer: Callable[..., NDArray[Any]], X: Data) -> NDArray[Any]:
-        return answer(
+    def _infer(self, method: Callable[..., NDArray[Any]], X: Data) -> NDArray[Any]:
+        return method(
             open_model(self, self._fitted()), read_rows(self, X, accept_dates=False), context()
         )
 
@@ -81,7 +82,7 @@ class LinearClassifier(ClassifierMixin, Estimator):
             codes,
             read_weights(sample_weight, len(table)),
         )
-        parts = type(self)._fit_rows(table, codes, weights, *options, context())
+        parts = type(self)._fit_rows(table, codes, options | {"sample_weight": weights}, context())
         return self._finish(parts, names, columns)
 
     @available_if(_can_stream)  # type: ignore[untyped-decorator]
@@ -102,14 +103,14 @@ class LinearClassifier(ClassifierMixin, Estimator):
         weights = read_weights(sample_weight, len(stream.table))
         known = stream.allowed()
         batch = Batch(stream.table, None, codes, self._weigh_batch(names, codes, weights, known))
-        parts = stream.fit(lambda ask: self._ask_blocks(ask, options), batch, self._least_classes())
+        parts = stream.fit(partial(self._fit_blocks, options), batch, self._least_classes())
         return self._finish(parts, names, stream.names, stream.seen) if parts else self
 
-    def _read_options(self) -> tuple[Any, ...]:
+    def _read_options(self) -> Options:
         raise NotImplementedError
 
-    def _ask_blocks(self, ask: Ask, options: tuple[Any, ...]) -> RecordParts:
-        return type(self)._fit_blocks(ask, *options, context())
+    def _fit_blocks(self, options: Options, map_reduce: MapReduce) -> RecordParts:
+        return type(self)._fit_blockwise(map_reduce, options | {"sample_weight": None}, context())
 
     def _least_classes(self) -> int:
         return 2
@@ -167,7 +168,7 @@ class MeanClassifier(LinearClassifier):
     """
 
     _fit_rows = _core.fit_mean_classifier
-    _fit_blocks = _core.blocks_mean_classifier
+    _fit_blockwise = _core.fit_mean_classifier_blockwise
 
     def __init__(
         self,
@@ -184,10 +185,11 @@ class MeanClassifier(LinearClassifier):
             tags.classifier_tags.multi_class = self.threshold not in _THRESHOLDS[1:]
         return tags
 
-    def _read_options(self) -> tuple[Any, ...]:
-        return choice("threshold", self.threshold, _THRESHOLDS), flag(
-            "standardize", self.standardize
-        )
+    def _read_options(self) -> Options:
+        return {
+            "threshold": choice("threshold", self.threshold, _THRESHOLDS),
+            "standardize": flag("standardize", self.standardize),
+        }
 
 
 @documented
@@ -224,7 +226,7 @@ class FisherDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Line
     """
 
     _fit_rows = _core.fit_fisher
-    _fit_blocks = _core.blocks_fisher
+    _fit_blockwise = _core.fit_fisher_blockwise
 
     def __init__(
         self,
@@ -239,27 +241,28 @@ class FisherDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Line
         self.n_components = n_components
         self.class_weight = class_weight
 
-    def _read_options(self) -> tuple[Any, ...]:
+    def _read_options(self) -> Options:
         amount = self.shrinkage
         automatic = isinstance(amount, str) and choice("shrinkage", amount, ["auto"]) == 0
         fixed = None if automatic or amount is None else number("shrinkage", amount)
-        return fixed, automatic, read_rule(self.priors, self.n_components)
+        rule = read_rule(self.priors, self.n_components)
+        return {"shrinkage": fixed, "auto_shrinkage": automatic} | rule
 
     def _least_classes(self) -> int:
-        priors, _, components = read_rule(self.priors, self.n_components)
-        return max(2, len(priors), (components or 0) + 1)
+        rule = read_rule(self.priors, self.n_components)
+        return max(2, len(rule["priors"]), int(rule["n_components"] or 0) + 1)
 
     def transform(self, X: Data) -> Floats:
         """Return Fisher's projections of each row, the most telling first."""
-        return self._answer(_core.linear_projections, X)
+        return self._infer(_core.LinearClassifier.transform, X)
 
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class, for each row."""
-        return self._answer(_core.linear_probabilities, X)
+        return self._infer(_core.LinearClassifier.predict_proba, X)
 
     def predict_log_proba(self, X: Data) -> Floats:
         """Return the logarithms of `predict_proba`, which stay finite where those round to 0."""
-        return self._answer(_core.linear_log_probabilities, X)
+        return self._infer(_core.LinearClassifier.predict_log_proba, X)
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         arrays = record.arrays

@@ -1,8 +1,8 @@
 """Least squares and ridge regression, right to the last digits, with intervals."""
 
 from dmx._base.regression import Interval
+from dmx.linear_model._base import CollinearityWarning, StandardErrors
 from dmx.linear_model._estimators import LinearRegression, Ridge, RidgeCV
-from dmx.linear_model._planes import CollinearityWarning, StandardErrors
 
 __all__ = [
     "CollinearityWarning",

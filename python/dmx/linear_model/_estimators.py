@@ -7,9 +7,9 @@ import numpy as np
 from dmx import _core
 from dmx._base.docs import documented
 from dmx._base.record import Record
-from dmx._types import Data, Floats, RandomState
+from dmx._types import Data, Floats, Options, RandomState
 from dmx._validation.arguments import choice, flag, integer, number, numbers, refuse, seed
-from dmx.linear_model._planes import LinearModel, StreamingModel
+from dmx.linear_model._base import LinearModel, StreamingModel
 
 _DEFAULT_TOL = 1e-6
 _FORMS = ("auto", "primal", "dual")
@@ -51,7 +51,7 @@ class LinearRegression(StreamingModel):
     (array([2.5]), array([4.651326]))
     """
 
-    _fit_blocks = _core.blocks_linear_regression
+    _fit_blockwise = _core.fit_linear_regression_blockwise
     _flattens = False
     rank_: int
 
@@ -72,15 +72,15 @@ class LinearRegression(StreamingModel):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is a vector, or has a column for each target."""
-        return self._fit(_core.fit_linear_regression, (X, y, sample_weight), *self._read_options())
+        return self._fit(_core.fit_linear_regression, X, y, sample_weight)
 
-    def _read_options(self) -> tuple[Any, ...]:
+    def _read_options(self) -> Options:
         _refuse_positive(self.positive)
         flag("copy_X", self.copy_X)
         if self.n_jobs is not None:
             integer("n_jobs", self.n_jobs)
         tol = number("tol", self.tol)
-        return (0 if 0 <= tol <= _DEFAULT_TOL else tol,)
+        return super()._read_options() | {"tol": 0.0 if 0 <= tol <= _DEFAULT_TOL else tol}
 
     @property
     def singular_(self) -> Floats:
@@ -126,7 +126,7 @@ class Ridge(StreamingModel):
     array([11.4437,  1.9836])
     """
 
-    _fit_blocks = _core.blocks_ridge
+    _fit_blockwise = _core.fit_ridge_blockwise
     solver_: str
 
     def __init__(
@@ -152,9 +152,9 @@ class Ridge(StreamingModel):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is a vector, or has a column for each target."""
-        return self._fit(_core.fit_ridge, (X, y, sample_weight), *self._read_options())
+        return self._fit(_core.fit_ridge, X, y, sample_weight)
 
-    def _read_options(self) -> tuple[Any, ...]:
+    def _read_options(self) -> Options:
         _refuse_positive(self.positive)
         flag("copy_X", self.copy_X)
         number("tol", self.tol)
@@ -163,7 +163,12 @@ class Ridge(StreamingModel):
         if not isinstance(self.random_state, np.random.RandomState | np.random.Generator | None):
             seed(self.random_state)
         solver = choice("solver", self.solver, _FORMS + _OTHER_SOLVERS)
-        return numbers("alpha", self.alpha), solver if solver < len(_FORMS) else 0
+        alphas = numbers("alpha", self.alpha)
+        return super()._read_options() | {
+            "alpha": alphas[0],
+            "alpha_by_target": alphas if len(alphas) > 1 else [],
+            "form": solver if solver < len(_FORMS) else 0,
+        }
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         return super()._attributes(record) | {
@@ -230,18 +235,19 @@ class RidgeCV(LinearModel):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Score each of `alphas`, and fit the best. `y` may have a column for each target."""
+        return self._fit(_core.fit_ridge_cv, X, y, sample_weight)
+
+    def _read_options(self) -> Options:
         for name in ("scoring", "cv"):
             if (value := getattr(self, name)) is not None:
                 refuse(name, value, "None: for other scores or folds, use GridSearchCV over Ridge")
         if self.gcv_mode is not None:
             choice("gcv_mode", self.gcv_mode, ("auto", "svd", "eigen"))
-        return self._fit(
-            _core.fit_ridge_cv,
-            (X, y, sample_weight),
-            numbers("alphas", self.alphas),
-            flag("alpha_per_target", self.alpha_per_target),
-            flag("store_cv_results", self.store_cv_results),
-        )
+        return super()._read_options() | {
+            "alphas": numbers("alphas", self.alphas),
+            "alpha_per_target": flag("alpha_per_target", self.alpha_per_target),
+            "keep_errors": flag("store_cv_results", self.store_cv_results),
+        }
 
     def _notes(self) -> dict[str, int]:
         return {"alpha_per_target": bool(self.alpha_per_target)}

@@ -55,19 +55,26 @@ class ZScoreDetector(OutlierMixin, Estimator):
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is ignored, and a weight counts as so many repeats."""
         table, names = read_table(X, type(self).__name__)
-        rule = number("threshold", self.threshold), flag("robust", self.robust)
+        options = {
+            "threshold": number("threshold", self.threshold),
+            "robust": flag("robust", self.robust),
+        }
         weights = read_weights(sample_weight, len(table))
-        fit = _core.fit_zscore_detector(table, weights, *rule, context())
+        fit = _core.fit_zscore_detector(table, options, weights, context())
         self._adopt(Record(*fit).with_features(names))
         return self
 
     def zscores(self, X: Data) -> Floats:
         """Return the score of each value, which shows the column that makes a row an outlier."""
-        return _core.column_zscores(open_model(self, self._fitted()), read_rows(self, X), context())
+        return _core.ZScoreDetector.zscores(
+            open_model(self, self._fitted()), read_rows(self, X), context()
+        )
 
     def score_samples(self, X: Data) -> Floats:
         """Return minus the largest absolute z-score of each row. Lower is more unusual."""
-        return _core.zscore_scores(open_model(self, self._fitted()), read_rows(self, X), context())
+        return _core.ZScoreDetector.score_samples(
+            open_model(self, self._fitted()), read_rows(self, X), context()
+        )
 
     def decision_function(self, X: Data) -> Floats:
         """Return a score for each row, which is negative for an outlier."""
@@ -76,7 +83,7 @@ class ZScoreDetector(OutlierMixin, Estimator):
     def predict(self, X: Data) -> Labels:
         """Return -1 for each outlier, and 1 for any other row."""
         model = open_model(self, self._fitted())
-        return _core.zscore_labels(model, read_rows(self, X), context()).astype(np.intp)
+        return _core.ZScoreDetector.predict(model, read_rows(self, X), context()).astype(np.intp)
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         return super()._attributes(record) | {

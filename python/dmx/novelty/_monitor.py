@@ -48,9 +48,8 @@ class NoveltyMonitor(Accumulator):
     (8.0, True)
     """
 
-    _core_class = _core.Monitor
     _record_kind = "novelty_monitor"
-    _state: _core.Monitor
+    _state: _core.NoveltyMonitor
 
     def __init__(
         self,
@@ -76,7 +75,8 @@ class NoveltyMonitor(Accumulator):
             raise ValueError("give either threshold or false_alarm_rate, but not both")
         self._span = span
         self._kind: str | None = None
-        self._state = _core.Monitor(read_window(window, span, min_periods, robust), limit, rate)
+        options = read_window(window, span, min_periods, robust)
+        self._state = _core.NoveltyMonitor(options | {"threshold": limit, "false_alarm_rate": rate})
 
     @staticmethod
     def _parameters_in(arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:

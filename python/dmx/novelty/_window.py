@@ -1,6 +1,6 @@
 """Read the arguments that say what a window holds."""
 
-from dmx._types import CoreWindow, Data
+from dmx._types import Data, Options
 from dmx._validation.arguments import flag, integer, refuse
 from dmx._validation.columns import Columns
 from dmx.novelty._times import Clock, Span, is_duration, read_span, read_times
@@ -10,15 +10,15 @@ _TIMES = ("date", "datetime", "period", "timedelta")
 
 def read_window(
     window: int | None, span: Span | None, min_periods: int | None, robust: bool
-) -> CoreWindow:
+) -> Options:
     if is_duration(window) or isinstance(window, str):
         refuse("window", window, "a count of values: pass a length of time as span")
-    return (
-        None if window is None else integer("window", window),
-        None if span is None else read_span(span),
-        None if min_periods is None else integer("min_periods", min_periods),
-        flag("robust", robust),
-    )
+    return {
+        "count": None if window is None else integer("window", window),
+        "span": None if span is None else read_span(span),
+        "min_periods": None if min_periods is None else integer("min_periods", min_periods),
+        "robust": flag("robust", robust),
+    }
 
 
 def index_times(columns: Columns) -> Data:

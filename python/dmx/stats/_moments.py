@@ -36,14 +36,14 @@ class Moments(Accumulator):
     30.0
     """
 
-    _core_class = _core.Moments
     _record_kind = "moments"
     _state: _core.Moments
 
     def __init__(self, *, ddof: float = 1, nan_policy: NanPolicy = "propagate") -> None:
         super().__init__(ddof=ddof, nan_policy=nan_policy)
-        policy, self._ddof, _ = options(nan_policy, ddof)
-        self._state = _core.Moments(policy)
+        settings = options(nan_policy, ddof)
+        self._ddof = settings["ddof"]
+        self._state = _core.Moments(settings["nan_policy"])
         self._state.variance(self._ddof)  # The core checks its range.
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias, get_args
 
-from dmx._types import StatsOptions
+from dmx._types import Options
 from dmx._validation.arguments import choice, number
 
 # Both are in the core's order.
@@ -25,9 +25,9 @@ Method: TypeAlias = Literal[
 _POLICIES, _METHODS = get_args(NanPolicy), get_args(Method)
 
 
-def options(nan_policy: NanPolicy, ddof: float = 1, method: Method = "linear") -> StatsOptions:
-    return (
-        choice("nan_policy", nan_policy, _POLICIES),
-        number("ddof", ddof),
-        choice("method", method, _METHODS),
-    )
+def options(nan_policy: NanPolicy, ddof: float = 1, method: Method = "linear") -> Options:
+    return {
+        "nan_policy": choice("nan_policy", nan_policy, _POLICIES),
+        "ddof": number("ddof", ddof),
+        "method": choice("method", method, _METHODS),
+    }

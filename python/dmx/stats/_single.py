@@ -7,14 +7,14 @@ import numpy as np
 
 from dmx import _core
 from dmx._runtime.config import context
-from dmx._types import Context, Data, Floats, RandomState, StatsOptions, Table
+from dmx._types import Context, Data, Floats, Options, RandomState, Table
 from dmx._validation.arguments import integer, seed
 from dmx._validation.columns import read_columns
 from dmx.stats._options import Method, NanPolicy, options
 
 
 def _by_column(
-    statistic: Callable[[Table, StatsOptions, Context], Floats], x: Data, settings: StatsOptions
+    statistic: Callable[[Table, Options, Context], Floats], x: Data, settings: Options
 ) -> Any:
     columns = read_columns("x", x)
     return columns.layout.by_column(statistic(columns.table, settings, context()))
@@ -154,9 +154,10 @@ def sample_means(
     0.05
     """
     columns = read_columns("x", x)
-    sizes = integer("sample_size", sample_size), integer("n_samples", n_samples)
-    return columns.layout.by_row(
-        _core.sample_means(
-            columns.table, *sizes, seed(random_state), options(nan_policy), context()
-        )
-    )
+    settings = {
+        "sample_size": integer("sample_size", sample_size),
+        "samples": integer("n_samples", n_samples),
+        "seed": seed(random_state),
+        "nan_policy": options(nan_policy)["nan_policy"],
+    }
+    return columns.layout.by_row(_core.sample_means(columns.table, settings, context()))

@@ -12,12 +12,11 @@ from dmx import _core
 from dmx._base.docs import documented
 from dmx._base.kernel_model import KernelClassifier
 from dmx._base.record import Record
-from dmx._runtime.config import context
 from dmx._types import ClassWeight, Data, Floats, Labels, RandomState
 from dmx._validation.arguments import choice, flag, number, seed
 from dmx._validation.labels import weigh_classes
 from dmx.kernels import KernelLike
-from dmx.svm._machine import SupportVectorModel
+from dmx.svm._base import SupportVectorModel
 
 _VOTE, _SCORED_VOTE = 2, 3  # Values of a record's rule.
 
@@ -36,7 +35,7 @@ class PairClassifier(SupportVectorModel, KernelClassifier):
         Or they have one for each pair ("ovo"), which is positive for the pair's first.
         """
         if self._gives_pairs() and len(self._fitted().arrays["classes"]) > 2:
-            return self._answer(_core.kernel_pair_scores, X)
+            return self._infer(_core.KernelClassifier.evaluate, X)
         return super().decision_function(X)
 
     def predict(self, X: Data) -> Labels:
@@ -44,7 +43,7 @@ class PairClassifier(SupportVectorModel, KernelClassifier):
         if self.break_ties and self._gives_pairs():
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         self._follow_break_ties()
-        return self._class_names.take(self._answer(_core.kernel_labels, X))
+        return self._class_names.take(self._infer(_core.KernelClassifier.predict, X))
 
     def __getstate__(self) -> dict[str, Any]:
         if self.__sklearn_is_fitted__():
@@ -159,20 +158,16 @@ class SVC(PairClassifier):
         training.notes["class_weights"] = factors
         self._gives_pairs()
         probability = self._calibrates()
-        solver, start = self._read_solver(), self._start()
-        options = (
-            number("C", self.C),
-            dict(enumerate(factors.tolist())),
-            probability,
-            seed(self.random_state) if probability or self.random_state is not None else 0,
-            flag("break_ties", self.break_ties),
-        )
-        terms, width = self._read_width(training)
-        data = training.arguments(codes, terms)
+        options = {
+            "C": number("C", self.C),
+            "class_weight": dict(enumerate(factors.tolist())),
+            "probability": probability,
+            "seed": seed(self.random_state) if probability or self.random_state is not None else 0,
+            "break_ties": flag("break_ties", self.break_ties),
+            **self._read_soft_margin_options(training),
+        }
         with _naming_overlap(names):
-            fit = _core.fit_svc(*data, width, solver, start, *options, context())
-        self._finish(training, fit)
-        return self
+            return self._fit(_core.fit_svc, training, options, codes)
 
     def _calibrates(self) -> bool:
         # The string is scikit-learn's default, and arrives with its `get_params()`.
@@ -187,13 +182,13 @@ class SVC(PairClassifier):
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class, for each row."""
         self._require_sigmoids()
-        return self._answer(_core.kernel_probabilities, X)
+        return self._infer(_core.KernelClassifier.predict_proba, X)
 
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Data) -> Floats:
         """Return the logarithms of `predict_proba`."""
         self._require_sigmoids()
-        return self._answer(_core.kernel_log_probabilities, X)
+        return self._infer(_core.KernelClassifier.predict_log_proba, X)
 
     def _require_sigmoids(self) -> None:
         if "sigmoids" not in self._fitted().arrays:
@@ -280,12 +275,12 @@ class MaxMarginClassifier(PairClassifier):
         """Fit to two classes or more. A weight of 0 drops a row, and no other moves the margin."""
         training, names, codes = self._read_classes(X, y, sample_weight)
         self._gives_pairs()
-        options = (self._read_solver(), flag("break_ties", self.break_ties))
-        terms, _ = self._read_width(training)
+        options = {
+            "break_ties": flag("break_ties", self.break_ties),
+            **self._read_options(training),
+        }
         with _naming_overlap(names):
-            fit = _core.fit_max_margin(*training.arguments(codes, terms), *options, context())
-        self._finish(training, fit)
-        return self
+            return self._fit(_core.fit_max_margin, training, options, codes)
 
     def _likely_cause(self, record: Record) -> str:
         if record.arrays["gap"] < 2:

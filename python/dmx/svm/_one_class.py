@@ -8,11 +8,10 @@ from sklearn.base import OutlierMixin
 from dmx import _core
 from dmx._base.docs import documented
 from dmx._base.record import Record
-from dmx._runtime.config import context
 from dmx._types import Data, Floats, Labels
 from dmx._validation.arguments import number
 from dmx.kernels import KernelLike
-from dmx.svm._machine import SupportVectorModel
+from dmx.svm._base import SupportVectorModel
 
 
 @documented
@@ -76,18 +75,12 @@ class OneClassSVM(OutlierMixin, SupportVectorModel):
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is ignored."""
         training = self._read_training(X, sample_weight)
-        options = (self._read_solver(), self._start(), number("nu", self.nu))
-        terms, width = self._read_width(training)
-        table, _, weights, _, standardize = training.arguments(None, terms)
-        fit = _core.fit_one_class_svm(
-            table, weights, terms, standardize, width, *options, context()
-        )
-        self._finish(training, fit)
-        return self
+        options = {"nu": number("nu", self.nu), **self._read_soft_margin_options(training)}
+        return self._fit(_core.fit_one_class_svm, training, options)
 
     def decision_function(self, X: Data) -> Floats:
         """Return a score for each row, which is negative outside the boundary."""
-        return self._answer(_core.novelty_scores, X)[:, 0]
+        return self._infer(_core.KernelDetector.decision_function, X)[:, 0]
 
     def score_samples(self, X: Data) -> Floats:
         """Return the scores without their threshold. Lower is more novel."""
@@ -95,7 +88,7 @@ class OneClassSVM(OutlierMixin, SupportVectorModel):
 
     def predict(self, X: Data) -> Labels:
         """Return -1 for each novel row, and 1 for any other."""
-        return self._answer(_core.novelty_labels, X).astype(np.intp)
+        return self._infer(_core.KernelDetector.predict, X).astype(np.intp)
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         attributes = super()._attributes(record)

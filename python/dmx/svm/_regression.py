@@ -7,12 +7,11 @@ from sklearn.utils.validation import column_or_1d
 
 from dmx import _core
 from dmx._base.docs import documented
-from dmx._runtime.config import context
 from dmx._types import Data, Floats
 from dmx._validation.arguments import number
 from dmx._validation.input import read_floats, require_target
 from dmx.kernels import KernelLike
-from dmx.svm._machine import SupportVectorModel
+from dmx.svm._base import SupportVectorModel
 
 
 @documented
@@ -81,15 +80,13 @@ class SVR(RegressorMixin, SupportVectorModel):
         targets = read_floats("y", y, dimensions=(1, 2))
         if targets.ndim == 2:
             targets = column_or_1d(targets, warn=True)
-        options = (self._read_solver(), self._start())
-        prices = (number("C", self.C), number("epsilon", self.epsilon))
-        terms, width = self._read_width(training)
-        fit = _core.fit_svr(
-            *training.arguments(targets, terms), width, *options, *prices, context()
-        )
-        self._finish(training, fit)
-        return self
+        options = {
+            "C": number("C", self.C),
+            "epsilon": number("epsilon", self.epsilon),
+            **self._read_soft_margin_options(training),
+        }
+        return self._fit(_core.fit_svr, training, options, targets)
 
     def predict(self, X: Data) -> Floats:
         """Return the model's value for each row."""
-        return self._answer(_core.kernel_values, X)[:, 0]
+        return self._infer(_core.KernelRegressor.predict, X)[:, 0]

@@ -1,6 +1,7 @@
 """What every fitted linear regression can do."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from dmx._base.regression import Interval
 from dmx._base.stream import Batch, Stream, is_empty
 from dmx._runtime.config import context
 from dmx._runtime.warn import warn
-from dmx._types import Data, Floats, Labels, RecordParts
+from dmx._types import Data, Floats, Labels, MapReduce, Options, RecordParts
 from dmx._validation.arguments import flag, number
 from dmx._validation.input import read_floats, read_rows, read_table, read_weights, require_target
 
@@ -46,7 +47,7 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
         """Return the plane's value at each row, with a column a target if there are several."""
         model = open_model(self, self._fitted())
         return self._shaped(
-            _core.linear_values(model, read_rows(self, X, accept_dates=False), context())
+            _core.LinearRegressor.predict(model, read_rows(self, X, accept_dates=False), context())
         )
 
     def predict_interval(self, X: Data, level: float = 0.95) -> Interval:
@@ -55,30 +56,31 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
         They take the errors to be independent and normal, with one variance.
         """
         model = open_model(self, self._fitted())
-        sides = _core.linear_interval(
+        sides = _core.LinearRegressor.predict_interval(
             model, read_rows(self, X, accept_dates=False), number("level", level), context()
         )
         return Interval(*map(self._shaped, sides))
 
     def standard_errors(self) -> StandardErrors:
         """Return those of the coefficients and of the intercept. Collinear ones are NaN."""
-        errors = self._shaped(_core.linear_errors(open_model(self, self._fitted())).T).T
+        errors = self._shaped(
+            _core.LinearRegressor.standard_errors(open_model(self, self._fitted())).T
+        ).T
         return StandardErrors(errors[..., 1:], errors[..., 0][()])
 
     def _shaped(self, values: Floats) -> Floats:
         return values[:, 0] if self.coef_.ndim == 1 else values
 
-    def _fit(
-        self, fit: Callable[..., RecordParts], data: tuple[Data, Data, Data], *options: object
-    ) -> Self:
-        X, y, sample_weight = data
+    def _read_options(self) -> Options:
+        return {"fit_intercept": flag("fit_intercept", self.fit_intercept)}
+
+    def _fit(self, fit: Callable[..., RecordParts], X: Data, y: Data, sample_weight: Data) -> Self:
+        options = self._read_options()
         require_target(y, type(self).__name__)
         table, names = read_table(X, type(self).__name__, accept_dates=False)
         targets, dimensions = read_targets(y)
-        weights = read_weights(sample_weight, len(table))
-        intercept = flag("fit_intercept", self.fit_intercept)
-        parts = fit(table, targets, weights, intercept, *options, context())
-        return self._finish(parts, dimensions, names)
+        options["sample_weight"] = read_weights(sample_weight, len(table))
+        return self._finish(fit(table, targets, options, context()), dimensions, names)
 
     def _finish(
         self, parts: RecordParts, dimensions: int, names: Labels | None, seen: Record | None = None
@@ -111,14 +113,14 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
 class StreamingModel(LinearModel):
     """Planes that summaries of the rows are enough for."""
 
-    _fit_blocks: ClassVar[Callable[..., RecordParts]]
+    _fit_blockwise: ClassVar[Callable[..., RecordParts]]
 
-    def _read_options(self) -> tuple[Any, ...]:
-        raise NotImplementedError
+    def _fit_blocks(self, options: Options, map_reduce: MapReduce) -> RecordParts:
+        return type(self)._fit_blockwise(map_reduce, options | {"sample_weight": None}, context())
 
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to these rows and to those of the calls before, in memory that does not grow."""
-        options = flag("fit_intercept", self.fit_intercept), *self._read_options()
+        options = self._read_options()
         require_target(y, type(self).__name__)
         if is_empty(X) and is_empty(y):
             return self
@@ -127,7 +129,7 @@ class StreamingModel(LinearModel):
         dimensions = int(stream.seen.arrays.get("target_dimensions", dimensions))
         stream.note({"target_dimensions": np.array(dimensions)})
         batch = Batch(stream.table, targets, None, read_weights(sample_weight, len(stream.table)))
-        parts = stream.fit(lambda ask: type(self)._fit_blocks(ask, *options, context()), batch, 1)
+        parts = stream.fit(partial(self._fit_blocks, options), batch, 1)
         return self._finish(parts, dimensions, stream.names, stream.seen) if parts else self
 
 

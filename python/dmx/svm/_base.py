@@ -7,11 +7,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from dmx import _core
 from dmx._base.callable_kernel import holds_items, read_items
 from dmx._base.kernel_model import KernelModel, Training, expansion_attributes, is_function
 from dmx._base.record import Record
 from dmx._runtime.warn import warn
-from dmx._types import Codes, Data, Floats, RecordParts, SvmSolver
+from dmx._types import Codes, Data, Floats, Options
 from dmx._validation.arguments import ArgumentError, flag, integer, number, refuse
 from dmx._validation.input import read_weights
 from dmx.kernels import Kernel, Linear
@@ -60,31 +61,36 @@ class SupportVectorModel(KernelModel):
             return Training(read_items(X), read_weights(sample_weight, len(X)), standardize)
         return super()._read_training(X, sample_weight)
 
-    def _read_solver(self) -> SvmSolver:
+    def _read_options(self, training: Training) -> Options:
+        """Read the solver's options, and then the kernel, which evaluates a callable one."""
         if not isinstance(self.verbose, bool | np.bool_):
             integer("verbose", self.verbose)
-        return (
-            number("tol", self.tol),
-            integer("max_iter", self.max_iter),
-            number("cache_size", self.cache_size),
-            flag("shrinking", self.shrinking),
-        )
+        return {
+            "tol": number("tol", self.tol),
+            "max_iter": integer("max_iter", self.max_iter),
+            "cache_size": number("cache_size", self.cache_size),
+            "shrinking": flag("shrinking", self.shrinking),
+            "kernel": self._read_svm_kernel(training),
+        }
 
-    def _read_width(self, training: Training) -> tuple[Floats, int]:
-        """Encode the kernel, and the rule for a gamma that is left out."""
-        gamma, pooled = self.gamma, False
+    def _read_svm_kernel(self, training: Training) -> Floats:
+        gamma = self.gamma
         if isinstance(gamma, str):
             if gamma not in ("scale", "auto"):
                 refuse("gamma", gamma, "'scale', 'auto' or a number")
-            pooled = gamma == "scale" and isinstance(self.kernel, str)
             gamma = None if gamma == "scale" else 1 / training.table.shape[-1]
         training.notes["shape_fit"] = np.array(training.table.shape)
-        return self._read_kernel(training, self.kernel, gamma), int(pooled)
+        return self._read_kernel(training, self.kernel, gamma)
 
-    def _start(self) -> RecordParts | None:
-        if flag("warm_start", self.warm_start) and self.__sklearn_is_fitted__():
-            return self._record
-        return None
+    def _read_soft_margin_options(self, training: Training) -> Options:
+        """Add the model to start from, and whether a gamma that is left out is "scale"."""
+        warm = flag("warm_start", self.warm_start) and self.__sklearn_is_fitted__()
+        scale = isinstance(self.gamma, str) and self.gamma == "scale"
+        return {
+            "warm_start": _core.kinds[self._record_kind](self._record) if warm else None,
+            "default_gamma": int(scale and isinstance(self.kernel, str)),
+            **self._read_options(training),
+        }
 
     def _review(self, record: Record) -> None:
         arrays = record.arrays

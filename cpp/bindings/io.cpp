@@ -41,7 +41,7 @@ void to_os_error(std::exception_ptr failure) {
 
 }  // namespace
 
-void bind_model_file(py::module_& module) {
+void bind_io(py::module_& module) {
   py::register_local_exception_translator(&to_os_error);
   module.def("save_record", &save_record);
   define(module, "load_record", &load_record, "path", "context");

@@ -1,0 +1,51 @@
+# The register of dmx's modules and estimators. Editors read it, and so does `__init__.py`. A class
+# that is named here is `dmx.Name`, may be held by a model file, and joins the shared test suites.
+from dmx import cluster as cluster
+from dmx import curves as curves
+from dmx import dask as dask
+from dmx import discriminant as discriminant
+from dmx import kernel_ridge as kernel_ridge
+from dmx import kernels as kernels
+from dmx import linear_model as linear_model
+from dmx import metrics as metrics
+from dmx import novelty as novelty
+from dmx import plot as plot
+from dmx import stats as stats
+from dmx import svm as svm
+from dmx._base.fitted_model import FittedModel as FittedModel
+from dmx._io.model_file import load as load
+from dmx._io.model_file import save as save
+from dmx._runtime.config import config_context as config_context
+from dmx._runtime.config import get_config as get_config
+from dmx._runtime.config import set_config as set_config
+from dmx._runtime.info import __version__ as __version__
+from dmx._runtime.info import build_info as build_info
+from dmx.cluster import AgglomerativeClustering as AgglomerativeClustering
+from dmx.cluster import DivisiveClustering as DivisiveClustering
+from dmx.cluster import KernelKMeans as KernelKMeans
+from dmx.cluster import KMeans as KMeans
+from dmx.cluster import LinearManifoldClustering as LinearManifoldClustering
+from dmx.curves import ExponentialFit as ExponentialFit
+from dmx.curves import PolynomialFit as PolynomialFit
+from dmx.curves import PowerFit as PowerFit
+from dmx.discriminant import FisherDiscriminant as FisherDiscriminant
+from dmx.discriminant import KernelFisherCV as KernelFisherCV
+from dmx.discriminant import KernelFisherDiscriminant as KernelFisherDiscriminant
+from dmx.discriminant import LeastSquaresDiscriminator as LeastSquaresDiscriminator
+from dmx.discriminant import MeanClassifier as MeanClassifier
+from dmx.discriminant import SparseKernelFisher as SparseKernelFisher
+from dmx.kernel_ridge import KernelInterpolator as KernelInterpolator
+from dmx.kernel_ridge import KernelRidge as KernelRidge
+from dmx.kernel_ridge import KernelRidgeCV as KernelRidgeCV
+from dmx.linear_model import LinearRegression as LinearRegression
+from dmx.linear_model import Ridge as Ridge
+from dmx.linear_model import RidgeCV as RidgeCV
+from dmx.novelty import NoveltyMonitor as NoveltyMonitor
+from dmx.novelty import ZScoreDetector as ZScoreDetector
+from dmx.stats import Moments as Moments
+from dmx.svm import SVC as SVC
+from dmx.svm import SVR as SVR
+from dmx.svm import MaxMarginClassifier as MaxMarginClassifier
+from dmx.svm import OneClassSVM as OneClassSVM
+
+__all__: list[str]
