@@ -120,20 +120,20 @@ def _fisher(album: Album) -> None:
 
 def _svm(album: Album) -> None:
     X, X_held, y, y_held = _halves(*datasets.load_digits(return_X_y=True))
-    machine = dmx.SVC(C=10).fit(X, y)
-    reduced = dmx.KernelFisherDiscriminant(rank=200).fit(X, y)
+    svm = dmx.SVC(C=10).fit(X, y)
+    nystroem = dmx.KernelFisherDiscriminant(rank=200).fit(X, y)
     batched = dmx.FisherDiscriminant()
     for rows in np.array_split(np.arange(len(X)), 5):
         batched.partial_fit(X[rows], y[rows], classes=np.arange(10))
     _heading("SVMs, and large tables", "Handwritten digits: the hit rate on held-out rows.")
     models: dict[str, Data] = {
-        f"SVC, {len(machine.support_)} support vectors": machine,
-        "Kernel Fisher at rank 200": reduced,
+        f"SVC, {len(svm.support_)} support vectors": svm,
+        "Kernel Fisher, Nystroem": nystroem,
         "Fisher, in 5 batches": batched,
     }
     for name, model in models.items():
         print(f"  {name:<28}{model.score(X_held, y_held):.1%}")
-    album.draw("projection", reduced, X_held, y_held)
+    album.draw("projection", nystroem, X_held, y_held)
     iris = datasets.load_iris()
     petals, species = iris.data[50:, 2:], iris.target_names[iris.target[50:]]
     pair = dmx.SVC(C=10, standardize=True).fit(petals, species)

@@ -1,4 +1,4 @@
-"""Kernel least squares: smooth regression, its self-tuning form, and interpolation."""
+"""Kernel ridge regression, its hyperparameter search, and kernel interpolation."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,6 @@ import numpy as np
 from scipy.linalg import LinAlgWarning
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.kernel_model import KernelRegressor, Training, is_function
 from dmx._base.record import Record
 from dmx._base.search import KernelSearch
@@ -16,12 +15,11 @@ from dmx._base.solve import review_solve
 from dmx._runtime.warn import warn
 from dmx._types import Data, Floats, Options, RandomState
 from dmx._validation.arguments import flag, numbers, refuse, seed
-from dmx.kernels import KernelLike
+from dmx.kernels import KernelLike, _Gamma
 
 __all__ = ["KernelInterpolator", "KernelRidge", "KernelRidgeCV"]
 
 
-@documented
 class KernelRidge(KernelRegressor):
     """Kernel ridge regression, with scikit-learn's arguments and defaults.
 
@@ -30,26 +28,57 @@ class KernelRidge(KernelRegressor):
     Parameters
     ----------
     alpha : float or array, default=1
-        The ridge term, or one for each target. Larger is smoother.
+        Regularisation strength, or one for each target. Larger is smoother.
     kernel : str, Kernel or callable, default="linear"
-        "linear", "poly" or "polynomial", "rbf", "laplacian", "sigmoid", "cosine", "precomputed", a
-        kernel from `dmx.kernels`, or a function of two *rows*, as in scikit-learn.
-    gamma : float, optional
-        Of a named kernel. By default 1 over the number of columns.
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "sigmoid", "cosine", "precomputed", a kernel from `dmx.kernels`, or a function of two
+        *rows*, as in scikit-learn. With `rank` it must be positive semi-definite, so
+        "additive_chi2" is then taken in its definite form.
+    gamma : float or array, optional
+        Kernel coefficient of a named kernel, by default ``1 / n_features``. An array has one for
+        each column (ARD).
     degree : float, default=3
     coef0 : float, default=1
         Of the named kernels that have them.
     kernel_params : dict, optional
         Keyword arguments of a callable kernel.
     fit_intercept : bool, default=False
-        Whether to add a constant that is not penalised.
-    $standardize
-    $rank
-    $basis_state
+        Whether to fit an intercept, which is not penalised.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
+    rank : int, optional
+        Use a Nystroem approximation with at most this many landmark rows (``rank_``), in time and
+        memory that are linear in the rows. By default the fit is exact, and holds an n x n matrix.
+    random_state : int, generator or None, default=0
+        Seeds the choice of those landmarks.
 
     Attributes
     ----------
-    $expansion_attributes
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    support_ : ndarray
+        The indices of the training rows that the model holds.
+    X_fit_ : ndarray
+        Those rows. Absent for a precomputed or callable kernel.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients, and the intercept.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelRidgeCV : Chooses gamma and alpha by cross-validation.
+    dmx.svm.SVR : A sparse model, under the epsilon-insensitive loss.
+    sklearn.kernel_ridge.KernelRidge : The same model in scikit-learn.
+
+    References
+    ----------
+    Saunders, Gammerman and Vovk (1998), Ridge regression learning algorithm in dual variables.
+
+    Williams and Seeger (2001), Using the Nystroem method to speed up kernel machines.
 
     Examples
     --------
@@ -64,7 +93,7 @@ class KernelRidge(KernelRegressor):
         alpha: Data = 1,
         *,
         kernel: KernelLike = "linear",
-        gamma: float | None = None,
+        gamma: _Gamma = None,
         degree: float = 3,
         coef0: float = 1,
         kernel_params: dict[str, Any] | None = None,
@@ -117,26 +146,71 @@ def _between_rows(
     return np.array([[function(x, y, **parameters) for y in Y] for x in X], dtype=np.float64)
 
 
-@documented
 class KernelRidgeCV(KernelSearch, KernelRegressor):
-    """Kernel ridge regression that chooses its width and ridge term by exact leave-one-out.
+    """Kernel ridge regression with a built-in hyperparameter search.
+
+    It chooses gamma and the regularisation strength by exact leave-one-out cross-validation.
 
     Parameters
     ----------
     kernel : str, Kernel or callable, default="rbf"
-        As in `KernelInterpolator`. A kernel with a gamma of its own is tried at that alone.
-    $grid
+        As in `KernelInterpolator`, such as "rbf", "laplacian", "matern", "chi2" or "additive_chi2".
+        A kernel with a gamma of its own, or one for each column (ARD), is tried at that alone.
+    gammas : array, optional
+        Kernel coefficients to try. By default each kernel gets a grid about its default gamma.
+    alphas : array, optional
+        Regularisation strengths to try, at almost no cost each. By default 13, scaled to the
+        kernel.
+    max_search_rows : int, default=3000
+        A larger table is searched on a subsample of this size, and the best setting fitted to all.
+    rank : int, optional
+        In place of that, search and fit all rows by a Nystroem approximation with at most this many
+        landmark rows.
+    random_state : int, generator or None, default=0
+        Seeds the subsample or the landmarks.
+    standardize : bool, default=True
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
     degree : float, default=3
     coef0 : float, default=1
         Of the named kernels that have them.
-    $fit_intercept
+    fit_intercept : bool, default=True
+        Whether to fit an intercept, which is not penalised.
 
     Attributes
     ----------
-    $search_attributes
+    best_params_ : dict
+        The best kernel and `alpha`, as arguments of the plain estimator. Give that this search's
+        `standardize`, and its `fit_intercept` if it has one: their defaults differ.
+    alpha_, gamma_, loo_error_ : float
+        Its regularisation strength, its gamma (None if it has none) and its leave-one-out mean
+        squared error.
+    cv_results_ : dict of ndarray
+        Every setting with its scores, ready for a data frame. `summary` prints the best of them.
+    best_index_, n_search_rows_ : int
     loo_residuals_ : ndarray shaped like y
-        Each target less its prediction by a fit without its row. NaN for rows not searched.
-    $expansion_attributes
+        Leave-one-out residuals: y less the prediction without that row. NaN for rows not searched.
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    support_ : ndarray
+        The indices of the training rows that the model holds.
+    X_fit_ : ndarray
+        Those rows. Absent for a precomputed or callable kernel.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients, and the intercept.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelRidge : The model that it tunes.
+    dmx.linear_model.RidgeCV : The same for a linear model.
+
+    References
+    ----------
+    Rifkin and Lippert (2007), Notes on regularized least squares.
 
     Examples
     --------
@@ -192,23 +266,56 @@ class KernelRidgeCV(KernelSearch, KernelRegressor):
         return super()._attributes(record) | {"loo_residuals_": shaped}
 
 
-@documented
 class KernelInterpolator(KernelRegressor):
-    """The smoothest function that passes through the targets. Duplicate rows take their mean.
+    """Kernel (RBF) interpolation: the smoothest function that passes through the targets.
 
-    It reproduces the targets to 1e-8 of the largest, or warns with its miss.
+    Duplicate rows take their mean. It reproduces the targets to 1e-8 of the largest, or warns with
+    its miss.
 
     Parameters
     ----------
-    $kernel
-    $fit_intercept
-    $standardize
+    kernel : str, Kernel or callable, default="rbf"
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "cosine", "precomputed", a kernel from `dmx.kernels`, or a function of two matrices. It must
+        be positive semi-definite, so "additive_chi2" is taken in its definite form.
+    gamma : float or array, optional
+        Kernel coefficient. By default 1 over the sum of the column variances, or of their mean
+        absolute deviations for "laplacian" and, adjusted, "chi2". An array has one for each column
+        (ARD).
+    degree : float, default=3
+    coef0 : float, default=1
+        Of the named kernels that have them.
+    fit_intercept : bool, default=True
+        Whether to fit an intercept, which is not penalised.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
     residual_ : float
         The largest miss of a target, over the largest target.
-    $expansion_attributes
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    support_ : ndarray
+        The indices of the training rows that the model holds.
+    X_fit_ : ndarray
+        Those rows. Absent for a precomputed or callable kernel.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients, and the intercept.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelRidgeCV : Smooths noisy targets.
+    scipy.interpolate.RBFInterpolator : Interpolation with other radial functions.
+
+    References
+    ----------
+    Wendland (2005), Scattered Data Approximation.
 
     Examples
     --------
@@ -221,7 +328,7 @@ class KernelInterpolator(KernelRegressor):
         self,
         *,
         kernel: KernelLike = "rbf",
-        gamma: float | None = None,
+        gamma: _Gamma = None,
         degree: float = 3,
         coef0: float = 1,
         fit_intercept: bool = True,

@@ -111,7 +111,7 @@ class _Single(Kernel):
     _fields: ClassVar[dict[str, str]]
 
     def __init_subclass__(cls, kind: str | None = None, **fields: str) -> None:
-        super().__init_subclass__()
+        super().__init_subclass__()  # type: ignore[no-untyped-call]
         if kind is not None:
             cls._kind, cls._fields = kind, fields
             _NAMED[kind] = cls

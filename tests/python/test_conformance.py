@@ -23,7 +23,7 @@ HEAVY_CLASS = {
         "smooths: the projection then finds rows unlike that class, whatever the priors"
     )
 }
-CALIBRATED = {
+PLATT_SCALING = {
     "check_sample_weight_equivalence_on_dense_data": "the copies of a row fall into several folds",
     "check_sample_weight_equivalence_on_sparse_data": "the copies of a row fall into several folds",
 }
@@ -38,7 +38,7 @@ NUMBERED_BY_ROW = {
 }
 EXPECTED_FAILURES = {
     "KernelKMeans(n_clusters=2, random_state=0)": NUMBERED_BY_ROW,
-    "SVC(probability=True, random_state=0)": CALIBRATED,
+    "SVC(probability=True, random_state=0)": PLATT_SCALING,
     "MaxMarginClassifier(kernel='laplacian')": NO_MARGIN,
     "KernelRidgeCV()": LEAVE_ONE_OUT,
     "RidgeCV()": LEAVE_ONE_OUT,

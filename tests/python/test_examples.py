@@ -1,7 +1,10 @@
 """The examples in docstrings, in the manual and in examples/ run, and print what they show."""
 
+import ast
 import doctest
+import inspect
 import pkgutil
+import re
 import runpy
 import sys
 from importlib import import_module
@@ -39,6 +42,25 @@ def test_docstrings(name):
 def test_every_estimator_has_an_example_that_is_run(estimator):
     found = doctest.DocTestFinder().find(import_module(estimator.__module__))
     assert any(test.examples for test in found if test.name.endswith(f".{estimator.__name__}"))
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_an_editor_finds_the_whole_docstring_in_the_source(estimator):
+    method = estimator.fit if estimator.__module__ == "dmx.dask" else estimator.__init__
+    source = ast.parse(Path(inspect.getfile(method)).read_text("utf-8"))
+    classes = {node.name: node for node in source.body if isinstance(node, ast.ClassDef)}
+    assert ast.get_docstring(classes[estimator.__name__]) == inspect.getdoc(estimator)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_every_estimator_has_references_and_a_see_also_whose_names_exist(estimator):
+    _, *parts = re.split(r"^(.+)\n-+\n", inspect.getdoc(estimator), flags=re.M)
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
+    assert re.search(r"\((19|20)\d\d\)", sections["References"])
+    names = re.findall(r"[\w.]+", " ".join(re.findall(r"^\w[^:\n]*", sections["See Also"], re.M)))
+    assert names
+    for name in names:
+        assert pkgutil.resolve_name(name if "." in name else f"{estimator.__module__}.{name}")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -172,7 +172,7 @@ def test_shifting_the_columns_changes_nothing(model, seed, form, shifts):
 def test_with_standardize_the_units_of_a_column_change_nothing(model, seed, form, power):
     X, y = problem(seed=seed)
     if isinstance(model, dmx.Ridge | dmx.RidgeCV):
-        pytest.skip("a ridge term is in the units of the columns")
+        pytest.skip("a regularisation strength is in the units of the columns")
     if "standardize" in model.get_params():  # The others do not depend on units to begin with.
         model.set_params(standardize=True)
     units = form(X * [1e200, 1e-200, 10.0**power, 7])

@@ -40,8 +40,8 @@ def forward_selection(K, y, alpha, count):
     return chosen
 
 
-def mean_plane(X, y, power):
-    """The plane that divides the line between two means as the deviations to this power do."""
+def mean_boundary(X, y, power):
+    """The boundary that divides the line between two means as their stds to this power do."""
     first, second = X[y == 0], X[y == 1]
     line = second.mean(axis=0) - first.mean(axis=0)
     near, far = (first @ line).std() ** power, (second @ line).std() ** power

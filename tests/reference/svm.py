@@ -1,4 +1,4 @@
-"""The optimality conditions of each machine, and a slow solver, from a plain kernel matrix."""
+"""The optimality conditions of each binary SVM, and a slow solver, from a plain kernel matrix."""
 
 from itertools import combinations
 
@@ -22,13 +22,13 @@ def dense(values):
 
 
 def multipliers(model, rows):
-    """One for each training row, of a model with one machine."""
+    """One for each training row, of a model with one binary SVM."""
     beta = np.zeros(rows)
     beta[model.support_] = dense(model.dual_coef_)[0]
     return beta
 
 
-def pair_machines(model, y):
+def binary_svms(model, y):
     """Yield the rows, multipliers and targets of each pair of classes."""
     classes = model.classes_
     coefficients = np.zeros((len(classes) - 1, len(y)))

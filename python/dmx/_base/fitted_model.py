@@ -88,7 +88,7 @@ class FittedModel(Estimator):
 
     @available_if(_has("predict_interval"))  # type: ignore[untyped-decorator]
     def predict_interval(self, X: Data, level: float = 0.95) -> Interval:
-        """Return the bounds within which a new target at each row falls with chance `level`."""
+        """Return the prediction interval, in which a new target falls with probability `level`."""
         sides = self._infer("predict_interval", X, number("level", level))
         return Interval(*map(_narrowed, sides))
 

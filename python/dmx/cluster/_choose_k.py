@@ -44,7 +44,7 @@ def choose_k(
     standardize: bool = False,
     random_state: RandomState = 0,
 ) -> ChoiceOfK:
-    """Fit `KMeans` for several numbers of clusters, and suggest one.
+    """Fit `KMeans` for several numbers of clusters, and suggest one by the silhouette score.
 
     Parameters
     ----------
@@ -52,7 +52,7 @@ def choose_k(
     k : sequence of int, optional
         The numbers to try. By default 2 to 10, as far as the rows allow.
     max_silhouette_rows : int, default=5000
-        Silhouettes take time in the square of the rows, so they use a sample of at most this many.
+        Silhouettes take time in the square of the rows, so they use at most this many.
     standardize : bool, default=False
     random_state : int, generator or None, default=0
 

@@ -8,7 +8,6 @@ from sklearn.base import ClusterMixin
 from sklearn.utils import Tags
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.estimator import Estimator
 from dmx._base.open_model import open_model
 from dmx._base.record import Record
@@ -152,13 +151,17 @@ def _read_cut(count: object, height: object, name: str) -> tuple[int, float | No
     return (integer("n_clusters", count), None) if height is None else (0, number(name, height))
 
 
-@documented
 class AgglomerativeClustering(HierarchyModel):
-    """Merges the two nearest clusters, again and again.
+    """Agglomerative (bottom-up) hierarchical clustering: it keeps merging the nearest clusters.
 
     Parameters
     ----------
-    $hierarchy
+    n_clusters : int or None, default=2
+    distance_threshold : float, optional
+        Where to cut the dendrogram for `labels_`: at a count, or below a height. One must be None.
+    metric : str or callable, default="euclidean"
+        "euclidean", "manhattan", "cosine" or "precomputed". SciPy's other names, a function of two
+        rows and a function from one table to its square matrix all need an n x n matrix.
     linkage : str, default="ward"
         The distance between clusters: "single", "complete", "average", "weighted", "ward",
         "centroid" or "median". The last three need the Euclidean metric. Those and "single" need
@@ -167,11 +170,33 @@ class AgglomerativeClustering(HierarchyModel):
         As in scikit-learn. They change nothing: the whole tree is kept, and `cut` reuses it.
     connectivity : None
         Any other is refused.
-    $standardize
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
-    $hierarchy_attributes
+    labels_ : ndarray
+    n_clusters_ : int
+    linkage_ : ndarray of shape (n_samples - 1, 4)
+        The whole tree as SciPy's linkage matrix, for its `dendrogram` and `fcluster`.
+    children_, distances_ : ndarray
+        Its first two columns, and its third.
+    coefficient_ : float
+        Kaufman and Rousseeuw's coefficient: the mean over the rows of 1 - (the height at which it
+        first joins) / (the greatest height).
+    n_leaves_, n_connected_components_, n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    DivisiveClustering : Builds the tree top-down.
+    linkage : Only the tree, as SciPy's function gives it.
+    sklearn.cluster.AgglomerativeClustering : The same model in scikit-learn.
+
+    References
+    ----------
+    Muellner (2011), Modern hierarchical, agglomerative clustering algorithms.
 
     Examples
     --------
@@ -217,22 +242,49 @@ class AgglomerativeClustering(HierarchyModel):
         return self._fit(X, _core.fit_agglomerative, self.linkage, {"linkage": kind})
 
 
-@documented
 class DivisiveClustering(HierarchyModel):
-    """Splits the widest cluster in two, again and again.
+    """Divisive (top-down) hierarchical clustering: it splits the widest cluster in turn.
 
     Parameters
     ----------
-    $hierarchy
+    n_clusters : int or None, default=2
+    distance_threshold : float, optional
+        Where to cut the dendrogram for `labels_`: at a count, or below a height. One must be None.
+    metric : str or callable, default="euclidean"
+        "euclidean", "manhattan", "cosine" or "precomputed". SciPy's other names, a function of two
+        rows and a function from one table to its square matrix all need an n x n matrix.
     method : {"diana", "bisecting"}, default="diana"
         DIANA grows a splinter group, and its heights are diameters. Its time is in n². Bisecting
         k-means is for large tables, under the Euclidean metric. Its heights are the root of twice
         a cluster's inertia. Neither is random.
-    $standardize
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
-    $hierarchy_attributes
+    labels_ : ndarray
+    n_clusters_ : int
+    linkage_ : ndarray of shape (n_samples - 1, 4)
+        The whole tree as SciPy's linkage matrix, for its `dendrogram` and `fcluster`.
+    children_, distances_ : ndarray
+        Its first two columns, and its third.
+    coefficient_ : float
+        Kaufman and Rousseeuw's coefficient: the mean over the rows of 1 - (the height at which it
+        first joins) / (the greatest height).
+    n_leaves_, n_connected_components_, n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    AgglomerativeClustering : Builds the tree bottom-up.
+    sklearn.cluster.BisectingKMeans : Bisecting k-means with random starts.
+
+    References
+    ----------
+    Kaufman and Rousseeuw (1990), Finding Groups in Data.
+
+    Steinbach, Karypis and Kumar (2000), A comparison of document clustering techniques.
 
     Examples
     --------

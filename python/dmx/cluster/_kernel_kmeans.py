@@ -1,45 +1,75 @@
-"""k-means in a kernel's space."""
+"""Kernel k-means."""
 
 from typing import Literal, Self
 
 import numpy as np
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.kernel_model import KernelModel
 from dmx._types import Codes, Data, Floats, RandomState
 from dmx._validation.arguments import integer, refuse
 from dmx._validation.input import read_floats
 from dmx.cluster._partition import PartitionModel
-from dmx.kernels import KernelLike
+from dmx.kernels import KernelLike, _Gamma
 
 
-@documented
 class KernelKMeans(PartitionModel, KernelModel):
-    """k-means in a kernel's space, where clusters need not be convex.
+    """Kernel k-means: k-means in a kernel's feature space, where clusters need not be convex.
 
     Parameters
     ----------
     n_clusters : int, default=8
-    $kernel
+    kernel : str, Kernel or callable, default="rbf"
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "cosine", "precomputed", a kernel from `dmx.kernels`, or a function of two matrices. It must
+        be positive semi-definite, so "additive_chi2" is taken in its definite form.
+    gamma : float or array, optional
+        Kernel coefficient. By default 1 over the sum of the column variances, or of their mean
+        absolute deviations for "laplacian" and, adjusted, "chi2". An array has one for each column
+        (ARD).
+    degree : float, default=3
+    coef0 : float, default=1
+        Of the named kernels that have them.
     init : "k-means++", "random" or array, default="k-means++"
         How to draw the starts, or one start: a point for each cluster, or a cluster for each row.
     n_init : int, default=10
-        How many starts to draw.
+        How many initialisations to draw.
     max_iter : int, default=300
-        The most steps in one run.
+        The most iterations in one run.
     refine : bool or "auto", default="auto"
-        Whether to go on from Lloyd's steps by moving single rows, which narrow kernels need. "auto"
-        does unless `init` is an array.
+        Whether to follow Lloyd's algorithm with Hartigan's method, which moves single rows, as
+        narrow kernels need. "auto" does unless `init` is an array.
     random_state : int, generator or None, default=None
-    $standardize
-    $rank
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
+    rank : int, optional
+        Use a Nystroem approximation with at most this many landmark rows (``rank_``), in time and
+        memory that are linear in the rows. By default the fit is exact, and holds an n x n matrix.
 
     Attributes
     ----------
     kernel_ : Kernel or str
         The kernel with its gamma filled in, "precomputed" or "callable".
-    $partition_attributes
+    labels_ : ndarray
+        The cluster of each training row, as `predict` gives it.
+    inertia_ : float
+        The weighted sum of their squared distances to their centres.
+    n_iter_ : int
+        The iterations of the longest run.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KMeans : The linear form.
+    sklearn.cluster.SpectralClustering : A relaxation of the same kind of objective.
+
+    References
+    ----------
+    Dhillon, Guan and Kulis (2004), Kernel k-means, spectral clustering and normalized cuts.
+
+    Chitta et al. (2011), Approximate kernel k-means: solution to large scale kernel clustering.
 
     Examples
     --------
@@ -58,7 +88,7 @@ class KernelKMeans(PartitionModel, KernelModel):
         n_clusters: int = 8,
         *,
         kernel: KernelLike = "rbf",
-        gamma: float | None = None,
+        gamma: _Gamma = None,
         degree: float = 3,
         coef0: float = 1,
         init: Literal["k-means++", "random"] | Data = "k-means++",

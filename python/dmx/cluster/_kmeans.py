@@ -8,7 +8,6 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, TransformerTags
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.open_model import open_model
 from dmx._base.record import Record
 from dmx._runtime.config import context
@@ -19,9 +18,10 @@ from dmx._validation.input import core_table, read_floats, read_rows, read_table
 from dmx.cluster._partition import PartitionModel
 
 
-@documented
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
-    """Centres that minimise the inertia: the sum of squared distances from rows to their centres.
+    """k-means clustering, by k-means++ and Lloyd's algorithm.
+
+    It minimises the inertia: the sum of squared distances from rows to their centres.
 
     Parameters
     ----------
@@ -29,9 +29,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
     init : "k-means++", "random", array or callable, default="k-means++"
         How to draw the first centres, those centres, or ``init(X, n_clusters, random_state)``.
     n_init : int or "auto", default="auto"
-        How many starts to try. "auto" is 10 for "random" and a callable, and else 1.
+        How many initialisations to try. "auto" is 10 for "random" and a callable, and else 1.
     max_iter : int, default=300
-        The most Lloyd steps in one run.
+        The most iterations of Lloyd's algorithm in one run.
     tol : float, default=0
         A run also ends when the squared moves of its centres sum to at most this times the mean
         variance of a column. At 0 it ends when no row moves.
@@ -41,15 +41,38 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
     copy_x, algorithm
         As in scikit-learn. They change nothing: X is never written to.
     refine : bool or "auto", default="auto"
-        Whether to escape local optima by moving centres to where the error is largest. "auto" does
-        unless `init` is an array.
-    $standardize
+        Whether to escape local optima by breathing k-means, which moves centres to where the error
+        is largest. "auto" does unless `init` is an array.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (n_clusters, n_features)
         In the units of X. Assigning others changes the predictions.
-    $partition_attributes
+    labels_ : ndarray
+        The cluster of each training row, as `predict` gives it.
+    inertia_ : float
+        The weighted sum of their squared distances to their centres.
+    n_iter_ : int
+        The iterations of the longest run.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    choose_k : Suggests the number of clusters.
+    KernelKMeans : For clusters that are not convex.
+    sklearn.cluster.KMeans : The same model in scikit-learn.
+
+    References
+    ----------
+    Lloyd (1982), Least squares quantization in PCM.
+
+    Arthur and Vassilvitskii (2007), k-means++: the advantages of careful seeding.
+
+    Fritzke (2020), Breathing k-means.
 
     Examples
     --------
@@ -118,8 +141,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
     def _finish(self, record: Record, dtype: np.dtype[Any]) -> Self:
         record = record.adding({"float32": np.array(dtype == np.float32)})
         if self.verbose:
-            arrays = record.arrays
-            print(f"[KMeans] {arrays['iterations']} steps, inertia {arrays['inertia']:.8g}")
+            iterations, inertia = record.arrays["iterations"], record.arrays["inertia"]
+            print(f"[KMeans] {iterations} iterations, inertia {inertia:.8g}")
         self._review(record)
         self._adopt(record)
         return self

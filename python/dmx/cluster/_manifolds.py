@@ -9,7 +9,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, TransformerTags
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.estimator import Estimator
 from dmx._base.open_model import open_model
 from dmx._base.record import Record
@@ -45,11 +44,12 @@ class Manifold(NamedTuple):
         )
 
 
-@documented
 class LinearManifoldClustering(
     ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator
 ):
-    """Groups of rows that lie along points, lines, planes and higher flats.
+    """Linear manifold clustering (LMCLUS), a form of subspace clustering.
+
+    It finds groups of rows that lie along flats: points, lines, planes and higher affine subspaces.
 
     Parameters
     ----------
@@ -61,7 +61,8 @@ class LinearManifoldClustering(
         The least share of the rows in a cluster, unless `n_clusters` is given. Smaller clusters
         take more draws to find.
     random_state : int, generator or None, default=None
-    $standardize
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
@@ -74,6 +75,18 @@ class LinearManifoldClustering(
     n_features_in_ : int
     feature_names_in_ : ndarray
         If X had column names.
+
+    See Also
+    --------
+    KMeans : For clusters about points.
+    dmx.plot.manifolds : Draws the flats.
+
+    References
+    ----------
+    Haralick and Harpaz (2007), Linear manifold clustering in high dimensional spaces by stochastic
+    search.
+
+    Tipping and Bishop (1999), Mixtures of probabilistic principal component analyzers.
 
     Examples
     --------

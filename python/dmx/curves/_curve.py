@@ -51,7 +51,7 @@ class Curve(RegressorMixin, Estimator):
         return _core.Curve.predict(open_model(self, self._fitted()), self._read(x), context())
 
     def predict_interval(self, x: Data, level: float = 0.95) -> Interval:
-        """Return the bounds within which a new y at each x falls with chance `level`.
+        """Return the prediction interval, in which a new y falls with probability `level`.
 
         They take the curve's form to be right, and the errors of y, or under the log loss those of
         its logarithm, to be independent and normal with one variance.
@@ -71,7 +71,7 @@ class Curve(RegressorMixin, Estimator):
         return (values < self.x_range_[0]) | (values > self.x_range_[1])
 
     def standard_errors(self) -> Floats:
-        """Return those of `coef_`."""
+        """Return the standard errors of `coef_`."""
         return _core.Curve.standard_errors(open_model(self, self._fitted()))
 
     def formula(self, digits: int = 6) -> str:

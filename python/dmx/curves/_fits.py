@@ -3,7 +3,6 @@
 from typing import Literal, Self
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._types import Data
 from dmx._validation.arguments import choice, flag, integer
 from dmx.curves._curve import Curve
@@ -11,9 +10,8 @@ from dmx.curves._curve import Curve
 _LOSSES = ("log", "squared")
 
 
-@documented
 class PolynomialFit(Curve):
-    """The polynomial of least squares.
+    """Polynomial regression in one variable, by least squares.
 
     Parameters
     ----------
@@ -26,7 +24,20 @@ class PolynomialFit(Curve):
     ----------
     coef_ : ndarray
         From the constant up. Far from 0 these cancel each other, so use `predict` for values.
-    $curve_attributes
+    x_range_ : tuple
+        The least and the greatest x of the fit.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If x was a frame.
+
+    See Also
+    --------
+    ExponentialFit, PowerFit : Other curves.
+    numpy.polynomial.Polynomial.fit : The same fit in NumPy.
+
+    References
+    ----------
+    Bjorck (1996), Numerical Methods for Least Squares Problems.
 
     Examples
     --------
@@ -48,19 +59,34 @@ class PolynomialFit(Curve):
         return self._fit(_core.fit_polynomial, (x, y, sample_weight), options)
 
 
-@documented
 class ExponentialFit(Curve):
-    """The curve y = B exp(A x).
+    """Exponential regression: the curve y = B exp(A x).
 
     Parameters
     ----------
-    $loss
+    loss : {"log", "squared"}, default="log"
+        "log" fits a line to log y, which suits errors in proportion to y, and needs positive y.
+        "squared" is the least squares of y itself. It needs no starting guess.
 
     Attributes
     ----------
     coef_ : ndarray
         (B, A). If x is far from 0, B may round to 0 or infinity, which `predict` does not mind.
-    $curve_attributes
+    x_range_ : tuple
+        The least and the greatest x of the fit.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If x was a frame.
+
+    See Also
+    --------
+    PolynomialFit, PowerFit : Other curves.
+    scipy.optimize.curve_fit : Any curve, from an initial guess.
+
+    References
+    ----------
+    Golub and Pereyra (1973), The differentiation of pseudo-inverses and nonlinear least squares
+    problems whose variables separate.
 
     Examples
     --------
@@ -78,19 +104,34 @@ class ExponentialFit(Curve):
         return self._fit(_core.fit_exponential, (x, y, sample_weight), {"loss": loss})
 
 
-@documented
 class PowerFit(Curve):
-    """The curve y = B x^A, for positive x.
+    """Power-law regression: the curve y = B x^A, for positive x.
 
     Parameters
     ----------
-    $loss
+    loss : {"log", "squared"}, default="log"
+        "log" fits a line to log y, which suits errors in proportion to y, and needs positive y.
+        "squared" is the least squares of y itself. It needs no starting guess.
 
     Attributes
     ----------
     coef_ : ndarray
         (B, A).
-    $curve_attributes
+    x_range_ : tuple
+        The least and the greatest x of the fit.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If x was a frame.
+
+    See Also
+    --------
+    ExponentialFit, PolynomialFit : Other curves.
+    scipy.optimize.curve_fit : Any curve, from an initial guess.
+
+    References
+    ----------
+    Golub and Pereyra (1973), The differentiation of pseudo-inverses and nonlinear least squares
+    problems whose variables separate.
 
     Examples
     --------

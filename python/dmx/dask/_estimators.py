@@ -69,6 +69,15 @@ def _start_kernel_fit(model: KernelModel, X: Data, sample_weight: Data) -> tuple
 class LinearRegression(_OnBlocks, linear_model.LinearRegression):
     """`dmx.LinearRegression`, in one pass over the blocks.
 
+    See Also
+    --------
+    dmx.linear_model.LinearRegression : Its parameters and attributes.
+
+    References
+    ----------
+    Demmel, Grigori, Hoemmen and Langou (2012), Communication-optimal parallel and sequential QR and
+    LU factorizations.
+
     Examples
     --------
     >>> import dask.array as da, dmx.dask
@@ -86,6 +95,17 @@ class LinearRegression(_OnBlocks, linear_model.LinearRegression):
 class Ridge(_OnBlocks, linear_model.Ridge):
     """`dmx.Ridge`, in one pass over the blocks. Its solver is always the primal.
 
+    See Also
+    --------
+    dmx.linear_model.Ridge : Its parameters and attributes.
+
+    References
+    ----------
+    Hoerl and Kennard (1970), Ridge regression: biased estimation for nonorthogonal problems.
+
+    Demmel, Grigori, Hoemmen and Langou (2012), Communication-optimal parallel and sequential QR and
+    LU factorizations.
+
     Examples
     --------
     >>> import dask.array as da, dmx.dask
@@ -102,6 +122,14 @@ class Ridge(_OnBlocks, linear_model.Ridge):
 
 class FisherDiscriminant(_OnBlocks, discriminant.FisherDiscriminant):
     """`dmx.FisherDiscriminant`, in one pass over the blocks. ``shrinkage="auto"`` is refused.
+
+    See Also
+    --------
+    dmx.discriminant.FisherDiscriminant : Its parameters and attributes.
+
+    References
+    ----------
+    Fisher (1936), The use of multiple measurements in taxonomic problems.
 
     Examples
     --------
@@ -123,7 +151,17 @@ class FisherDiscriminant(_OnBlocks, discriminant.FisherDiscriminant):
 
 
 class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
-    """`dmx.KernelRidge` with a built-in kernel and a `rank`, by default 1000.
+    """`dmx.KernelRidge` by a Nystroem approximation, with `rank` 1000 by default.
+
+    The kernel must be built in.
+
+    See Also
+    --------
+    dmx.kernel_ridge.KernelRidge : Its parameters and attributes.
+
+    References
+    ----------
+    Williams and Seeger (2001), Using the Nystroem method to speed up kernel machines.
 
     Examples
     --------
@@ -148,7 +186,19 @@ class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
 
 
 class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant):
-    """`dmx.KernelFisherDiscriminant` with a built-in kernel and a `rank`, by default 1000.
+    """`dmx.KernelFisherDiscriminant` by a Nystroem approximation, with `rank` 1000 by default.
+
+    The kernel must be built in.
+
+    See Also
+    --------
+    dmx.discriminant.KernelFisherDiscriminant : Its parameters and attributes.
+
+    References
+    ----------
+    Mika et al. (1999), Fisher discriminant analysis with kernels.
+
+    Williams and Seeger (2001), Using the Nystroem method to speed up kernel machines.
 
     Examples
     --------
@@ -176,10 +226,18 @@ class KernelFisherDiscriminant(_OnBlocks, discriminant.KernelFisherDiscriminant)
 
 
 class KMeans(_OnBlocks, cluster.KMeans):
-    """`dmx.KMeans`, with a pass over the blocks for each step.
+    """`dmx.KMeans`, with a pass over the blocks for each iteration.
 
     "k-means++" stands for k-means||, its form for blocks. ``labels_`` is lazy, and a
     pickle or a model file does not keep it.
+
+    See Also
+    --------
+    dmx.cluster.KMeans : Its parameters and attributes.
+
+    References
+    ----------
+    Bahmani et al. (2012), Scalable k-means++.
 
     Examples
     --------

@@ -27,7 +27,7 @@ def merged(parts: list[Any], merge: Callable[..., Any]) -> Any:
         groups = (parts[first : first + _FAN_IN] for first in range(0, len(parts), _FAN_IN))
         parts = [delayed(merge, pure=False)(*group) for group in groups]
     with warnings.catch_warnings():
-        # A basis goes in the graph, from where Dask can restore it if a worker is lost.
+        # Landmarks go in the graph, from where Dask can restore them if a worker is lost.
         warnings.filterwarnings("ignore", "Sending large graph")
         return parts[0].compute()
 

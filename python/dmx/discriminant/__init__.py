@@ -1,4 +1,4 @@
-"""Classifiers that separate the classes by a plane, among the columns or in a kernel's space."""
+"""Discriminant analysis: linear classifiers, on the columns or in a kernel's feature space."""
 
 from dmx.discriminant._kernel_fisher import (
     KernelFisherCV,

@@ -1,4 +1,4 @@
-"""Kernel Fisher discriminants: dense, sparse and self-tuning."""
+"""Kernel Fisher discriminants: dense, sparse, and with a hyperparameter search."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ import numpy as np
 from scipy.linalg import LinAlgWarning
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.kernel_model import Training
 from dmx._base.record import Record
 from dmx._base.search import KernelSearch
@@ -17,34 +16,86 @@ from dmx._runtime.warn import warn
 from dmx._types import ClassWeight, Data, Options, RandomState
 from dmx._validation.arguments import choice, integer, number, refuse, seed
 from dmx.discriminant._fisher_model import PENALTIES, FisherModel
-from dmx.kernels import KernelLike
+from dmx.kernels import KernelLike, _Gamma
 
 
-@documented
 class KernelFisherDiscriminant(FisherModel):
-    """Fisher's discriminant in a kernel's feature space.
+    """Kernel Fisher discriminant analysis (KFD): LDA in a kernel's feature space.
 
-    It finds the functions that most separate the class means, relative to the scatter about them.
+    It finds the projections that maximise the between-class scatter over the within-class scatter.
     Probabilities come from the spread of leave-one-out projections, since those of the training
     rows themselves are too tight.
 
     Parameters
     ----------
-    $alpha
-    $kernel
-    $penalty
-    $fisher
-    $class_weight
-    $standardize
-    $rank
-    $basis_state
+    alpha : float, default=1.0
+        Regularisation strength. Larger is smoother.
+    kernel : str, Kernel or callable, default="rbf"
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "cosine", "precomputed", a kernel from `dmx.kernels`, or a function of two matrices. It must
+        be positive semi-definite, so "additive_chi2" is taken in its definite form.
+    gamma : float or array, optional
+        Kernel coefficient. By default 1 over the sum of the column variances, or of their mean
+        absolute deviations for "laplacian" and, adjusted, "chi2". An array has one for each column
+        (ARD).
+    degree : float, default=3
+    coef0 : float, default=1
+        Of the named kernels that have them.
+    penalty : {"rkhs", "coef"}, default="rkhs"
+        What `alpha` penalises: the squared norm in feature space, or the squared dual coefficients.
+    priors : array or "uniform", optional
+        Class priors, in the order of ``classes_``. By default their shares of the weight. "uniform"
+        puts the threshold midway between two class means.
+    n_components : int, optional
+        How many projections `transform` gives. `predict` uses all: one fewer than the classes.
+    class_weight : dict or "balanced", optional
+        Multiplies each row's weight by its class's. "balanced" gives all classes the same total.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
+    rank : int, optional
+        Use a Nystroem approximation with at most this many landmark rows (``rank_``), in time and
+        memory that are linear in the rows. By default the fit is exact, and holds an n x n matrix.
+    random_state : int, generator or None, default=0
+        Seeds the choice of those landmarks.
 
     Attributes
     ----------
-    $fisher_attributes
+    classes_, priors_ : ndarray
+    centroids_ : ndarray of shape (n_classes, n_classes - 1)
+        The class means in the space of `transform`.
+    separations_ : ndarray
+        For each projection, the share of its scatter that lies between the classes.
+    loo_hit_rates_ : HitRates
+        Leave-one-out accuracy: each training row is classified by its leave-one-out projection.
     alpha_ : float
-        The ridge term as used: at least 1e-12 of the kernel matrix's trace.
-    $expansion_attributes
+        The regularisation strength as used: at least 1e-12 of the kernel matrix's trace.
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    support_ : ndarray
+        The indices of the training rows that the model holds.
+    X_fit_ : ndarray
+        Those rows. Absent for a precomputed or callable kernel.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients, and the intercept.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelFisherCV : Chooses the kernel and alpha by cross-validation.
+    SparseKernelFisher : Keeps only a few rows.
+    FisherDiscriminant : The linear form.
+
+    References
+    ----------
+    Mika et al. (1999), Fisher discriminant analysis with kernels.
+
+    Hastie, Buja and Tibshirani (1995), Penalized discriminant analysis.
+
+    Williams and Seeger (2001), Using the Nystroem method to speed up kernel machines.
 
     Examples
     --------
@@ -61,7 +112,7 @@ class KernelFisherDiscriminant(FisherModel):
         alpha: float = 1.0,
         *,
         kernel: KernelLike = "rbf",
-        gamma: float | None = None,
+        gamma: _Gamma = None,
         degree: float = 3,
         coef0: float = 1,
         penalty: Literal["rkhs", "coef"] = "rkhs",
@@ -109,32 +160,75 @@ class KernelFisherDiscriminant(FisherModel):
             )
 
 
-@documented
 class SparseKernelFisher(FisherModel):
-    """A kernel Fisher discriminant that keeps only a few training rows, and so predicts quickly.
+    """A sparse kernel Fisher discriminant, which keeps few training rows and so predicts quickly.
 
-    Each row is chosen in turn to add the most separation.
+    They come from greedy forward selection: each in turn adds the most separation.
 
     Parameters
     ----------
     n_terms : int or float, default=100
         The most rows that the model keeps, or their share of all rows.
-    $alpha
-    $kernel
-    $fisher
+    alpha : float, default=1.0
+        Regularisation strength. Larger is smoother.
+    kernel : str, Kernel or callable, default="rbf"
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "cosine", "precomputed", a kernel from `dmx.kernels`, or a function of two matrices. It must
+        be positive semi-definite, so "additive_chi2" is taken in its definite form.
+    gamma : float or array, optional
+        Kernel coefficient. By default 1 over the sum of the column variances, or of their mean
+        absolute deviations for "laplacian" and, adjusted, "chi2". An array has one for each column
+        (ARD).
+    degree : float, default=3
+    coef0 : float, default=1
+        Of the named kernels that have them.
+    priors : array or "uniform", optional
+        Class priors, in the order of ``classes_``. By default their shares of the weight. "uniform"
+        puts the threshold midway between two class means.
+    n_components : int, optional
+        How many projections `transform` gives. `predict` uses all: one fewer than the classes.
     max_candidates : int, default=2000
         Terms are chosen among this many rows, or four times `n_terms` if that is more.
     random_state : int, generator or None, default=0
-        Draws those rows.
-    $class_weight
-    $standardize
+        Seeds the choice of those candidates.
+    class_weight : dict or "balanced", optional
+        Multiplies each row's weight by its class's. "balanced" gives all classes the same total.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
     n_terms_ : int
         Fewer than `n_terms` if further rows would add nothing.
-    $fisher_attributes
-    $expansion_attributes
+    classes_, priors_ : ndarray
+    centroids_ : ndarray of shape (n_classes, n_classes - 1)
+        The class means in the space of `transform`.
+    separations_ : ndarray
+        For each projection, the share of its scatter that lies between the classes.
+    loo_hit_rates_ : HitRates
+        Leave-one-out accuracy: each training row is classified by its leave-one-out projection.
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    support_ : ndarray
+        The indices of the training rows that the model holds.
+    X_fit_ : ndarray
+        Those rows. Absent for a precomputed or callable kernel.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients, and the intercept.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelFisherDiscriminant : Keeps all rows, or Nystroem landmarks.
+
+    References
+    ----------
+    Mika, Smola and Schoelkopf (2001), An improved training algorithm for kernel Fisher
+    discriminants.
 
     Examples
     --------
@@ -152,7 +246,7 @@ class SparseKernelFisher(FisherModel):
         *,
         alpha: float = 1.0,
         kernel: KernelLike = "rbf",
-        gamma: float | None = None,
+        gamma: _Gamma = None,
         degree: float = 3,
         coef0: float = 1,
         priors: Data = None,
@@ -202,31 +296,88 @@ class SparseKernelFisher(FisherModel):
         return max(math.floor(self.n_terms * rows + 1e-9), 1)
 
 
-@documented
 class KernelFisherCV(KernelSearch, FisherModel):
-    """A kernel Fisher discriminant that chooses its kernel, width and ridge term.
+    """A kernel Fisher discriminant with a built-in hyperparameter search.
 
-    It needs no arguments on a raw table. The choice is by exact leave-one-out on the class
-    indicators, so the winner's ``loo_hit_rates_`` are a selection score, and a little optimistic.
+    It chooses the kernel, gamma and the regularisation strength, and needs no arguments on a raw
+    table. The choice is by exact leave-one-out cross-validation on the class indicators, so the
+    winner's ``loo_hit_rates_`` are a selection score, and a little optimistic.
 
     Parameters
     ----------
     kernels : list of str or Kernel, optional
-        By default the linear, quadratic, Gaussian and Laplacian kernels. One kernel may be given
+        By default the linear, quadratic, RBF and Laplacian kernels. "matern", "chi2",
+        "additive_chi2", "cosine" and kernel objects can be tried too. One kernel may be given
         alone, and then be "precomputed" or a callable.
-    $grid
+    gammas : array, optional
+        Kernel coefficients to try. By default each kernel gets a grid about its default gamma.
+    alphas : array, optional
+        Regularisation strengths to try, at almost no cost each. By default 13, scaled to the
+        kernel.
+    max_search_rows : int, default=3000
+        A larger table is searched on a subsample of this size, and the best setting fitted to all.
+    rank : int, optional
+        In place of that, search and fit all rows by a Nystroem approximation with at most this many
+        landmark rows.
+    random_state : int, generator or None, default=0
+        Seeds the subsample or the landmarks.
+    standardize : bool, default=True
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
     degree : float, default=2
     coef0 : float, default=1
         Of the named kernels that have them.
-    $penalty
-    $fisher
-    $class_weight
+    penalty : {"rkhs", "coef"}, default="rkhs"
+        What `alpha` penalises: the squared norm in feature space, or the squared dual coefficients.
+    priors : array or "uniform", optional
+        Class priors, in the order of ``classes_``. By default their shares of the weight. "uniform"
+        puts the threshold midway between two class means.
+    n_components : int, optional
+        How many projections `transform` gives. `predict` uses all: one fewer than the classes.
+    class_weight : dict or "balanced", optional
+        Multiplies each row's weight by its class's. "balanced" gives all classes the same total.
 
     Attributes
     ----------
-    $search_attributes
-    $fisher_attributes
-    $expansion_attributes
+    best_params_ : dict
+        The best kernel and `alpha`, as arguments of the plain estimator. Give that this search's
+        `standardize`, and its `fit_intercept` if it has one: their defaults differ.
+    alpha_, gamma_, loo_error_ : float
+        Its regularisation strength, its gamma (None if it has none) and its leave-one-out mean
+        squared error.
+    cv_results_ : dict of ndarray
+        Every setting with its scores, ready for a data frame. `summary` prints the best of them.
+    best_index_, n_search_rows_ : int
+    classes_, priors_ : ndarray
+    centroids_ : ndarray of shape (n_classes, n_classes - 1)
+        The class means in the space of `transform`.
+    separations_ : ndarray
+        For each projection, the share of its scatter that lies between the classes.
+    loo_hit_rates_ : HitRates
+        Leave-one-out accuracy: each training row is classified by its leave-one-out projection.
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    support_ : ndarray
+        The indices of the training rows that the model holds.
+    X_fit_ : ndarray
+        Those rows. Absent for a precomputed or callable kernel.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients, and the intercept.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelFisherDiscriminant : The model that it tunes.
+    dmx.plot.kernel_search : Draws the scores.
+
+    References
+    ----------
+    Mika et al. (1999), Fisher discriminant analysis with kernels.
+
+    Rifkin and Lippert (2007), Notes on regularized least squares.
 
     Examples
     --------

@@ -3,33 +3,70 @@
 from typing import Self
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.kernel_model import KernelClassifier
 from dmx._base.record import Record
 from dmx._base.solve import review_solve
 from dmx._types import ClassWeight, Data, RandomState
 from dmx._validation.arguments import flag, number, seed
-from dmx.kernels import KernelLike
+from dmx.kernels import KernelLike, _Gamma
 
 
-@documented
 class LeastSquaresDiscriminator(KernelClassifier):
-    """The least-squares SVM: kernel ridge on targets of 1 for a class and -1 for the rest.
+    """The least-squares SVM (LS-SVM): kernel ridge on targets of 1 and -1, one-vs-rest.
 
     Parameters
     ----------
-    $alpha
-    $kernel
-    $fit_intercept
-    $class_weight
-    $standardize
-    $rank
-    $basis_state
+    alpha : float, default=1.0
+        Regularisation strength. Larger is smoother.
+    kernel : str, Kernel or callable, default="rbf"
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "cosine", "precomputed", a kernel from `dmx.kernels`, or a function of two matrices. It must
+        be positive semi-definite, so "additive_chi2" is taken in its definite form.
+    gamma : float or array, optional
+        Kernel coefficient. By default 1 over the sum of the column variances, or of their mean
+        absolute deviations for "laplacian" and, adjusted, "chi2". An array has one for each column
+        (ARD).
+    degree : float, default=3
+    coef0 : float, default=1
+        Of the named kernels that have them.
+    fit_intercept : bool, default=True
+        Whether to fit an intercept, which is not penalised.
+    class_weight : dict or "balanced", optional
+        Multiplies each row's weight by its class's. "balanced" gives all classes the same total.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
+    rank : int, optional
+        Use a Nystroem approximation with at most this many landmark rows (``rank_``), in time and
+        memory that are linear in the rows. By default the fit is exact, and holds an n x n matrix.
+    random_state : int, generator or None, default=0
+        Seeds the choice of those landmarks.
 
     Attributes
     ----------
     classes_ : ndarray
-    $expansion_attributes
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    support_ : ndarray
+        The indices of the training rows that the model holds.
+    X_fit_ : ndarray
+        Those rows. Absent for a precomputed or callable kernel.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients, and the intercept.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelFisherDiscriminant : A close relative, with probabilities.
+    dmx.svm.SVC : The hinge loss, which gives a sparse model.
+    sklearn.linear_model.RidgeClassifier : The linear form.
+
+    References
+    ----------
+    Suykens and Vandewalle (1999), Least squares support vector machine classifiers.
 
     Examples
     --------
@@ -44,7 +81,7 @@ class LeastSquaresDiscriminator(KernelClassifier):
         alpha: float = 1.0,
         *,
         kernel: KernelLike = "rbf",
-        gamma: float | None = None,
+        gamma: _Gamma = None,
         degree: float = 3,
         coef0: float = 1,
         fit_intercept: bool = True,

@@ -1,4 +1,4 @@
-"""Classifiers whose borders are planes among the columns."""
+"""Linear classifiers: the nearest centroid, and linear discriminant analysis."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -10,7 +10,6 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.estimator import Estimator
 from dmx._base.open_model import open_model
 from dmx._base.record import Record, name_arrays
@@ -44,7 +43,7 @@ def _weigh(
 
 
 class LinearClassifier(ClassifierMixin, Estimator):
-    """A plane for each class, or one between two."""
+    """A linear score for each class, or one between two."""
 
     _record_kind = "linear_classifier"
     _fit_rows: ClassVar[Callable[..., RecordParts]]
@@ -144,20 +143,34 @@ class LinearClassifier(ClassifierMixin, Estimator):
         }
 
 
-@documented
 class MeanClassifier(LinearClassifier):
-    """Gives a row the class whose mean is nearest.
+    """The nearest-centroid classifier: a row gets the class whose mean is nearest.
 
     Parameters
     ----------
     threshold : {"midpoint", "std_ratio", "variance_ratio"}, default="midpoint"
-        Where the plane cuts the line between two means. A ratio divides that line as the classes'
-        deviations or variances along it do, and needs exactly two classes.
-    $standardize
+        Where the boundary cuts the line between two means. A ratio divides that line as the
+        classes' standard deviations or variances along it do, and needs exactly two classes.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
-    $classifier_attributes
+    classes_, means_ : ndarray
+    coef_, intercept_ : ndarray
+        The linear model that gives `decision_function`, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    FisherDiscriminant : Takes the covariance into account.
+    sklearn.neighbors.NearestCentroid : The same rule as "midpoint".
+
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), The Elements of Statistical Learning.
 
     Examples
     --------
@@ -192,17 +205,21 @@ class MeanClassifier(LinearClassifier):
         }
 
 
-@documented
 class FisherDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LinearClassifier):
-    """Linear discriminant analysis: the classes are taken to be normal, with one covariance.
+    """Linear discriminant analysis (LDA): the classes are Gaussian, with a shared covariance.
 
     Parameters
     ----------
     shrinkage : float or "auto", optional
-        From 0 to 1: how far that covariance moves toward its mean variance, which helps when rows
-        are few. "auto" is Ledoit and Wolf's amount, which does not depend on the columns' units.
-    $fisher
-    $class_weight
+        Regularises that covariance toward its mean variance, from 0 to 1, which helps when rows are
+        few. "auto" is Ledoit-Wolf shrinkage, which does not depend on the columns' units.
+    priors : array or "uniform", optional
+        Class priors, in the order of ``classes_``. By default their shares of the weight. "uniform"
+        puts the threshold midway between two class means.
+    n_components : int, optional
+        How many projections `transform` gives. `predict` uses all: one fewer than the classes.
+    class_weight : dict or "balanced", optional
+        Multiplies each row's weight by its class's. "balanced" gives all classes the same total.
 
     Attributes
     ----------
@@ -213,7 +230,23 @@ class FisherDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Line
         `transform` is ``(X - xbar_) @ scalings_``.
     explained_variance_ratio_ : ndarray
         Each projection's share of the scatter between the classes.
-    $classifier_attributes
+    classes_, means_ : ndarray
+    coef_, intercept_ : ndarray
+        The linear model that gives `decision_function`, in the units of X.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    KernelFisherDiscriminant : For nonlinear boundaries.
+    sklearn.discriminant_analysis.LinearDiscriminantAnalysis : scikit-learn's LDA.
+
+    References
+    ----------
+    Fisher (1936), The use of multiple measurements in taxonomic problems.
+
+    Ledoit and Wolf (2004), A well-conditioned estimator for large-dimensional covariance matrices.
 
     Examples
     --------

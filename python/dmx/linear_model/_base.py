@@ -34,7 +34,7 @@ class StandardErrors(NamedTuple):
 
 
 class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
-    """A plane for each target."""
+    """Coefficients and an intercept for each target."""
 
     _record_kind = "linear_regressor"
     fit_intercept: bool
@@ -44,14 +44,14 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
     _flattens: ClassVar[bool] = True
 
     def predict(self, X: Data) -> Floats:
-        """Return the plane's value at each row, with a column a target if there are several."""
+        """Return the prediction for each row, with a column a target if there are several."""
         model = open_model(self, self._fitted())
         return self._shaped(
             _core.LinearRegressor.predict(model, read_rows(self, X, accept_dates=False), context())
         )
 
     def predict_interval(self, X: Data, level: float = 0.95) -> Interval:
-        """Return the bounds within which a new target at each row falls with chance `level`.
+        """Return the prediction interval, in which a new target falls with probability `level`.
 
         They take the errors to be independent and normal, with one variance.
         """
@@ -62,7 +62,7 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
         return Interval(*map(self._shaped, sides))
 
     def standard_errors(self) -> StandardErrors:
-        """Return those of the coefficients and of the intercept. Collinear ones are NaN."""
+        """Return the standard errors of the coefficients and intercept. Collinear ones are NaN."""
         errors = self._shaped(
             _core.LinearRegressor.standard_errors(open_model(self, self._fitted())).T
         ).T
@@ -111,7 +111,7 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
 
 
 class StreamingModel(LinearModel):
-    """Planes that summaries of the rows are enough for."""
+    """A linear model that can be fitted from sufficient statistics, and so batch by batch."""
 
     _fit_blockwise: ClassVar[Callable[..., RecordParts]]
 
@@ -155,7 +155,7 @@ def _warn_of_collinearity(record: Record, names: Any) -> None:
         elif arrays["intercept_is_collinear"]:
             cause += " with the intercept"
     warn(
-        f"{cause}, so the coefficients are those of least norm: drop columns, or use a ridge term "
-        "that suits their scale",
+        f"{cause}, so the coefficients are those of least norm: drop columns, or use Ridge with "
+        "an alpha that suits their scale",
         CollinearityWarning,
     )

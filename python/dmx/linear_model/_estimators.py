@@ -5,7 +5,6 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.record import Record
 from dmx._types import Data, Floats, Options, RandomState
 from dmx._validation.arguments import choice, flag, integer, number, numbers, refuse, seed
@@ -21,13 +20,13 @@ def _refuse_positive(positive: object) -> None:
         refuse("positive", positive, "False: dmx does not bound coefficients")
 
 
-@documented
 class LinearRegression(StreamingModel):
-    """Least squares. Collinear columns get the answer of least norm, and a warning.
+    """Ordinary least squares (OLS). Collinear columns get the minimum-norm solution, and a warning.
 
     Parameters
     ----------
-    $fit_intercept
+    fit_intercept : bool, default=True
+        Whether to fit an intercept, which is not penalised.
     tol : float, default=1e-6
         Up to the default, columns are collinear only if rounding explains what sets them apart.
         Above it, so is a column that the others match to within this share of its length.
@@ -38,10 +37,24 @@ class LinearRegression(StreamingModel):
 
     Attributes
     ----------
-    $plane_attributes
+    coef_, intercept_
+        The coefficients and the intercept, with a row and a value for each target if there are
+        several.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
     rank_ : int
     singular_ : ndarray
         Of X about its means. The rank is judged with the columns scaled to one length.
+
+    See Also
+    --------
+    Ridge : Adds L2 regularisation.
+    sklearn.linear_model.LinearRegression : The same model in scikit-learn.
+
+    References
+    ----------
+    Bjorck (1996), Numerical Methods for Least Squares Problems.
 
     Examples
     --------
@@ -94,15 +107,17 @@ class LinearRegression(StreamingModel):
         return super()._attributes(record) | {"rank_": int(record.arrays["rank"])}
 
 
-@documented
 class Ridge(StreamingModel):
-    """Least squares plus `alpha` times the squared coefficients.
+    """Ridge regression: least squares with L2 regularisation.
+
+    It minimises ``sum(w * (y - f(x))**2) + alpha * sum(coef**2)``.
 
     Parameters
     ----------
     alpha : float or array, default=1.0
-        The ridge term, or one for each target. Larger is smoother.
-    $fit_intercept
+        Regularisation strength, or one for each target. Larger is smoother.
+    fit_intercept : bool, default=True
+        Whether to fit an intercept, which is not penalised.
     solver : str, default="auto"
         "primal" solves a system with a row for each column of X, and "dual" one with a row for each
         row. "auto" takes the smaller, and so do scikit-learn's other names.
@@ -113,10 +128,25 @@ class Ridge(StreamingModel):
 
     Attributes
     ----------
-    $plane_attributes
+    coef_, intercept_
+        The coefficients and the intercept, with a row and a value for each target if there are
+        several.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
     solver_ : {"primal", "dual"}
     n_iter_ : ndarray
         1 for each target.
+
+    See Also
+    --------
+    RidgeCV : Chooses alpha by cross-validation.
+    dmx.kernel_ridge.KernelRidge : For nonlinear functions.
+    sklearn.linear_model.Ridge : The same model in scikit-learn.
+
+    References
+    ----------
+    Hoerl and Kennard (1970), Ridge regression: biased estimation for nonorthogonal problems.
 
     Examples
     --------
@@ -177,15 +207,15 @@ class Ridge(StreamingModel):
         }
 
 
-@documented
 class RidgeCV(LinearModel):
-    """Ridge regression that chooses `alpha` by exact leave-one-out, without refitting.
+    """Ridge regression that chooses `alpha` by exact leave-one-out cross-validation, with no refit.
 
     Parameters
     ----------
     alphas : array, default=(0.1, 1.0, 10.0)
-        The positive ridge terms to try.
-    $fit_intercept
+        The regularisation strengths to try, all positive.
+    fit_intercept : bool, default=True
+        Whether to fit an intercept, which is not penalised.
     store_cv_results : bool, default=False
         Whether to keep `cv_results_`.
     alpha_per_target : bool, default=False
@@ -198,10 +228,24 @@ class RidgeCV(LinearModel):
     Attributes
     ----------
     alpha_, best_score_ : float, or ndarray with one for each target
-        The choice, and minus its mean squared leave-one-out residual.
+        The choice, and minus its leave-one-out mean squared error.
     cv_results_ : ndarray of shape (n_samples, n_alphas) or (n_samples, n_targets, n_alphas)
         Each row's weight times its squared leave-one-out residual.
-    $plane_attributes
+    coef_, intercept_
+        The coefficients and the intercept, with a row and a value for each target if there are
+        several.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    Ridge : The model that it tunes.
+    sklearn.linear_model.RidgeCV : The same model in scikit-learn.
+
+    References
+    ----------
+    Rifkin and Lippert (2007), Notes on regularized least squares.
 
     Examples
     --------

@@ -16,7 +16,9 @@ from dmx._validation.input import read_rows, read_table, read_weights
 
 
 class ZScoreDetector(OutlierMixin, Estimator):
-    """Calls a row an outlier if its largest absolute z-score is above a threshold.
+    """Outlier detection by z-scores.
+
+    A row is an outlier if any column is more than `threshold` standard deviations from its mean.
 
     Parameters
     ----------
@@ -35,6 +37,15 @@ class ZScoreDetector(OutlierMixin, Estimator):
     n_features_in_ : int
     feature_names_in_ : ndarray
         If X had column names.
+
+    See Also
+    --------
+    NoveltyMonitor : For a time series, against a rolling window.
+    dmx.svm.OneClassSVM : Judges the columns together.
+
+    References
+    ----------
+    Iglewicz and Hoaglin (1993), How to Detect and Handle Outliers.
 
     Examples
     --------

@@ -22,7 +22,7 @@ _EXACT = 2**53
 
 
 class NoveltyMonitor(Accumulator):
-    """Scores each value of a stream against the window before it.
+    """Online anomaly detection: the z-score of each value against the rolling window before it.
 
     Any split of the stream into batches gives the scores of `rolling_zscore`, bit for bit. The
     monitor holds only its window, and can be pickled at any point. A batch that is refused or
@@ -37,6 +37,15 @@ class NoveltyMonitor(Accumulator):
     false_alarm_rate : float, optional
         In place of `threshold`: the share of independent normal values to call novel. The limit
         then comes from Student's t, and follows the number of values in the window.
+
+    See Also
+    --------
+    rolling_zscore : The same scores for a whole series.
+    ZScoreDetector : For rows in no order.
+
+    References
+    ----------
+    Youngs and Cramer (1971), Some results relevant to choice of sum and sum-of-product algorithms.
 
     Examples
     --------

@@ -21,7 +21,7 @@ def rolling_zscore(
     min_periods: int | None = None,
     robust: bool = False,
 ) -> Any:
-    """Score each value against the window before it: its distance from the mean, in deviations.
+    """Return each z-score against the window before it: standard deviations from its mean.
 
     Against a window with no spread, an equal value scores 0 and any other is infinite. A missing
     value scores NaN, and so does any value while its window holds an infinity, unless `robust`.

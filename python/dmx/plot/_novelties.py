@@ -57,7 +57,7 @@ def novelties(
     lower, upper = np.fmin.reduceat(band.lower, starts), np.fmax.reduceat(band.upper, starts)
 
     ax = labelled_axes(ax, across, name)
-    label = f"± {threshold:g} deviations"
+    label = f"± {threshold:g} standard deviations"
     found = f"novelties: {np.count_nonzero(sizes > threshold):,}"
     entries = [
         *ax.plot(places[trace], values[trace], color=BLUE, lw=0.8, label="series"),

@@ -15,10 +15,10 @@ _WANTED = "a KernelFisherCV or a KernelRidgeCV"
 
 
 def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
-    """Draw the leave-one-out error of each kernel, width and ridge term, and mark the winner.
+    """Draw a hyperparameter search: the leave-one-out error of each kernel, gamma and alpha.
 
-    Lighter is better. The scale ends at the median error, so that it tells the good settings apart.
-    What was not tried is hatched.
+    Lighter is better, and the best is marked. The scale ends at the median error, so that it tells
+    the good settings apart. What was not tried is hatched.
 
     Parameters
     ----------

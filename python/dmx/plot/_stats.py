@@ -73,7 +73,9 @@ def sample_means(
     values, name = read_vector("x", x)
     centre, spread = stats.mean(values, nan_policy="omit"), stats.std(values, 0, nan_policy="omit")
     if not spread > 0:
-        raise ValueError(f"x has a deviation of {spread}, so its means have no normal limit")
+        raise ValueError(
+            f"x has a standard deviation of {spread}, so its means have no normal limit"
+        )
     means = stats.sample_means(
         values, sample_size, n_samples, random_state=random_state, nan_policy="omit"
     )

@@ -108,7 +108,7 @@ def _formatted(count: float, missing: float, mean: float, std: float, *ranks: fl
 def describe(
     X: Data, *, ddof: float = 1, method: Method = "linear", nan_policy: NanPolicy = "omit"
 ) -> Description:
-    """Return the count, mean, deviation, range and quartiles of each column.
+    """Return the count, mean, standard deviation, range and quartiles of each column.
 
     Missing values are left out and counted.
 

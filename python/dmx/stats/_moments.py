@@ -17,7 +17,7 @@ from dmx.stats._options import NanPolicy, options
 
 
 class Moments(Accumulator):
-    """The means and covariances of all rows seen so far, in one pass and constant memory.
+    """Online mean and covariance of all rows seen so far, in one pass and constant memory.
 
     It can be pickled at any point. A batch that is refused or interrupted changes nothing.
 
@@ -27,6 +27,15 @@ class Moments(Accumulator):
         Sums of squares are divided by the count less this.
     nan_policy : {"propagate", "omit", "raise"}, default="propagate"
         "omit" leaves out every row that has a missing value.
+
+    See Also
+    --------
+    covariance, describe : For a table in memory.
+
+    References
+    ----------
+    Chan, Golub and LeVeque (1979), Updating formulae and a pairwise algorithm for computing sample
+    variances.
 
     Examples
     --------

@@ -147,8 +147,8 @@ def sample_means(
 ) -> Any:
     """Return the means of `n_samples` random samples of each column, drawn with replacement.
 
-    By the central limit theorem they are close to normal about the column's mean, with a deviation
-    of ``std(x, ddof=0) / sqrt(sample_size)``.
+    By the central limit theorem they are close to normal about the column's mean, with a standard
+    deviation of ``std(x, ddof=0) / sqrt(sample_size)``.
 
     >>> round(std(sample_means([0, 1], 100, 10_000, random_state=0)), 2)
     0.05

@@ -43,15 +43,15 @@ class SupportVectorModel(KernelModel):
 
     @property
     def coef_(self) -> Any:
-        """The weights of the columns in their own units, with a row a machine."""
+        """The primal coefficients in the units of X, with a row for each binary SVM."""
         record = self._fitted()
         if not isinstance(self.kernel_, Linear):
             raise AttributeError("coef_ is only available when using a linear kernel")
         if "weights" not in record.arrays:
-            return _sparse_planes(record, self.support_vectors_)
-        planes = expansion_attributes(record)["coef_"]
-        planes.flags.writeable = False
-        return sparse.csr_matrix(planes) if sparse.issparse(self.support_vectors_) else planes
+            return _sparse_coef(record, self.support_vectors_)
+        coef = expansion_attributes(record)["coef_"]
+        coef.flags.writeable = False
+        return sparse.csr_matrix(coef) if sparse.issparse(self.support_vectors_) else coef
 
     def _read_training(self, X: Data, sample_weight: Data) -> Training:
         if self._is_precomputed() and sparse.issparse(X):
@@ -94,10 +94,11 @@ class SupportVectorModel(KernelModel):
 
     def _review(self, record: Record) -> None:
         arrays = record.arrays
-        gap, steps = float(arrays["gap"]), int(arrays["iterations"].sum())
+        gap, iterations = float(arrays["gap"]), int(arrays["iterations"].sum())
         if self.verbose:
             print(
-                f"[{type(self).__name__}] {steps} steps, {len(arrays['support'])} support vectors, "
+                f"[{type(self).__name__}] {iterations} iterations, "
+                f"{len(arrays['support'])} support vectors, "
                 f"objective {arrays['objectives'].sum():.8g}, gap {gap:.2g}"
             )
         if ending := _ENDINGS[int(arrays["termination"])]:
@@ -137,8 +138,8 @@ class SupportVectorModel(KernelModel):
             "support_": arrays["support"].astype(np.int32),
             "support_vectors_": vectors,
             "n_support_": np.diff(_class_starts(record)).astype(np.int32),
-            "n_iter_": self._per_machine(arrays["iterations"]),
-            "objective_": self._per_machine(arrays["objectives"]),
+            "n_iter_": self._per_svm(arrays["iterations"]),
+            "objective_": self._per_svm(arrays["objectives"]),
             "kkt_violation_": float(arrays["gap"]),
             "fit_status_": int(arrays["termination"] != 0),
             # Private in scikit-learn, but the one way to learn its gamma.
@@ -146,7 +147,7 @@ class SupportVectorModel(KernelModel):
             "shape_fit_": tuple(arrays["shape_fit"].tolist()),
         }
 
-    def _per_machine(self, values: Any) -> Any:
+    def _per_svm(self, values: Any) -> Any:
         return values.item()
 
 
@@ -154,8 +155,8 @@ def _class_starts(record: Record) -> Any:
     return record.arrays.get("class_starts", np.array([0, len(record.arrays["support"])]))
 
 
-def _sparse_planes(record: Record, vectors: Any) -> Any:
-    """Sum the support vectors of a table so wide that the model keeps no planes."""
+def _sparse_coef(record: Record, vectors: Any) -> Any:
+    """Sum the support vectors of a table so wide that the model keeps no primal coefficients."""
     coefficients, starts = record.arrays["coefficients"], _class_starts(record)
     columns, narrow = np.unique(vectors.indices, return_inverse=True)
     rows = sparse.csr_matrix(
@@ -166,6 +167,6 @@ def _sparse_planes(record: Record, vectors: Any) -> Any:
         for first, end in pairwise(starts)
     ]
     pairs = zip(*np.triu_indices(len(sums), 1), strict=True)
-    planes = sparse.vstack([sums[a][b - 1] + sums[b][a] for a, b in pairs] or sums, format="csr")
-    shape = (planes.shape[0], vectors.shape[1])
-    return sparse.csr_matrix((planes.data, columns[planes.indices], planes.indptr), shape=shape)
+    coef = sparse.vstack([sums[a][b - 1] + sums[b][a] for a, b in pairs] or sums, format="csr")
+    shape = (coef.shape[0], vectors.shape[1])
+    return sparse.csr_matrix((coef.data, columns[coef.indices], coef.indptr), shape=shape)

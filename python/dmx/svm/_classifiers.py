@@ -1,4 +1,4 @@
-"""Support vector classifiers: a machine for each pair of classes."""
+"""Support vector classifiers: one-vs-one, with a binary SVM for each pair of classes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,19 +9,18 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
-from dmx._base.docs import documented
 from dmx._base.kernel_model import KernelClassifier
 from dmx._base.record import Record
 from dmx._types import ClassWeight, Data, Floats, Labels, RandomState
 from dmx._validation.arguments import choice, flag, number, seed
 from dmx._validation.labels import weigh_classes
-from dmx.kernels import KernelLike
+from dmx.kernels import KernelLike, _Gamma
 from dmx.svm._base import SupportVectorModel
 
 _VOTE, _SCORED_VOTE = 2, 3  # Values of a record's rule.
 
 
-class PairClassifier(SupportVectorModel, KernelClassifier):
+class OneVsOneSVM(SupportVectorModel, KernelClassifier):
     """As in scikit-learn, the two arguments that shape its answers may change after the fit."""
 
     decision_function_shape: Literal["ovo", "ovr"]
@@ -34,13 +33,13 @@ class PairClassifier(SupportVectorModel, KernelClassifier):
         More have one for each class ("ovr"): its votes, moved by under a third toward its scores.
         Or they have one for each pair ("ovo"), which is positive for the pair's first.
         """
-        if self._gives_pairs() and len(self._fitted().arrays["classes"]) > 2:
+        if self._is_ovo() and len(self._fitted().arrays["classes"]) > 2:
             return self._infer(_core.KernelClassifier.evaluate, X)
         return super().decision_function(X)
 
     def predict(self, X: Data) -> Labels:
         """Return the class with the most votes or, if there are probabilities, the likeliest."""
-        if self.break_ties and self._gives_pairs():
+        if self.break_ties and self._is_ovo():
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         self._follow_break_ties()
         return self._class_names.take(self._infer(_core.KernelClassifier.predict, X))
@@ -56,14 +55,17 @@ class PairClassifier(SupportVectorModel, KernelClassifier):
         if self._rule != rule and self._rule in (_VOTE, _SCORED_VOTE):
             self._adopt(record.adding({"rule": np.array(rule)}))
 
-    def _gives_pairs(self) -> bool:
+    def _is_ovo(self) -> bool:
         return choice("decision_function_shape", self.decision_function_shape, ("ovr", "ovo")) == 1
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         return super()._attributes(record) | {"_rule": int(record.arrays["rule"])}
 
-    def _per_machine(self, values: Any) -> Any:
+    def _per_svm(self, values: Any) -> Any:
         return values
+
+
+PairClassifier = OneVsOneSVM  # A pickle of one of its methods may have this name.
 
 
 @contextmanager
@@ -78,31 +80,93 @@ def _naming_overlap(names: Labels) -> Iterator[None]:
         ) from None
 
 
-@documented
-class SVC(PairClassifier):
-    """The support vector classifier.
+class SVC(OneVsOneSVM):
+    """C-support vector classification, solved by sequential minimal optimisation (SMO).
+
+    Multiclass is one-vs-one: a binary SVM for each pair of classes, and they vote.
 
     Parameters
     ----------
     C : float, default=1.0
-        The price of a row within the margin. Smaller is smoother.
-    $svm_kernel
+        Regularisation parameter: the weight of the hinge loss. Smaller is smoother.
+    kernel : str, Kernel or callable, default="rbf"
+        "linear", "poly" or "polynomial", "rbf", "laplacian", "matern", "chi2", "additive_chi2",
+        "sigmoid", "cosine", "precomputed", a kernel from `dmx.kernels`, or a function of two
+        matrices or of two sequences of any items.
+    gamma : "scale", "auto", float, array or None, default="scale"
+        Kernel coefficient. "scale" is ``1 / (n_features * X.var())``, and "auto" is ``1 /
+        n_features``. None is dmx's own default, which ignores shifts of the columns, and "chi2"
+        takes that for "scale" too. An array has one for each column (ARD).
+    degree : float, default=3
+    coef0 : float, default=0
+        Of the named kernels that have them.
     probability : bool, default=False
-        Whether to calibrate `predict_proba` on five folds. `predict` then follows it.
-    $svm_solver
-    $class_weight
-    $svm_votes
+        Whether to fit `predict_proba`, by Platt scaling with 5-fold cross-validation. `predict`
+        then follows it.
+    tol : float, default=1e-3
+        Stopping tolerance of the SMO solver, on `kkt_violation_`.
+    max_iter : int, default=-1
+        The most iterations for one binary problem. -1 is a hundred million.
+    cache_size : float, default=200
+        Size of the kernel cache in MB. More can be quicker when there are many columns.
+    shrinking : bool, default=True
+        Whether to use the shrinking heuristic, which sets aside rows that seem settled. The final
+        KKT check covers all rows either way.
+    verbose : bool, default=False
+        Whether to print a line about the fit.
+    class_weight : dict or "balanced", optional
+        Multiplies each row's weight by its class's. "balanced" gives all classes the same total.
+    decision_function_shape : {"ovr", "ovo"}, default="ovr"
+        Whether `decision_function` is one-vs-rest, with a column a class, or one-vs-one, with a
+        column a pair of classes. The fit is always one-vs-one.
+    break_ties : bool, default=False
+        Whether a tied vote goes to the class with the best score, and not to the first.
     random_state : int, generator or None, default=None
-        Draws those folds.
-    $warm_start
-    $standardize
+        Seeds the folds of that cross-validation.
+    warm_start : bool, default=False
+        Whether to start from the last fit, which shortens a sweep over C on the same rows.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
     classes_, class_weight_ : ndarray
     probA_, probB_ : ndarray
-        The slope and shift of each pair's sigmoid. Empty without `probability`.
-    $svm_attributes
+        The slope and intercept of each binary SVM's Platt scaling. Empty without `probability`.
+    support_, support_vectors_, n_support_ : ndarray
+        The indices of the support vectors, those rows, and their count in each class.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients and the intercepts, laid out as in scikit-learn.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    kkt_violation_ : float
+        The largest violation of the KKT optimality conditions by two rows, in double precision.
+    n_iter_, objective_ : number, or for a classifier an ndarray with one for each binary SVM
+        The solver's iterations, and the dual objective that it minimised.
+    fit_status_ : int
+        0 if the fit converged, and 1 if it warned.
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    shape_fit_ : tuple
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    MaxMarginClassifier : The hard margin.
+    dmx.discriminant.KernelFisherCV : A kernel classifier that tunes itself.
+    sklearn.svm.SVC : The same model in scikit-learn.
+
+    References
+    ----------
+    Cortes and Vapnik (1995), Support-vector networks.
+
+    Fan, Chen and Lin (2005), Working set selection using second order information for training
+    support vector machines.
+
+    Platt (1999), Probabilistic outputs for support vector machines and comparisons to regularized
+    likelihood methods.
 
     Examples
     --------
@@ -118,7 +182,7 @@ class SVC(PairClassifier):
         C: float = 1.0,
         kernel: KernelLike = "rbf",
         degree: float = 3,
-        gamma: float | Literal["scale", "auto"] | None = "scale",
+        gamma: _Gamma | Literal["scale", "auto"] = "scale",
         coef0: float = 0.0,
         shrinking: bool = True,
         probability: bool = False,
@@ -156,8 +220,8 @@ class SVC(PairClassifier):
         training, names, codes = self._read_classes(X, y, sample_weight)
         factors = weigh_classes(self.class_weight, names, codes, training.weights)
         training.notes["class_weights"] = factors
-        self._gives_pairs()
-        probability = self._calibrates()
+        self._is_ovo()
+        probability = self._uses_platt_scaling()
         options = {
             "C": number("C", self.C),
             "class_weight": dict(enumerate(factors.tolist())),
@@ -169,7 +233,7 @@ class SVC(PairClassifier):
         with _naming_overlap(names):
             return self._fit(_core.fit_svc, training, options, codes)
 
-    def _calibrates(self) -> bool:
+    def _uses_platt_scaling(self) -> bool:
         # The string is scikit-learn's default, and arrives with its `get_params()`.
         return str(self.probability) != "deprecated" and flag("probability", self.probability)
 
@@ -207,33 +271,74 @@ class SVC(PairClassifier):
         }
 
 
-@documented
-class MaxMarginClassifier(PairClassifier):
-    """The hard margin: the widest band between two classes that holds no row.
+class MaxMarginClassifier(OneVsOneSVM):
+    """The hard-margin SVM: the widest band between two classes that holds no row.
 
-    Classes that no band separates raise a ValueError. `SVC` is for those.
+    Multiclass is one-vs-one. Classes that are not separable raise a ValueError.
 
     Parameters
     ----------
     kernel : str, Kernel or callable, default="linear"
-        Any kernel of `SVC` but the sigmoid.
-    gamma : float, optional
-        By default 1 over the sum of the column variances.
+        Any positive semi-definite kernel of `SVC`, such as "rbf", "matern" or "chi2", and so not
+        "sigmoid". "additive_chi2" is taken in its definite form.
+    gamma : float or array, optional
+        Kernel coefficient. By default 1 over the sum of the column variances. An array has one for
+        each column (ARD).
     degree : float, default=3
     coef0 : float, default=1
-    $svm_solver
-    $svm_votes
-    $standardize
+    tol : float, default=1e-3
+        Stopping tolerance of the SMO solver, on `kkt_violation_`.
+    max_iter : int, default=-1
+        The most iterations for one binary problem. -1 is a hundred million.
+    cache_size : float, default=200
+        Size of the kernel cache in MB. More can be quicker when there are many columns.
+    shrinking : bool, default=True
+        Whether to use the shrinking heuristic, which sets aside rows that seem settled. The final
+        KKT check covers all rows either way.
+    verbose : bool, default=False
+        Whether to print a line about the fit.
+    decision_function_shape : {"ovr", "ovo"}, default="ovr"
+        Whether `decision_function` is one-vs-rest, with a column a class, or one-vs-one, with a
+        column a pair of classes. The fit is always one-vs-one.
+    break_ties : bool, default=False
+        Whether a tied vote goes to the class with the best score, and not to the first.
+    standardize : bool, default=False
+        Whether to scale each column to mean 0 and standard deviation 1. The model stores that step.
 
     Attributes
     ----------
     margin_ : float
         The distance from the boundary to the nearest row, ``1 / |w|``: half the band's width. It
-        is measured in the kernel's space, after any standardising.
+        is measured in the kernel's feature space, after any standardising.
     margins_ : ndarray
-        That of each pair of classes. `margin_` is the least.
+        That of each one-vs-one pair of classes. `margin_` is the least.
     classes_ : ndarray
-    $svm_attributes
+    support_, support_vectors_, n_support_ : ndarray
+        The indices of the support vectors, those rows, and their count in each class.
+    dual_coef_, intercept_ : ndarray
+        Their dual coefficients and the intercepts, laid out as in scikit-learn.
+    coef_ : ndarray
+        With the linear kernel only: the primal coefficients, in the units of X.
+    kkt_violation_ : float
+        The largest violation of the KKT optimality conditions by two rows, in double precision.
+    n_iter_, objective_ : number, or for a classifier an ndarray with one for each binary SVM
+        The solver's iterations, and the dual objective that it minimised.
+    fit_status_ : int
+        0 if the fit converged, and 1 if it warned.
+    kernel_ : Kernel or str
+        The kernel with its gamma filled in, "precomputed" or "callable".
+    shape_fit_ : tuple
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        If X had column names.
+
+    See Also
+    --------
+    SVC : The soft margin, for classes that overlap.
+
+    References
+    ----------
+    Boser, Guyon and Vapnik (1992), A training algorithm for optimal margin classifiers.
 
     Examples
     --------
@@ -246,7 +351,7 @@ class MaxMarginClassifier(PairClassifier):
         self,
         *,
         kernel: KernelLike = "linear",
-        gamma: float | None = None,
+        gamma: _Gamma = None,
         degree: float = 3,
         coef0: float = 1,
         tol: float = 1e-3,
@@ -274,7 +379,7 @@ class MaxMarginClassifier(PairClassifier):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Fit to two classes or more. A weight of 0 drops a row, and no other moves the margin."""
         training, names, codes = self._read_classes(X, y, sample_weight)
-        self._gives_pairs()
+        self._is_ovo()
         options = {
             "break_ties": flag("break_ties", self.break_ties),
             **self._read_options(training),

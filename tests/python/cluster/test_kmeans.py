@@ -199,7 +199,7 @@ def test_a_limit_gives_a_usable_model_and_a_warning(capsys):
     with pytest.warns(ConvergenceWarning, match="max_iter=2"):
         model = KMeans(20, max_iter=2, refine=False, verbose=1).fit(X)
     assert_array_equal(model.predict(X), model.labels_)
-    assert capsys.readouterr().out.startswith("[KMeans] 2 steps")
+    assert capsys.readouterr().out.startswith("[KMeans] 2 iterations")
     with dmx.config_context(time_limit=1e-9), pytest.warns(ConvergenceWarning, match="time limit"):
         model = KMeans(20).fit(X)
     assert_array_equal(model.predict(X), model.labels_)

@@ -39,7 +39,7 @@ def test_thresholds(threshold, power, error):
     X[y == 1] *= 3
     weights = np.arange(100) % 3 + 1
     model = MeanClassifier(threshold).fit(X, y, weights)
-    line, level = reference.mean_plane(X.repeat(weights, axis=0), y.repeat(weights), power)
+    line, level = reference.mean_boundary(X.repeat(weights, axis=0), y.repeat(weights), power)
     assert_allclose(model.decision_function(X), X @ line + level)
     scores = norm.ppf(np.arange(0.5, 20_000) / 20_000)
     X, y = np.r_[scores, 10 + 3 * scores][:, None], np.repeat([0, 1], 20_000)

@@ -124,7 +124,7 @@ def test_the_projection(ax):
 
 
 @pytest.mark.parametrize("grid", [{}, {"gammas": [0.5], "alphas": [1]}, {"alphas": [1, 0.1, 5]}])
-def test_the_search_shows_every_error_and_its_winner(grid, ax):
+def test_the_hyperparameter_search_shows_every_error_and_its_winner(grid, ax):
     model = dmx.KernelRidgeCV(**grid).fit(X, y)
     *strips, _ = plot.kernel_search(model, ax=ax).collections
     errors = np.concatenate([strip.get_array().ravel() for strip in strips])
@@ -220,7 +220,7 @@ def test_a_count_window_takes_times_in_any_order(ax):
     assert plot.novelties(newest_first, 10, ax=ax).get_xlabel() == "row"
 
 
-def test_the_search_cuts_off_no_setting(ax):
+def test_the_hyperparameter_search_cuts_off_no_setting(ax):
     model = dmx.KernelFisherCV().fit(*make_blobs(90, 10, centers=2, random_state=0))
     low, high = plot.kernel_search(model, ax=ax).get_xlim()
     assert low < model.cv_results_["alpha"].min() < model.cv_results_["alpha"].max() < high

@@ -133,12 +133,12 @@ def test_nist_univariate_sets(name):
     text = public_file(f"nist/univariate/{name}.dat").read_text()
     x = np.array(text.rpartition("-----")[2].split(), dtype=float)
     values = exact.exact(x)
-    mean, deviation = exact.mean(values), exact.root(exact.variance(values))
+    mean, std = exact.mean(values), exact.root(exact.variance(values))
     moments = stats.Moments()
     for batch in np.array_split(x, 7):
         moments.update(batch)
     assert max(exact.ulps(found, mean) for found in (stats.mean(x), moments.mean)) <= 4
-    assert max(exact.ulps(found, deviation) for found in (stats.std(x), moments.std)) <= 4
+    assert max(exact.ulps(found, std) for found in (stats.std(x), moments.std)) <= 4
 
 
 @pytest.mark.parametrize("method", get_args(Method))
@@ -199,21 +199,21 @@ def test_cross_products_against_exact_arithmetic(seed):
     rows = random.choice([3, 40, 700])
     X = np.c_[mixed(random, rows), mixed(random, rows)]
     x, y = exact.exact(X[:, 0]), exact.exact(X[:, 1])
-    deviations = [exact.root(exact.variance(values)) for values in (x, y)]
+    stds = [exact.root(exact.variance(values)) for values in (x, y)]
     both = exact.covariance(x, y)
-    correlation = float(both / deviations[0] / deviations[1]) if all(deviations) else nan
+    correlation = float(both / stds[0] / stds[1]) if all(stds) else nan
     moments = stats.Moments()
     for batch in np.split(X, np.sort(random.integers(0, rows, 4))):
         moments.merge(stats.Moments().update(batch))
     assert moments.count == rows
-    assert_allclose(moments.std, list(map(float, deviations)), rtol=4e-15)
+    assert_allclose(moments.std, list(map(float, stds)), rtol=4e-15)
     assert max(map(exact.ulps, moments.mean, map(exact.mean, (x, y)))) <= 1
     assert_allclose(
         [stats.correlation(X)[0, 1], moments.correlation[0, 1]], correlation, atol=4e-15
     )
-    if deviations[0] and 1e-280 < deviations[1] / deviations[0] < 1e280:
-        error = Fraction(stats.fit_line(*X.T).slope) - both / deviations[0] ** 2
-        assert abs(error) <= deviations[1] / deviations[0] / 10**14
+    if stds[0] and 1e-280 < stds[1] / stds[0] < 1e280:
+        error = Fraction(stats.fit_line(*X.T).slope) - both / stds[0] ** 2
+        assert abs(error) <= stds[1] / stds[0] / 10**14
 
 
 def test_moments_do_not_drift_over_single_rows():

@@ -18,8 +18,8 @@ import dmx
 from reference import svm as reference
 from reference.kernels import gram
 
-MACHINES = [dmx.SVC(), dmx.SVR(), dmx.OneClassSVM()]
-every_machine = over(MACHINES)
+SVMS = [dmx.SVC(), dmx.SVR(), dmx.OneClassSVM()]
+every_svm = over(SVMS)
 
 
 def libsvm(model):
@@ -32,7 +32,7 @@ def scores(model, X):
     return getattr(model, "decision_function", model.predict)(X)
 
 
-@every_machine
+@every_svm
 def test_the_arguments_and_defaults_are_scikit_learns(model):
     ours = inspect.signature(type(model)).parameters
     for name, theirs in inspect.signature(type(libsvm(model))).parameters.items():
@@ -40,7 +40,7 @@ def test_the_arguments_and_defaults_are_scikit_learns(model):
     type(model)(**libsvm(model).get_params()).fit(*problem())
 
 
-@every_machine
+@every_svm
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid", "precomputed"])
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
@@ -121,7 +121,7 @@ def test_probabilities_couple_the_sigmoids_and_decide_the_class(classes):
     assert_array_equal(model.predict(X), found.argmax(axis=1))
 
 
-def test_probabilities_rest_on_held_out_scores_where_the_machine_overfits():
+def test_platt_scaling_rests_on_held_out_scores_where_the_svm_overfits():
     random = np.random.default_rng(0)
     X = random.normal(size=(3000, 10))
     y = random.uniform(size=3000) < expit(2 * X[:, 0] + 1)
@@ -167,7 +167,7 @@ def test_classes_without_a_margin_are_named():
         dmx.MaxMarginClassifier(kernel="sigmoid").fit([[0], [1]], [0, 1])
 
 
-@every_machine
+@every_svm
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_a_wide_sparse_table_stays_sparse(model, kernel):
     X, y = problem(100)
@@ -179,10 +179,10 @@ def test_a_wide_sparse_table_stays_sparse(model, kernel):
         copy = pickle.loads(pickle.dumps(model.fit(wide, y)))
         assert_same(answers(copy, wide), answers(expected, narrow), 1e-6)
     if kernel == "linear":
-        planes = np.zeros(expected.coef_.shape)
+        coef = np.zeros(expected.coef_.shape)
         found = model.coef_.tocoo()
-        planes[found.row, found.col // 500_000_000] = found.data
-        assert_allclose(planes, expected.coef_, atol=1e-6)
+        coef[found.row, found.col // 500_000_000] = found.data
+        assert_allclose(coef, expected.coef_, atol=1e-6)
 
 
 def test_gamma_scale_counts_a_sparse_tables_zeros():
@@ -192,7 +192,7 @@ def test_gamma_scale_counts_a_sparse_tables_zeros():
     assert model.kernel_.gamma == pytest.approx(1 / (4 * X.var()), rel=1e-12)
 
 
-def test_a_standardised_plane_is_in_the_tables_units():
+def test_standardised_coefficients_are_in_the_tables_units():
     X, y = problem()
     X = X * [1, 100, 0.01, 5] + 1000
     model = dmx.SVC(kernel="linear", standardize=True, decision_function_shape="ovo").fit(X, y)
@@ -200,7 +200,7 @@ def test_a_standardised_plane_is_in_the_tables_units():
     assert not hasattr(dmx.SVC().fit(X, y), "coef_")
 
 
-@every_machine
+@every_svm
 def test_a_callable_kernel_takes_items_of_any_kind(model):
     def counts(texts):
         return np.array([[text.count("a"), text.count("b")] for text in texts])
@@ -211,7 +211,7 @@ def test_a_callable_kernel_takes_items_of_any_kind(model):
     assert_allclose(scores(model.fit(texts, y), new), expected, atol=1e-9)
 
 
-@over([*MACHINES, dmx.SVC(standardize=True)])
+@over([*SVMS, dmx.SVC(standardize=True)])
 @pytest.mark.parametrize("kernel", ["poly", "rbf", "laplacian", "sigmoid"])
 def test_one_row_scores_as_it_does_among_many(model, kernel):
     X, y = problem(100, 11)

@@ -1,4 +1,4 @@
-"""Each machine meets its optimality conditions, by every route that the solver takes."""
+"""Each SVM meets its optimality conditions, by every route that the solver takes."""
 
 import numpy as np
 import pytest
@@ -14,14 +14,14 @@ import dmx
 from reference import svm as reference
 from reference.kernels import gram
 
-every_machine = over([dmx.SVC(C=3), dmx.SVR(C=3, epsilon=0.2), dmx.OneClassSVM(nu=0.3)])
+every_svm = over([dmx.SVC(C=3), dmx.SVR(C=3, epsilon=0.2), dmx.OneClassSVM(nu=0.3)])
 seeds = st.integers(0, 10**6)
 
 
 def conditions(model, y, weights):
-    """Yield each machine's rows, multipliers, targets, bounds and sum."""
+    """Yield each binary SVM's rows, multipliers, targets, bounds and sum."""
     if isinstance(model, dmx.SVC):
-        for rows, beta, targets in reference.pair_machines(model, y):
+        for rows, beta, targets in reference.binary_svms(model, y):
             bounds = model.C * weights[rows] * targets
             yield rows, beta, targets, np.minimum(bounds, 0), np.maximum(bounds, 0), 0
         return
@@ -48,10 +48,10 @@ def assert_optimal(model, K, y, weights=None, rounding=1e-8):
         assert_allclose(model.objective_, objectives, rtol=100 * rounding)
 
 
-@every_machine
+@every_svm
 @every_kernel
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_each_machine_and_kernel_is_optimal(model, kernel, form):
+def test_each_svm_and_kernel_is_optimal(model, kernel, form):
     X, y = problem(400)
     X[np.abs(X) < 0.5] = 0
     weights = np.random.default_rng(0).uniform(0.2, 2, len(X))
@@ -66,11 +66,11 @@ ROUTES = {
     "cached": (70, {}),
     "with evictions": (70, {"cache_size": 3}),
     "with no room for a cache": (70, {"cache_size": 0.01}),
-    "on a plane": (70, {"kernel": "linear"}),
+    "linear": (70, {"kernel": "linear"}),
 }
 
 
-@every_machine
+@every_svm
 @pytest.mark.parametrize("route", ROUTES)
 def test_each_route_is_optimal_and_ignores_the_threads(model, route):
     columns, settings = ROUTES[route]
@@ -115,7 +115,7 @@ def test_columns_in_their_raw_units_converge(model, kernel):
 
 @settings(max_examples=15)
 @given(seed=seeds, C=st.sampled_from([0.01, 1, 100]))
-def test_a_plane_on_any_scales_closes_the_duality_gap(seed, C):
+def test_a_linear_svm_on_any_scales_closes_the_duality_gap(seed, C):
     X, y = problem(300, 5, 2, seed)
     X *= 10.0 ** np.random.default_rng(seed).integers(-3, 8, 5)
     model = dmx.SVC(C=C, kernel="linear", tol=1e-5).fit(X, y)
@@ -169,8 +169,8 @@ def test_a_scale_beyond_single_precision_changes_nothing(scale):
     assert_allclose(dmx.SVC().fit(scale * X, y).decision_function(scale * X), expected, atol=3e-3)
 
 
-@every_machine
-def test_a_warm_start_gives_the_same_model_in_fewer_steps(model):
+@every_svm
+def test_a_warm_start_gives_the_same_model_in_fewer_iterations(model):
     X, y = problem(900)
     change = {"nu": 0.31} if isinstance(model, dmx.OneClassSVM) else {"C": 3.1}
     model.set_params(warm_start=True).fit(X, y)
@@ -179,7 +179,7 @@ def test_a_warm_start_gives_the_same_model_in_fewer_steps(model):
     assert np.sum(model.n_iter_) < np.sum(cold.n_iter_)
 
 
-@every_machine
+@every_svm
 def test_a_warm_start_from_other_data_is_harmless(model):
     model.set_params(warm_start=True, gamma=0.2)
     for X, y in (problem(300), problem(500, seed=1), problem(100, 2, 2), problem(100, 2, 4)):
@@ -187,7 +187,7 @@ def test_a_warm_start_from_other_data_is_harmless(model):
         assert_optimal(model.fit(X, y, weights), gram(X, X, "rbf", 0.2), y, weights)
 
 
-@every_machine
+@every_svm
 def test_each_limit_leaves_a_model_and_a_warning_with_the_gap(model):
     X, y = problem(3000)
     with pytest.warns(ConvergenceWarning, match=r"\(max_iter=5\). The gap is \d.*raise it"):
@@ -222,7 +222,7 @@ def test_a_fit_that_runs_out_of_time_reports_its_true_objective():
 @over([dmx.SVC(), dmx.SVR(), dmx.SVR(kernel="linear")])
 def test_a_tolerance_below_rounding_ends_with_a_warning(model):
     with pytest.warns(ConvergenceWarning, match=r"\(rounding\).*so small a tol"):
-        # A plane in few columns rests on so few rows that they may agree to the last bit.
+        # A linear SVM in few columns rests on so few rows that they may agree to the last bit.
         model.set_params(tol=1e-300).fit(*problem(300, 20))
     assert model.kkt_violation_ < 1e-9
 
