@@ -1,11 +1,26 @@
 import pickle
+import pickletools
+import pkgutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from catalogue import RELEASED, STREAMS, answers, assert_same, continued, every_estimator, problem
+from catalogue import (
+    RELEASED,
+    STREAMS,
+    answers,
+    assert_same,
+    continued,
+    every_estimator,
+    problem,
+    run_python,
+)
 
 import dmx
+from dmx._io.moved import MOVED
+
+#: Results, errors, functions and methods, each pickled by itself.
+OTHERS = pickle.loads((RELEASED / "others" / "by_name.pickle").read_bytes())
 
 
 @every_estimator
@@ -71,3 +86,39 @@ def test_what_an_earlier_release_pickled_opens_whole(path):
             continue
         assert_same(answers(model, X), expected, 1e-10)
         assert vars(model).keys() >= model.get_params(deep=False).keys()
+
+
+def test_results_and_errors_that_an_earlier_release_pickled_open_whole():
+    description = pickle.loads(OTHERS["description"])
+    assert description["mean"].tolist() == [2, 20]
+    assert repr(description) == repr(dmx.stats.describe([[1, 10], [2, None], [3, 30]]))
+    interval = pickle.loads(OTHERS["interval"])
+    assert type(interval) is dmx.linear_model.Interval
+    assert (interval.lower[-1], interval.upper[-1]) == (-1, 5)
+    with pytest.raises(TypeError, match=r"threads is 1\.5"):
+        raise pickle.loads(OTHERS["error"])
+
+
+@pytest.mark.parametrize("name", [name for name in OTHERS if name.startswith("dmx.")])
+def test_a_function_or_method_that_an_earlier_release_pickled_is_todays(name):
+    assert pickle.loads(OTHERS[name]) is pkgutil.resolve_name(name)
+
+
+def test_those_pickles_name_every_module_that_moved():
+    texts = {
+        text
+        for data in OTHERS.values()
+        for _, text, _ in pickletools.genops(data)
+        if isinstance(text, str)
+    }
+    assert texts >= MOVED.keys()
+
+
+def test_an_old_name_opens_in_a_process_that_has_not_imported_dmx():
+    code = f"import pickle; print(pickle.loads({OTHERS['description']!r})['max'])"
+    assert run_python("-c", code).stdout == "[ 3. 30.]\n"
+
+
+def test_an_interval_has_its_public_name_whatever_was_imported():
+    code = "import pickle, dmx; print(pickle.dumps(dmx.novelty.rolling_band([1, 2, 3], 2)))"
+    assert "dmx.linear_model" in run_python("-c", code).stdout
