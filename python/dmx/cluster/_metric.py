@@ -41,7 +41,7 @@ class OtherMetric(NamedTuple):
     def fit(cls, metric: MetricLike, X: Table, standardize: bool) -> Self:
         _core.check_table(X, context())
         require_memory(12 * len(X) ** 2, f"this metric on {len(X)} rows", _WITHOUT_MATRIX)
-        rows = X.astype(np.float64)
+        rows = X.astype(np.float64, order="C")
         if not standardize:
             return cls(metric, rows, np.zeros(X.shape[1]), np.ones(X.shape[1]))
         scaler = StandardScaler().fit(rows)

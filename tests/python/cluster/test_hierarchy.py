@@ -297,3 +297,10 @@ def test_bad_distances_and_cuts():
 def test_a_matrix_too_large_is_refused_with_the_linkages_that_need_none(metric):
     with pytest.raises(MemoryError, match=r"1000000 rows needs .* ward.* single linkage"):
         linkage(np.zeros((10**6, 1)), "average", metric)
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_one_of_scipys_metrics_predicts_after_a_fit_to_a_column_major_table(standardize):
+    X = np.asfortranarray(blobs(30, 3, 2))
+    model = AgglomerativeClustering(metric="chebyshev", linkage="single", standardize=standardize)
+    np.testing.assert_array_equal(model.fit(X).predict(X), model.labels_)
