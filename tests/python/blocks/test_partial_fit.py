@@ -54,7 +54,8 @@ def test_any_batches_give_the_model_of_one_fit(model, seed, cuts):
     assert_same(answers(found, X), answers(expected, X), 1e-10)
     assert vars(found).keys() == vars(expected).keys()
     if not is_classifier(model):
-        assert_allclose(found.predict_interval(X), expected.predict_interval(X), 1e-9)
+        # A bound may fall next to 0, so the widths are compared. Their centres were above.
+        assert_allclose(*(np.subtract(*m.predict_interval(X)) for m in (found, expected)), 1e-9)
         assert_allclose(np.r_[found.standard_errors()], np.r_[expected.standard_errors()], 1e-9)
 
 

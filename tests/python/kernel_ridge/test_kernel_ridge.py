@@ -144,7 +144,7 @@ def test_an_interpolant_that_misses_says_by_how_much():
     ("model", "message"),
     [
         (KernelRidge([1, 2, 3]), "alpha has 3 values, but y has 2 targets"),
-        (KernelRidge(kernel="chi2"), "kernel is 'chi2'"),
+        (KernelRidge(kernel="bessel"), "kernel is 'bessel'"),
         (KernelRidge(kernel="precomputed"), "must be square"),
         (KernelRidgeCV(alphas=[1, 0]), "each of alphas is 0"),
         (KernelRidgeCV(gammas=[]), "gammas is"),
