@@ -9,6 +9,8 @@ import numpy as np
 from dmx._types import RandomState
 
 _LARGEST_INTEGER = 2**62
+# Testing for an abstract class is slow enough to show in a tiny fit, so the usual types go first.
+_REAL, _INTEGRAL = (float, int, Real), (int, Integral)
 
 
 class ArgumentError(ValueError, TypeError):
@@ -20,13 +22,15 @@ def refuse(name: str, value: object, rule: str) -> NoReturn:
 
 
 def number(name: str, value: object) -> float:
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if not isinstance(value, _REAL) or isinstance(value, bool):
         refuse(name, value, "a number")
     return float(value)
 
 
 def numbers(name: str, value: object) -> list[float]:
     """Read one number, or a sequence of at least one."""
+    if isinstance(value, (float, int)):
+        return [number(name, value)]
     values = np.atleast_1d(np.asarray(value, dtype=object))
     if values.ndim != 1 or values.size == 0 or isinstance(value, dict):
         refuse(name, value, "a number, or a sequence of at least one")
@@ -34,13 +38,13 @@ def numbers(name: str, value: object) -> list[float]:
 
 
 def integer(name: str, value: object) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool):
+    if not isinstance(value, _INTEGRAL) or isinstance(value, bool):
         refuse(name, value, "an integer")
     return max(-_LARGEST_INTEGER, min(int(value), _LARGEST_INTEGER))
 
 
 def flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, (bool, np.bool_)):
         refuse(name, value, "True or False")
     return bool(value)
 
@@ -56,8 +60,8 @@ def seed(random_state: RandomState) -> int:
     """Return the core's seed. None draws from NumPy's global state, as in scikit-learn."""
     if random_state is None:
         return int(np.random.randint(2**31))  # noqa: NPY002
-    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+    if isinstance(random_state, (np.random.RandomState, np.random.Generator)):
         return int.from_bytes(random_state.bytes(8), "little")
-    if not isinstance(random_state, Integral) or not 0 <= random_state < 2**64:
+    if not isinstance(random_state, _INTEGRAL) or not 0 <= random_state < 2**64:
         refuse("random_state", random_state, "None, a generator or an integer that is not negative")
     return int(random_state)
