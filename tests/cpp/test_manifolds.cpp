@@ -6,18 +6,26 @@
 #include "dmx/cluster.hpp"
 #include "dmx/eigen.hpp"
 #include "linalg/principal_axes.hpp"
+#include "linalg/vector.hpp"
 #include "matrices.hpp"
 
 namespace dmx::test {
 namespace {
 
-TEST_CASE("principal axes are eigenvectors by either route") {
+TEST_CASE("principal axes are singular vectors by either route") {
   const Context context;
   const Job job(context);
+  PcaSolver solver{};
+  SUBCASE("SVD") {
+    solver = PcaSolver::svd;
+  }
+  SUBCASE("covariance") {
+    solver = PcaSolver::covariance;
+  }
   for (const Index features : {7, 90}) {
     // Of rank 3, so the last two axes must be made up.
     const Matrix<double> a = plain_product(random_matrix(features, 3), random_matrix(3, 200, 2));
-    const PrincipalAxes found = principal_axes(a, 5, 1e-3, job);
+    const PrincipalAxes found = principal_axes(a, 5, 1e-3, solver, job);
     const ConstView<double> axes = found.axes;
     CHECK(distance(plain_product(axes, axes.transposed()), identity(5)) < 1e-12);
     const Matrix<double> image = plain_product(axes, a);
@@ -25,6 +33,29 @@ TEST_CASE("principal axes are eigenvectors by either route") {
     for (Index k = 0; k < 3; ++k) expected(k, k) = found.squares[k];
     CHECK(distance(plain_product(image, image.view().transposed()), expected) < 1e-8);
     CHECK(distance(plain_product(axes.transposed(), image), a) < 1e-10);
+  }
+}
+
+// In A A', the last two squares would lie below the rounding of the first.
+TEST_CASE("principal axes keep singular values far below the largest") {
+  const Context context;
+  const std::vector<double> values{1, 1e-4, 1e-9, 1e-11};
+  const auto orthonormal_rows = [](Index cols) {
+    Matrix<double> rows = random_matrix(4, cols, cols);
+    for (Index k = 0; k < 4; ++k) REQUIRE(orthonormalise_row(rows, k));
+    return rows;
+  };
+  for (const Index features : {7, 40, 90}) {
+    CAPTURE(features);
+    const Matrix<double> left = orthonormal_rows(features);
+    Matrix<double> right = orthonormal_rows(3000);
+    for (Index k = 0; k < 4; ++k) scale(right.row(k), values[k], right.cols());
+    const PrincipalAxes found = principal_axes(plain_product(left.view().transposed(), right), 4,
+                                               1e-3, PcaSolver::svd, Job(context));
+    for (Index k = 0; k < 4; ++k) {
+      CHECK(std::abs(std::sqrt(found.squares[k]) - values[k]) < 1e-14);
+      CHECK(std::abs(dot(found.axes.row(k), left.row(k), features)) > 1 - 1e-8);
+    }
   }
 }
 
@@ -45,6 +76,23 @@ TEST_CASE("polar curvature is the diameter times the polar sines") {
   }
   CHECK(std::abs(found(0, 2) - diameter * sines) < 1e-12);
   CHECK(std::isinf(found(0, 4)));
+}
+
+// The eigenvectors of the covariance would tilt the thin axis by about 1e-12.
+TEST_CASE("the basis of a thin flat has the accuracy of an SVD") {
+  Matrix<double> axes = random_matrix(4, 4);
+  for (Index k = 0; k < 4; ++k) REQUIRE(orthonormalise_row(axes, k));
+  Matrix<double> coordinates = random_matrix(400, 2, 2);
+  for (Index i = 0; i < coordinates.rows(); ++i) coordinates(i, 1) *= 4e-3;
+  const Matrix<double> X = plain_product(coordinates, axes.view().middle_rows(0, 2));
+  for (const ManifoldOptions& options : {ManifoldOptions{}, ManifoldOptions{.n_clusters = 1}}) {
+    const std::vector<Manifold> found = fit_manifolds(X, options).model.manifolds();
+    REQUIRE(found.size() == 1);
+    REQUIRE(found[0].dimension() == 2);
+    const Matrix<double> tilt =
+        plain_product(found[0].basis, axes.view().middle_rows(2, 2).transposed());
+    CHECK(distance(tilt, Matrix<double>(2, 2, 0.0)) < 1e-13);
+  }
 }
 
 TEST_CASE("manifolds label and measure new rows") {

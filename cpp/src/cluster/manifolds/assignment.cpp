@@ -53,7 +53,7 @@ std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index a
   std::vector<Pca> pcas(groups.size());
   std::vector<double> thresholds(groups.size());
   for_each_cluster(cloud, std::ssize(groups), job, [&](Index c, const Job& part) {
-    pcas[c] = Pca::of(cloud, groups[c].members, axes, part);
+    pcas[c] = Pca::of(cloud, groups[c].members, axes, part, PcaSolver::svd);
     pcas[c].flat.dimension = groups[c].dimension;
     thresholds[c] = std::min(pcas[c].distance_bound(cloud, groups[c].members), groups[c].limit);
   });

@@ -100,8 +100,9 @@ std::vector<int> spectral_labels(ConstView<double> curvatures, double fraction, 
     for (Index i = 0; i < points; ++i) affinities(t, i) *= degrees[i];
   }
 
-  Matrix<double> embedding =
-      principal_axes(Matrix<double>(affinities.view().transposed()), count, 1e-3, job).axes;
+  Matrix<double> embedding = principal_axes(Matrix<double>(affinities.view().transposed()), count,
+                                            1e-3, PcaSolver::covariance, job)
+                                 .axes;
   for (Index i = 0; i < points; ++i) {
     double square = 1e-300;
     for (Index c = 0; c < count; ++c) square += embedding(c, i) * embedding(c, i);

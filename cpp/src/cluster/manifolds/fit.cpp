@@ -150,7 +150,7 @@ Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& group
   }
   if (std::isfinite(fit.mixture.cost)) {
     const Cloud fitted = sample.middle_cols(0, fit.mixture.responsibilities.cols());
-    const std::vector<Pca> pcas = fit.mixture.pcas(fitted, search.max_dim, job);
+    const std::vector<Pca> pcas = fit.mixture.pcas(fitted, search.max_dim, job, PcaSolver::svd);
     // Responsibilities separate touching clusters better than labels do, so only unseen rows call
     // for a refit.
     const int rounds = fitted.cols < sample.cols && !search.out_of_time() ? 2 : 0;

@@ -144,7 +144,7 @@ void Mixture::run_em(Cloud cloud, Index axes, Noise noise, int steps, const Job&
   }
 }
 
-std::vector<Pca> Mixture::pcas(Cloud cloud, Index axes, const Job& job) const {
+std::vector<Pca> Mixture::pcas(Cloud cloud, Index axes, const Job& job, PcaSolver solver) const {
   std::vector<Pca> found;
   std::vector<Index> members;
   std::vector<double> weights;
@@ -156,7 +156,7 @@ std::vector<Pca> Mixture::pcas(Cloud cloud, Index axes, const Job& job) const {
       members.push_back(i);
       weights.push_back(responsibilities(c, i));
     }
-    found.push_back(Pca::of(cloud, members, axes, job, weights));
+    found.push_back(Pca::of(cloud, members, axes, job, solver, weights));
   }
   return found;
 }

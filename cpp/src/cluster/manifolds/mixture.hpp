@@ -32,7 +32,8 @@ struct Mixture {
 
   /// Each cluster's PCA, weighted by its responsibilities. The cloud may hold the same points in
   /// more dimensions.
-  std::vector<Pca> pcas(Cloud cloud, Index axes, const Job& job) const;
+  std::vector<Pca> pcas(Cloud cloud, Index axes, const Job& job,
+                        PcaSolver solver = PcaSolver::covariance) const;
 
   std::vector<int> labels() const;
 };

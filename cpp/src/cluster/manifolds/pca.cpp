@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "linalg/principal_axes.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx::cluster {
@@ -30,7 +29,8 @@ double fence(std::span<const double> values) {
 
 }  // namespace
 
-Pca Pca::of(Cloud cloud, RowList members, Index axes, const Job& job, Weights weights) {
+Pca Pca::of(Cloud cloud, RowList members, Index axes, const Job& job, PcaSolver solver,
+            Weights weights) {
   const Index size = std::ssize(members);
   const std::vector<double> ones(weights.empty() ? size : 0, 1.0);
   if (weights.empty()) weights = ones;
@@ -51,7 +51,7 @@ Pca Pca::of(Cloud cloud, RowList members, Index axes, const Job& job, Weights we
     pca.flat.origin[j] = first + mean;
   }
   pca.total = squared_norm(centred) / pca.mass;
-  PrincipalAxes found = principal_axes(centred, axes == 0 ? 0 : axes + 1, 0.3, job);
+  PrincipalAxes found = principal_axes(centred, axes == 0 ? 0 : axes + 1, 0.3, solver, job);
   for (double& square : found.squares) square /= pca.mass;
   if (axes > 0) pca.next = found.squares[axes];
   found.squares.resize(axes);

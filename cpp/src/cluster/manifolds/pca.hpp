@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "linalg/principal_axes.hpp"
 #include "models/flat.hpp"
 
 namespace dmx::cluster {
@@ -24,8 +25,9 @@ struct Pca {
   double mass = 0;   ///< The number of points, or their weight.
 
   /// There must be members, and `axes` must be below the number of features. Any weights go with
-  /// the members.
-  static Pca of(Cloud cloud, RowList members, Index axes, const Job& job, Weights weights = {});
+  /// the members. A flat that may end in the model takes the SVD; the search does without.
+  static Pca of(Cloud cloud, RowList members, Index axes, const Job& job,
+                PcaSolver solver = PcaSolver::covariance, Weights weights = {});
 
   /// A robust PCA: the same, after dropping members that lie far out along any axis or away from
   /// all.
