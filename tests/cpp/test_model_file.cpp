@@ -141,6 +141,23 @@ TEST_CASE("records that could not be evaluated are refused") {
   CHECK_THROWS_WITH_AS(Kernel{terms}, doctest::Contains("nests more than"), std::invalid_argument);
 }
 
+TEST_CASE("a file with an unknown kernel kind is refused") {
+  const Folder folder;
+  const fs::path path = folder.path / "model.npz";
+  const Matrix<double> X = random_matrix(5, 2);
+  Record record = fit_kernel_ridge(X, X, {.kernel = Kernel::gaussian(0.5)}).model.record();
+  Matrix<double> terms(record.matrix<double>("kernel"));
+  const auto next = static_cast<double>(Kernel::kind_names().size());
+  for (const double kind : {next, 1000.0, -1.0, 2.5}) {
+    terms(0, 0) = kind;
+    record.set("kernel", Array::of(terms));
+    save(record, path);
+    const std::string expected = message("there is no kernel of kind ", kind);
+    CHECK_THROWS_WITH_AS(load<KernelRegressor>(path), doctest::Contains(expected.c_str()),
+                         std::invalid_argument);
+  }
+}
+
 TEST_CASE("names come as UTF-8") {
   const std::u32string letters(U"\u00F6l\0\U0001F41Dab", 6);
   Record record = small_record();
