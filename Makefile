@@ -38,6 +38,7 @@ docs: .venv/tools
 
 bench: .venv/tools
 	$(INSTALL) -C cmake.define.DMX_BUILD_BENCH=ON '.[bench]'
+	"$(BIN)/cmake" --build build --target dmx-linalg
 	"$(BIN)/python" -m bench $(TOPIC)
 
 .venv/tools: pyproject.toml
