@@ -49,11 +49,11 @@ Index Assignment::occupied() const {
 }
 
 std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index axes,
-                             const Job& job) {
+                             PcaSolver solver, const Job& job) {
   std::vector<Pca> pcas(groups.size());
   std::vector<double> thresholds(groups.size());
   for_each_cluster(cloud, std::ssize(groups), job, [&](Index c, const Job& part) {
-    pcas[c] = Pca::of(cloud, groups[c].members, axes, part, PcaSolver::svd);
+    pcas[c] = Pca::of(cloud, groups[c].members, axes, part, solver);
     pcas[c].flat.dimension = groups[c].dimension;
     thresholds[c] = std::min(pcas[c].distance_bound(cloud, groups[c].members), groups[c].limit);
   });
@@ -63,7 +63,7 @@ std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index a
 }
 
 Assignment reassign(std::vector<Flat> flats, Cloud cloud, std::vector<Group> groups, int rounds,
-                    const Job& job) {
+                    PcaSolver solver, const Job& job) {
   const bool bounded = !groups.empty();
   const Index count = std::ssize(flats);
   groups.resize(count);
@@ -72,7 +72,7 @@ Assignment reassign(std::vector<Flat> flats, Cloud cloud, std::vector<Group> gro
   for (int round = 0; round < rounds; ++round) {
     for (Index c = 0; std::vector<Index>& list : current.members())
       groups[c++].members = std::move(list);
-    flats = fit_groups(cloud, groups, current.flats[0].axes.rows(), job);
+    flats = fit_groups(cloud, groups, current.flats[0].axes.rows(), solver, job);
     for (Flat& flat : flats) flat.threshold = bounded ? flat.threshold : unlimited;
     Assignment next = Assignment::of(std::move(flats), cloud, job);
     if (next.occupied() < count) break;

@@ -24,13 +24,13 @@ struct Assignment {
 /// The probabilistic PCA of each group, with the threshold that its limit allows. Each must have
 /// members.
 std::vector<Flat> fit_groups(Cloud cloud, std::span<const Group> groups, Index axes,
-                             const Job& job);
+                             PcaSolver solver, const Job& job);
 
 /// Assigns and refits until no point moves, or for `rounds` rounds. It stops short of a round that
 /// would leave a flat without points. `groups` give the dimensions and limits, and without them
 /// there are no thresholds.
 Assignment reassign(std::vector<Flat> flats, Cloud cloud, std::vector<Group> groups, int rounds,
-                    const Job& job);
+                    PcaSolver solver, const Job& job);
 
 /// Gives flats that have no thresholds their dimensions, and thresholds that hold all their points.
 void enclose(Assignment& assignment, Cloud cloud, Cloud sample, const FlatSearch& search);

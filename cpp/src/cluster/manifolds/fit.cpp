@@ -89,8 +89,9 @@ std::vector<Group> find_groups(const DistinctSample& sample, double fraction, Fl
 
 Assignment refit_groups(Cloud cloud, Cloud sample, const std::vector<Group>& groups, Index axes,
                         const Job& job) {
-  Assignment initial = reassign(fit_groups(sample, groups, axes, job), sample, groups, 3, job);
-  return reassign(std::move(initial.flats), cloud, groups, 2, job);
+  Assignment initial = reassign(fit_groups(sample, groups, axes, PcaSolver::covariance, job),
+                                sample, groups, 3, PcaSolver::covariance, job);
+  return reassign(std::move(initial.flats), cloud, groups, 2, PcaSolver::svd, job);
 }
 
 // Drops the groups that end with fewer than `least` rows.
@@ -155,7 +156,7 @@ Assignment with_count(Cloud cloud, Cloud sample, const std::vector<Group>& group
     // for a refit.
     const int rounds = fitted.cols < sample.cols && !search.out_of_time() ? 2 : 0;
     found = reassign(ppca_flats(pcas, static_cast<double>(fitted.cols), Noise::own), cloud, {},
-                     rounds, job);
+                     rounds, PcaSolver::svd, job);
   }
   if (found.occupied() < count) found = nearest_centres(cloud, count, search);
   enclose(found, cloud, sample, search);

@@ -25,7 +25,7 @@ struct Pca {
   double mass = 0;   ///< The number of points, or their weight.
 
   /// There must be members, and `axes` must be below the number of features. Any weights go with
-  /// the members. A flat that may end in the model takes the SVD; the search does without.
+  /// the members. The last refit takes the SVD, which would make the search twice as slow.
   static Pca of(Cloud cloud, RowList members, Index axes, const Job& job,
                 PcaSolver solver = PcaSolver::covariance, Weights weights = {});
 
