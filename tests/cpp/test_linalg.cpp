@@ -2,6 +2,7 @@
 
 #include "linalg/ldlt.hpp"
 #include "linalg/pivoted_ldlt.hpp"
+#include "linalg/qr.hpp"
 #include "linalg/symmetric_solve.hpp"
 #include "linalg/tridiagonal.hpp"
 #include "linalg/vector.hpp"
@@ -63,10 +64,39 @@ TEST_CASE("LDLT solves and gives the inverse diagonal") {
     Matrix<double> inverse = identity(size);
     ldlt.solve(inverse, job());
     CHECK(distance(plain_product(a, inverse), identity(size)) < 1e-11);
+    Matrix<double> columns = identity(size);
+    ldlt.solve(columns.view().middle_cols(0, 1), job());
+    CHECK(distance(columns.view().middle_cols(0, 1), inverse.view().middle_cols(0, 1)) < 1e-11);
     const std::vector<double> diagonal = ldlt.inverse_diagonal(job());
     for (Index i = 0; i < size; ++i) REQUIRE(std::abs(diagonal[i] - inverse(i, i)) < 1e-11);
   }
   CHECK(!Ldlt<double>::factor(upper_half({{1, 2}, {2, 1}}), job()));
+}
+
+TEST_CASE("LDLT refuses a matrix with a repeated row") {
+  for (Index size = 2; size < 260; ++size) {
+    Matrix<double> rows = random_matrix(size, 300, size);
+    std::copy_n(rows.row(size / 3), rows.cols(), rows.row(size - 1));
+    REQUIRE(
+        !Ldlt<double>::factor(upper_half(product(rows, rows.view().transposed(), job())), job()));
+  }
+}
+
+TEST_CASE("QR keeps the cross products of narrow and wide rows, of any rank") {
+  for (const Index cols : {1, 20, 128, 129, 192, 250}) {
+    for (const Index count : {3, 64, 513}) {
+      for (const bool repeated : {false, true}) {
+        Matrix<double> rows = random_matrix(count, cols);
+        for (Index i = 0; repeated && i < count; ++i) std::fill_n(rows.row(i), cols - 1, 1.0);
+        Matrix<double> r(cols, cols, 0.0);
+        absorb_rows(r, rows, job());
+        absorb_rows(r, rows, job());
+        Matrix<double> expected = plain_product(rows.view().transposed(), rows);
+        scale(expected.data(), 2.0, expected.size());
+        CHECK(distance(plain_product(r.view().transposed(), r), expected) < 1e-10);
+      }
+    }
+  }
 }
 
 TEST_CASE("pivoting solves an indefinite matrix with a zero diagonal") {
@@ -117,7 +147,7 @@ TEST_CASE("an inconsistent system gets its least squares solution") {
 
 TEST_CASE("one tridiagonal reduction serves every shift") {
   const std::vector<double> shifts{1e-4, 1, -1};
-  for (const Index size : {1, 2, 49, 410}) {
+  for (const Index size : {1, 2, 49, 192, 193, 410}) {
     const Tridiagonal reduced(upper_half(gram_of_rank(size, 1 + size / 2, 0)), job());
     const ShiftedSystems systems(reduced, shifts);
     const Matrix<double> diagonals = systems.inverse_diagonals(job());

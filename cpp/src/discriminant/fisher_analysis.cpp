@@ -7,7 +7,7 @@
 
 #include "base/checks.hpp"
 #include "discriminant/priors.hpp"
-#include "linalg/eigenproblem.hpp"
+#include "linalg/decompositions.hpp"
 #include "linalg/ldlt.hpp"
 #include "linalg/vector.hpp"
 #include "models/expansion_record.hpp"

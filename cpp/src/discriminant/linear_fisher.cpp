@@ -8,7 +8,7 @@
 #include "base/checks.hpp"
 #include "discriminant/priors.hpp"
 #include "discriminant/within_classes.hpp"
-#include "linalg/eigenproblem.hpp"
+#include "linalg/decompositions.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {

@@ -3,14 +3,12 @@
 #include <cmath>
 #include <limits>
 
+#include "linalg/decompositions.hpp"
 #include "linalg/triangular.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
 namespace {
-
-// Up to this many rows, row operations are estimated to cost less than packing for a product.
-constexpr Index unblocked_rows = 24;
 
 // Turns `rows`, which lie right of a factored diagonal block, into their part of L', and leaves D
 // times that part in `weighted`.
@@ -20,30 +18,6 @@ void eliminate(ConstView<T> factored, MatrixView<T> rows, MatrixView<T> weighted
   solve_lower(factored, rows);
   copy(rows, weighted);
   for (Index i = 0; i < rows.rows; ++i) scale(rows.row(i), 1 / factored(i, i), rows.cols);
-}
-
-// A pivot is its original diagonal entry less a sum, so rounding makes it meaningless below a few
-// ulp of that entry, which is what `floors` holds.
-template <class T>
-bool factor_block(MatrixView<T> a, const T* floors) {
-  const Index n = a.rows;
-  if (n <= unblocked_rows) {
-    for (Index k = 0; k < n; ++k) {
-      const T pivot = a(k, k);
-      if (!(pivot > floors[k])) return false;
-      for (Index i = k + 1; i < n; ++i) add_scaled(&a(i, i), -a(k, i) / pivot, &a(k, i), n - i);
-      scale(a.row(k) + k + 1, 1 / pivot, n - k - 1);
-    }
-    return true;
-  }
-  const Index top = n / 2;
-  const Index rest = n - top;
-  if (!factor_block(a.block(0, 0, top, top), floors)) return false;
-  const MatrixView<T> right = a.block(0, top, top, rest);
-  Matrix<T> weighted(top, rest);
-  eliminate<T>(a.block(0, 0, top, top), right, weighted);
-  multiply<T>(right.transposed(), weighted, a.block(top, top, rest, rest), Update::subtract);
-  return factor_block(a.block(top, top, rest, rest), floors + top);
 }
 
 double cube(Index size) {
@@ -56,6 +30,8 @@ template <class T>
 std::optional<Ldlt<T>> Ldlt<T>::factor(Symmetric<T> matrix, const Job& job) {
   const Index n = matrix.size();
   Stage stage(job, "factoring", cube(n));
+  // A pivot is its original diagonal entry less a sum, so rounding makes it meaningless below a few
+  // ulp of that entry.
   std::vector<T> floors(n);
   for (Index i = 0; i < n; ++i) {
     floors[i] = 8 * std::numeric_limits<T>::epsilon() * std::abs(matrix(i, i));
@@ -65,7 +41,7 @@ std::optional<Ldlt<T>> Ldlt<T>::factor(Symmetric<T> matrix, const Job& job) {
   for (Index band = 0; band < matrix.bands().count(); ++band) {
     const Range rows = matrix.bands()[band];
     const MatrixView<T> diagonal = matrix.block(rows, rows);
-    if (!factor_block(diagonal, &floors[rows.first])) return std::nullopt;
+    if (!factor_ldlt(diagonal, &floors[rows.first])) return std::nullopt;
 
     const Range rest = matrix.from(rows.end());
     const MatrixView<T> right = matrix.block(rows, rest);

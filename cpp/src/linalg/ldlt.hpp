@@ -1,5 +1,5 @@
 // Blocked LDLT, the Cholesky factorisation without square roots (Golub and Van Loan, 2013), with
-// recursive diagonal blocks (after Gustavson, 1997). It solves A X = B for a positive definite A
+// the diagonal blocks factored by Eigen. It solves A X = B for a positive definite A
 // through A = L D L', threaded and in place.
 #pragma once
 

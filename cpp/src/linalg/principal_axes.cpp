@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/random.hpp"
-#include "linalg/eigenproblem.hpp"
+#include "linalg/decompositions.hpp"
 #include "linalg/product.hpp"
 #include "linalg/qr.hpp"
 #include "linalg/vector.hpp"

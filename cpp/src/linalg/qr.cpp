@@ -4,6 +4,7 @@
 #include <array>
 
 #include "linalg/column_tile.hpp"
+#include "linalg/decompositions.hpp"
 #include "linalg/reflection.hpp"
 #include "linalg/vector.hpp"
 
@@ -14,8 +15,12 @@ namespace {
 constexpr Index tile_rows = 128;
 constexpr Index panel_cols = 16;
 constexpr Index group_cols = 8;
-// Up to this many columns, a whole tile is too short a time to need a checkpoint.
-constexpr Index unchecked_cols = 256;
+// Eigen's blocked reflections are ahead on tables wider than this (bench/topics/linalg.py), and
+// take taller tiles.
+constexpr Index narrow_cols = 128;
+constexpr Index wide_tile_rows = 512;
+// Fewer rows do not pay for the rows of the triangle that Eigen's panels carry along.
+constexpr Index least_wide_rows = 64;
 
 // A panel's reflections stay in the cache while the later columns pass by, a group at a time.
 void absorb_columns(Matrix<double>& r, MatrixView<double> columns, const Job& job) {
@@ -35,13 +40,19 @@ void absorb_columns(Matrix<double>& r, MatrixView<double> columns, const Job& jo
         }
       }
     }
-    if (r.cols() > unchecked_cols) job.checkpoint();
+    if (r.cols() > narrow_cols) job.checkpoint();
   }
 }
 
 }  // namespace
 
 void absorb_rows(Matrix<double>& triangle, ConstView<double> rows, const Job& job) {
+  if (rows.cols > narrow_cols && rows.rows >= least_wide_rows) {
+    const Blocks tiles{rows.rows, wide_tile_rows};
+    for (Index t = 0; t < tiles.count(); ++t)
+      absorb_by_panels(triangle, rows.middle_rows(tiles[t].first, tiles[t].count), job);
+    return;
+  }
   const Blocks tiles{rows.rows, tile_rows};
   Matrix<double> tile(rows.cols, tile_rows + 8);
   for (Index t = 0; t < tiles.count(); ++t) {
@@ -64,7 +75,7 @@ Matrix<double> triangle_of(const RowStream& rows, const Job& job) {
   constexpr double entry_bytes = 32;  // Four times a triangle's own, which keeps the segments few.
   const Blocks parts = rows.segments(entry_bytes * static_cast<double>(d * d));
   std::vector<Matrix<double>> triangles(parts.count(), Matrix<double>(d, d, 0.0));
-  rows.for_each_block(parts, tile_rows, job,
+  rows.for_each_block(parts, d > narrow_cols ? wide_tile_rows : tile_rows, job,
                       [&](Index segment, Range, ConstView<double> block, const Job& own) {
                         absorb_rows(triangles[segment], block, own);
                       });

@@ -1,5 +1,6 @@
 #include "linalg/triangular.hpp"
 
+#include "linalg/decompositions.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
@@ -17,6 +18,7 @@ Index upper_half(Index size) {
 
 template <class T>
 void solve_upper(ConstView<T> u, MatrixView<T> x) {
+  if (x.cols == 1) return substitute(u, x, false);
   const Index n = u.rows;
   if (n <= smallest_split) {
     for (Index i = n - 2; i >= 0; --i) {
@@ -36,6 +38,7 @@ void solve_upper(ConstView<T> u, MatrixView<T> x) {
 
 template <class T>
 void solve_lower(ConstView<T> u, MatrixView<T> x) {
+  if (x.cols == 1) return substitute(u, x, true);
   const Index n = u.rows;
   if (n <= smallest_split) {
     for (Index i = 1; i < n; ++i) {

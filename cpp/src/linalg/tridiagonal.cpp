@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "linalg/decompositions.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
@@ -57,7 +58,15 @@ Tridiagonal::Tridiagonal(Symmetric<double> matrix, const Job& job)
   for (Index i = 0; i < n; ++i) scale(&reflectors_(i, i), 1 / unit, n - i);
 
   const Blocks groups{n, group_size};
-  for (Index group = 0; group < groups.count(); ++group) reduce_group(groups[group], job);
+  // Within one band, Eigen's unblocked reduction is ahead (bench/topics/linalg.py).
+  const bool one_band = reflectors_.bands().count() == 1;
+  if (one_band)
+    tridiagonalise(reflectors_.block({0, n}, {0, n}), diagonal_.data(), off_diagonal_.data());
+  for (Index group = 0; group < groups.count(); ++group) {
+    const Range rows = groups[group];
+    if (!one_band) reduce_group(rows, job);
+    group_factors_.push_back(group_factor(reflectors_.block(rows, reflectors_.from(rows.first))));
+  }
   scale(diagonal_.data(), unit, n);
   scale(off_diagonal_.data(), unit, n);
 }
@@ -102,7 +111,6 @@ void Tridiagonal::reduce_group(Range rows, const Job& job) {
            changes.view().block(rows.count, rows.count, 2 * rows.count, rest), Update::subtract,
            job);
   copy(vs, a.block(rows, a.from(rows.first)));
-  group_factors_.push_back(group_factor(vs));
 }
 
 void Tridiagonal::reflect(Index group, MatrixView<double> x, bool transposed) const {
