@@ -1,4 +1,4 @@
-// dmx-linalg ROUTINE SIZE: races one of dmx's own dense routines against Eigen's nearest ones. Each
+// dmx-linalg ROUTINE SIZE: races one of dmx's dense routines against Eigen's nearest ones. Each
 // line has a contestant's best time in seconds, a figure that all must agree on, and its name.
 // Every contestant starts from a matrix in its own layout, and pays for copying it.
 

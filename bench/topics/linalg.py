@@ -1,4 +1,4 @@
-"""dmx's own dense routines against Eigen's nearest ones: Eigen's best time over dmx's.
+"""dmx's dense routines against Eigen's nearest ones: Eigen's best time over dmx's.
 
 Both run on one thread for that ratio. The details also give dmx's time on two.
 """

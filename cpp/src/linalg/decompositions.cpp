@@ -45,7 +45,7 @@ Eigensystem symmetric_eigensystem(ConstView<double> matrix) {
   return collect<Eigensystem>(solver.info(), solver.eigenvalues(), solver.eigenvectors());
 }
 
-// BDCSVD is twice as fast at 48 rows and no faster at 10, and takes eight times as long to compile.
+// BDCSVD would save a fit little, and is far slower to compile (docs/benchmarks.md).
 Svd left_svd(ConstView<double> matrix) {
   constexpr int options = int{Eigen::ComputeFullU} | int{Eigen::NoQRPreconditioner};
   const Eigen::JacobiSVD<Eigen::MatrixXd, options> solver(to_eigen(matrix));

@@ -1,6 +1,6 @@
 // Blocked LDLT, the Cholesky factorisation without square roots (Golub and Van Loan, 2013), with
-// the diagonal blocks factored by Eigen. It solves A X = B for a positive definite A
-// through A = L D L', threaded and in place.
+// the diagonal blocks factored by Eigen. It solves A X = B for a positive definite A through
+// A = L D L', threaded and in place.
 #pragma once
 
 #include <optional>
