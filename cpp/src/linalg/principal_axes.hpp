@@ -3,6 +3,7 @@
 // Martinsson and Tropp, 2011), which decomposes A's projection on the subspace at each step.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "base/job.hpp"
@@ -10,7 +11,7 @@
 
 namespace dmx {
 
-enum class PcaSolver {
+enum class PcaSolver : std::uint8_t {
   svd,         ///< A QR of A' and then an SVD of R (Chan, 1982).
   covariance,  ///< The eigenvectors of A A': quicker, but blind below 1e-8 of the largest value.
 };
