@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "base/header.hpp"
 #include "dmx/blocks.hpp"
 #include "exact/condensed.hpp"
 #include "map_reduce/draw.hpp"
-#include "models/header.hpp"
 
 namespace dmx::blocks {
 namespace {

@@ -114,6 +114,7 @@ Record record_of(const std::vector<io::Member>& members) {
 }
 
 std::vector<std::string> optional_texts(const Record& record, std::string_view name) {
+  if (record.has(name)) return record.texts(name);
   const auto found = record.extras.find(name);
   if (found == record.extras.end()) return {};
   return io::texts_in(name, found->second);
@@ -154,7 +155,7 @@ std::vector<std::string> feature_names(const Record& record) {
 std::vector<std::string> class_names(const Record& record) {
   std::vector<std::string> names = optional_texts(record, "label_texts");
   const auto is_named = [&](int label) { return label >= 0 && label < std::ssize(names); };
-  if (record.extras.contains("label_texts") &&
+  if ((record.has("label_texts") || record.extras.contains("label_texts")) &&
       !std::ranges::all_of(record.vector<int>("classes"), is_named)) {
     record.reject("label_texts", "does not name every class");
   }

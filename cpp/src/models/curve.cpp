@@ -2,11 +2,11 @@
 #include <cmath>
 #include <utility>
 
+#include "base/header.hpp"
 #include "base/parallel.hpp"
 #include "dmx/curves.hpp"
 #include "linalg/vector.hpp"
 #include "models/curve_frame.hpp"
-#include "models/header.hpp"
 #include "models/uncertainty.hpp"
 
 namespace dmx {

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "base/header.hpp"
 #include "kernels/kernel_rows.hpp"
 #include "linalg/vector.hpp"
-#include "models/header.hpp"
 
 namespace dmx {
 namespace {

@@ -1,9 +1,9 @@
 #include <utility>
 
+#include "base/header.hpp"
 #include "dmx/models.hpp"
 #include "models/expansion_record.hpp"
 #include "models/expansion_values.hpp"
-#include "models/header.hpp"
 
 namespace dmx {
 

@@ -5,10 +5,10 @@
 #include <limits>
 #include <utility>
 
+#include "base/header.hpp"
 #include "linalg/column_tile.hpp"
 #include "linalg/product.hpp"
 #include "linalg/vector.hpp"
-#include "models/header.hpp"
 #include "models/input.hpp"
 #include "models/scores.hpp"
 #include "models/uncertainty.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "base/header.hpp"
 #include "models/flat.hpp"
-#include "models/header.hpp"
 #include "models/input.hpp"
 
 namespace dmx {

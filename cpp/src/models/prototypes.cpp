@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/header.hpp"
 #include "linalg/vector.hpp"
-#include "models/header.hpp"
 #include "models/input.hpp"
 #include "neighbors/centres.hpp"
 #include "neighbors/kd_tree.hpp"

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "base/checks.hpp"
+#include "base/header.hpp"
 #include "base/weighted_subset.hpp"
 #include "dmx/novelty.hpp"
 #include "dmx/stats.hpp"
 #include "exact/magnitude.hpp"
 #include "linalg/column_tile.hpp"
-#include "models/header.hpp"
 #include "models/input.hpp"
 #include "novelty/rule.hpp"
 

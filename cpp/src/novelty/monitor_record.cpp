@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "base/header.hpp"
 #include "exact/pairs.hpp"
-#include "models/header.hpp"
 
 namespace dmx::novelty {
 namespace {

@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "base/checks.hpp"
+#include "base/header.hpp"
 #include "dmx/stats.hpp"
 #include "exact/pairs.hpp"
 #include "exact/scatter.hpp"
 #include "linalg/column_tile.hpp"
 #include "linalg/vector.hpp"
-#include "models/header.hpp"
 #include "stats/input.hpp"
 
 namespace dmx::stats {
