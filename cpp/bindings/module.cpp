@@ -3,6 +3,7 @@
 PYBIND11_MODULE(_core, module) {
   module.attr("kinds") = pybind11::dict();
   dmx::python::bind_base(module);
+  dmx::python::bind_preprocessing(module);
   dmx::python::bind_kernels(module);
   dmx::python::bind_models(module);
   dmx::python::bind_io(module);

@@ -6,6 +6,7 @@
 namespace dmx::python {
 
 void bind_base(py::module_& module);
+void bind_preprocessing(py::module_& module);
 void bind_kernels(py::module_& module);
 void bind_models(py::module_& module);
 void bind_io(py::module_& module);

@@ -10,6 +10,7 @@ from dmx import linear_model as linear_model
 from dmx import metrics as metrics
 from dmx import novelty as novelty
 from dmx import plot as plot
+from dmx import preprocessing as preprocessing
 from dmx import stats as stats
 from dmx import svm as svm
 from dmx._base.fitted_model import FittedModel as FittedModel
@@ -42,6 +43,8 @@ from dmx.linear_model import Ridge as Ridge
 from dmx.linear_model import RidgeCV as RidgeCV
 from dmx.novelty import NoveltyMonitor as NoveltyMonitor
 from dmx.novelty import ZScoreDetector as ZScoreDetector
+from dmx.preprocessing import FittedTransform as FittedTransform
+from dmx.preprocessing import TableEncoder as TableEncoder
 from dmx.stats import Moments as Moments
 from dmx.svm import SVC as SVC
 from dmx.svm import SVR as SVR

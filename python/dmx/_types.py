@@ -13,6 +13,9 @@ Table: TypeAlias = NDArray[np.floating[Any]]
 
 #: A dense table, or the values, columns, row offsets and width of a sparse one.
 CoreTable: TypeAlias = Table | tuple[Table, Codes, Codes, int]
+#: A raw column's name, type, values and levels; and such columns, with their first row's number.
+CoreColumn: TypeAlias = tuple[str, int, Any, list[str] | None]
+CoreRawTable: TypeAlias = tuple[list[CoreColumn], int]
 #: Threads, memory limit, time limit, and the class that reports progress.
 Context: TypeAlias = tuple[int, int, float, Callable[[], object] | None]
 #: Kind, format version and named arrays.

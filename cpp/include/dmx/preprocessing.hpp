@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "dmx/context.hpp"
@@ -53,6 +54,11 @@ class InputTransform {
   Record record_;
   std::shared_ptr<const preprocessing::Program> program_;
 };
+
+/// The centre and the scale of each column, by which `standardize` makes it (x - centre) / scale.
+std::pair<std::vector<double>, std::vector<double>> standard_scaling(const Table& X,
+                                                                     Weights weights = {},
+                                                                     const Context& context = {});
 
 struct TableEncoderOptions {
   enum class Scale : std::uint8_t {

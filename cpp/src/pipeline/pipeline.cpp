@@ -56,14 +56,14 @@ Record model_in(const Record& record) {
   return model;
 }
 
-InputTransform transform_in(const Record& record) {
-  if (record.kind == Pipeline::kind) {
+InputTransform transform_in(const Record& record, const Record& model) {
+  if (record.kind == Pipeline::kind && record.has("steps")) {
     return InputTransform({.kind = std::string(InputTransform::kind), .arrays = record.arrays});
   }
-  const auto features = record.scalar<Index>("n_features");
+  const auto features = model.scalar<Index>("n_features");
   require(features <= most_plain_columns, "the model has ", features,
           " columns, but named rows may have at most ", most_plain_columns);
-  std::vector<std::string> names = feature_names(record);
+  std::vector<std::string> names = feature_names(model);
   for (Index j = std::ssize(names); j < features; ++j) names.push_back("x" + std::to_string(j));
   preprocessing::TransformBuilder builder(names);
   for (Index j = 0; j < features; ++j) {
@@ -118,7 +118,7 @@ struct Pipeline::Parts {
   explicit Parts(const Record& source)
       : record(model_in(source)),
         model(open_model(record)),
-        transform(transform_in(source)),
+        transform(transform_in(source, record)),
         labels(class_names(record)) {
     const auto features = record.scalar<Index>("n_features");
     require(transform.outputs() == features, "the transform gives ", transform.outputs(),

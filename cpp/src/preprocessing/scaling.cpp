@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/checks.hpp"
+#include "dmx/preprocessing.hpp"
+
 namespace dmx {
 
 Scaling Scaling::standard(const ColumnMoments& moments) {
@@ -33,6 +36,15 @@ void Scaling::check_stored(const Record& record, Index features) {
   for (const std::string_view name : {"centre", "scale"}) {
     if (record.has(name)) record.require_shape<double>(name, features, 1);
   }
+}
+
+std::pair<std::vector<double>, std::vector<double>> standard_scaling(const Table& X,
+                                                                     Weights weights,
+                                                                     const Context& context) {
+  const Job job(context);
+  check_table("X", X, job);
+  Scaling scaling = Scaling::of(X, weights, true, job);
+  return {std::move(scaling.centre), std::move(scaling.scale)};
 }
 
 }  // namespace dmx

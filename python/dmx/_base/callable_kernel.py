@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import StandardScaler
 
 from dmx import _core
 from dmx._runtime.config import context, require_memory
@@ -38,8 +37,8 @@ class CallableKernel(NamedTuple):
             raise ValueError("standardize needs a table of numbers, but X holds other items")
         if sparse.issparse(X):
             raise ValueError("standardize would make sparse X dense: scale its columns beforehand")
-        scaler = StandardScaler().fit(X.astype(np.float64), sample_weight=weights)
-        return cls(function, (X - scaler.mean_) / scaler.scale_, scaler.mean_, scaler.scale_)
+        centre, scale = map(np.array, _core.standard_scaling(X, weights, context()))
+        return cls(function, (X - centre) / scale, centre, scale)
 
     def matrix(self) -> Table:
         """Return the kernel between every two rows of the basis."""

@@ -51,6 +51,7 @@ class FittedModel(Estimator):
     """
 
     kind_: str
+    _label_texts: Labels | None
 
     @classmethod
     def _of(cls, record: Record) -> Self:
@@ -64,7 +65,8 @@ class FittedModel(Estimator):
 
     def predict(self, X: Data) -> NDArray[Any]:
         """Return a label or a value for each row, with a column a target if there are several."""
-        return _narrowed(self._infer("predict", X))
+        answers = _narrowed(self._infer("predict", X))
+        return answers if self._label_texts is None else self._label_texts[answers]
 
     @available_if(_has("decision_function"))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data) -> Floats:
@@ -118,9 +120,14 @@ class FittedModel(Estimator):
         return getattr(open_model(self, record), method)(rows, *options, context())
 
     def _attributes(self, record: Record) -> dict[str, Any]:
-        attributes = {"kind_": record.kind, "arrays_": dict(record.arrays)}
-        if "classes" in record.arrays:
-            attributes["classes_"] = record.arrays["classes"]
+        arrays, texts = record.arrays, None
+        if "label_texts" in arrays and arrays["label_texts"].dtype == np.int32:
+            texts = np.array(record.texts("label_texts"), dtype=object)
+        attributes = {"kind_": record.kind, "arrays_": dict(arrays), "_label_texts": texts}
+        if "classes" in arrays:
+            attributes["classes_"] = (
+                arrays["classes"] if texts is None else texts[arrays["classes"]]
+            )
         return super()._attributes(record) | attributes
 
 

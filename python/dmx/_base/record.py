@@ -41,6 +41,17 @@ class Record(NamedTuple):
             return self.arrays[f"{key}_text"].astype(object)
         return self.arrays[key]
 
+    def texts(self, key: str) -> list[str]:
+        """Read what `text_array` or the core stored."""
+        codes = self.arrays[key]
+        return [part.decode() for part in codes.astype(np.uint8).tobytes().split(b"\xff")[:-1]]
+
+
+def text_array(texts: list[str]) -> NDArray[np.int32]:
+    """Store texts as the core does: their bytes of UTF-8, with -1 after each."""
+    codes = np.frombuffer(b"".join(text.encode() + b"\xff" for text in texts), np.uint8)
+    return np.where(codes == 0xFF, -1, codes.astype(np.int32))
+
 
 def require_known(model_class: type, parameters: dict[str, Any]) -> None:
     """Refuse stored parameters that this release's class does not have."""

@@ -78,10 +78,10 @@ def read_columns(name: str, x: Data) -> Columns:
         return Columns(table, Layout("numpy", False, x.column_names))
     if hasattr(x, "toarray"):
         raise ArgumentError(f"{name} is sparse, but must be dense: pass {name}.toarray()")
-    return _read_array(name, _as_array(name, x))
+    return _read_array(name, as_array(name, x))
 
 
-def _as_array(name: str, x: Data) -> NDArray[Any]:
+def as_array(name: str, x: Data) -> NDArray[Any]:
     if isinstance(x, np.ma.MaskedArray):
         return x
     if isinstance(x, list | tuple) and np.ma.MaskedArray in set(map(type, x)):

@@ -1,0 +1,126 @@
+#include <array>
+#include <cmath>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "dmx/pipeline.hpp"
+#include "fits.hpp"
+#include "kinds.hpp"
+#include "raw_table.hpp"
+#include "topics.hpp"
+
+namespace dmx::python {
+
+template <>
+void read_options(Fields& in, TableEncoderOptions& to) {
+  in("categorical", to.categorical);
+  in("max_categories", to.max_categories);
+  in("scale", to.scale);
+  in("sample_weight", to.sample_weight);
+}
+
+namespace {
+
+// Each cell is None, a text or a number.
+RawColumn column_of_cells(std::string name, const py::list& cells) {
+  ColumnBuilder builder;
+  for (const py::handle cell : cells) {
+    if (py::isinstance<py::str>(cell)) {
+      py::ssize_t size = 0;
+      const char* text = PyUnicode_AsUTF8AndSize(cell.ptr(), &size);
+      if (text == nullptr) throw py::error_already_set();
+      builder.add(std::string_view(text, size));
+    } else {
+      builder.add(cell.is_none() ? NAN : cell.cast<double>());
+    }
+  }
+  return std::move(builder).finish(std::move(name));
+}
+
+RawColumn to_column(const py::tuple& parts) {
+  RawColumn column{parts[0].cast<std::string>(), RawColumn::Type{parts[1].cast<std::uint8_t>()}};
+  if (py::isinstance<py::list>(parts[2])) return column_of_cells(column.name, parts[2]);
+  if (!column.has_levels()) {
+    column.numbers = to_view(parts[2]);
+    if (column.numbers.cols != 1) throw py::type_error("expected one column of numbers");
+    return column;
+  }
+  const auto levels =
+      std::make_shared<const std::vector<std::string>>(parts[3].cast<std::vector<std::string>>());
+  column.codes = to_span<std::int32_t>(parts[2]);
+  column.levels = *levels;
+  column.owner = levels;
+  return column;
+}
+
+Record profile_table(const RawTable& X, const Named<TableEncoderOptions>& options,
+                     const Context& context) {
+  return blocks::profile_table(X, options, context);
+}
+
+Record fit_encoder(const Record& profile, const Named<TableEncoderOptions>& options) {
+  const auto fit = blocks::fit_table_encoder(profile, options);
+  Record record = fit.model.record();
+  add_encoding(record, fit.summary);
+  return record;
+}
+
+auto transform_into(const InputTransform& transform, const RawTable& X, py::handle out,
+                    const Context& context) {
+  const ConstView<double> view = to_view(out);
+  auto* const values = static_cast<double*>(out.cast<py::array>().mutable_data());
+  const py::gil_scoped_release unlocked;
+  return pairs_of(transform.transform_into(
+      X, {values, view.rows, view.cols, view.row_stride, view.col_stride}, context));
+}
+
+}  // namespace
+
+RawTable to_raw_table(py::handle source) {
+  const auto parts = source.cast<py::tuple>();
+  std::vector<RawColumn> columns;
+  for (const py::handle column : parts[0]) columns.push_back(to_column(column.cast<py::tuple>()));
+  return RawTable(std::move(columns), parts[1].cast<Index>());
+}
+
+void add_encoding(Record& record, const TableEncoderSummary& summary) {
+  Matrix<Index> columns(std::ssize(summary.columns), 4);
+  for (Index j = 0; j < columns.rows(); ++j) {
+    const auto [treatment, missing, levels, pooled] = summary.columns[j];
+    std::ranges::copy(std::array{static_cast<Index>(treatment), missing, levels, pooled},
+                      columns.row(j));
+  }
+  std::vector<std::string> notices;
+  notices.reserve(summary.notices.size());
+  for (const Notice& notice : summary.notices) notices.push_back(notice.message);
+  record.set("n_rows", Array::scalar(summary.rows));
+  record.set("treatments", Array::of(std::move(columns)));
+  record.set("notices", Array::of_texts(notices));
+}
+
+std::vector<std::pair<std::string, std::string>> pairs_of(const std::vector<Notice>& notices) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  pairs.reserve(notices.size());
+  for (const Notice& notice : notices) pairs.emplace_back(notice.column, notice.message);
+  return pairs;
+}
+
+void bind_preprocessing(py::module_& module) {
+  define(module, "profile_table", &profile_table, "X", "options", "context");
+  define(module, "merge_profiles", &blocks::merge_profiles, "first", "second");
+  define(module, "fit_table_encoder", &fit_encoder, "profile", "options");
+  define(module, "standard_scaling", &standard_scaling, "X", "weights", "context");
+  define_kind<InputTransform>(module, "InputTransform", "transformer")
+      .def(py::init([](Record& record) { return InputTransform(std::move(record)); }),
+           py::keep_alive<1, 2>())
+      .def("origins", &InputTransform::origins)
+      .def("transform_into", &transform_into);
+  // Python serves a pipeline as scikit-learn's, and opens this one only to check a record.
+  define_kind<Pipeline>(module, "Pipeline", "pipeline")
+      .def(py::init([](Record& record) { return Pipeline(std::move(record)); }),
+           py::keep_alive<1, 2>());
+}
+
+}  // namespace dmx::python
