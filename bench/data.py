@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,21 @@ def table(name: str) -> tuple[Array, Array]:
     cells = np.loadtxt(path(f"{name}.csv"), delimiter=",", skiprows=1, dtype=str)
     labels = cells[:, -1]
     return cells[:, :-1].astype(float), labels if labels[0].isalpha() else labels.astype(float)
+
+
+class RawTable(NamedTuple):
+    X: Any
+    y: Any
+    has_classes: bool
+
+
+def raw_table(name: str, seed: int = 0) -> RawTable:
+    """Read one of the raw tables, shuffled."""
+    pandas = peer("pandas")
+    frame = pandas.read_csv(path(f"tables/{name}.csv"), keep_default_na=False, na_values=[""])
+    frame = frame.sample(frac=1, random_state=seed)
+    task = pandas.read_csv(path("tables/index.csv"), index_col="name").task[name]
+    return RawTable(frame.iloc[:, :-1], frame.iloc[:, -1], task == "classification")
 
 
 def standardized(X: Array) -> Array:

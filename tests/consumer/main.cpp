@@ -91,6 +91,20 @@ void fit(const Eigen::MatrixXd& rows, const Eigen::VectorXd& classes,
   dmx::novelty::Monitor monitor({.window = {.count = 10}});
   monitor.update(X);
   keep(monitor);
+
+  const std::vector<std::string> names{"a", "b", "c", "d"};
+  const dmx::RawTable raw(X, names);
+  const dmx::InputTransform encoder = dmx::fit_table_encoder(raw).model;
+  std::vector<int> is_positive(y.size());
+  for (std::size_t i = 0; i < y.size(); ++i) is_positive[i] = y[i] > 0 ? 1 : 0;
+  const dmx::Pipeline pipeline(
+      encoder, dmx::fit_svc(encoder.transform(raw), is_positive).model.record(), {"low", "high"});
+  dmx::save(encoder, folder / "input_transform.npz");
+  dmx::save(pipeline, folder / "pipeline.npz");
+  std::ofstream encoded(folder / "input_transform.txt");
+  print(encoded, encoder.transform(raw));
+  std::ofstream labels(folder / "pipeline.txt");
+  print(labels, pipeline.predict_labels(raw));
 }
 
 template <class... Models>

@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from catalogue import CURVES, ESTIMATORS, RELEASED_FILES, STREAMS, problem
+from raw_tables import customers, every_public_table, public_frame
 from sklearn.base import clone, is_classifier
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import dmx
 from dmx._base.record import VERSIONS
@@ -36,6 +42,8 @@ def answer(model):
     if isinstance(model, STREAMS):
         result = model.update(X)
         return model.covariance if result is model else result[0]
+    if isinstance(model, dmx.FittedTransform):
+        return model.transform(X)
     return model.predict(X[:, 0] if model.n_features_in_ == 1 else X)
 
 
@@ -85,10 +93,50 @@ def test_cpp_reads_the_names_of_columns_and_refuses_a_short_file(consumer, tmp_p
     assert "cut short" in consumer("predict", path).stderr
 
 
+def assert_served(model, rows, path):
+    """The example program gives Python's predictions, from the rows as a CSV file."""
+    dmx.save(model, path)
+    serve = Path(os.environ["DMX_CONSUMER"]).with_name("serve")
+    result = subprocess.run(
+        [serve, path], input=rows.to_csv(index=False), capture_output=True, encoding="utf-8"
+    )
+    assert result.returncode == 0, result.stderr
+    found, expected = result.stdout.splitlines(), model.predict(rows)
+    if is_classifier(model):
+        assert found == list(map(str, expected))
+    else:
+        np.testing.assert_allclose(np.array(found, float), expected, 1e-9, 1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:column ")
+@every_public_table
+def test_a_public_table_goes_from_its_file_to_cpp(name, tmp_path):
+    X, y, has_classes = public_frame(name, 700)
+    model = make_pipeline(
+        dmx.TableEncoder(), dmx.SVC() if has_classes else dmx.KernelRidge(kernel="rbf")
+    )
+    assert_served(model.fit(X[:500], y[:500]), X[500:], tmp_path / "model.npz")
+
+
+@pytest.mark.parametrize("positive", [False, True])
+@pytest.mark.parametrize("method", ["predict_proba", "decision_function"])
+def test_cpp_serves_the_steps_and_threshold_of_scikit_learn(method, positive, tmp_path):
+    X, y = customers()
+    steps = make_column_transformer(
+        (make_pipeline(SimpleImputer(), StandardScaler()), ["age", "spend"]),
+        (OneHotEncoder(sparse_output=False), ["plan", "city", "is_new"]),
+    )
+    model = FixedThresholdClassifier(
+        make_pipeline(steps, dmx.FisherDiscriminant(0.1)),
+        threshold=0.9,
+        pos_label=positive,
+        response_method=method,
+    )
+    assert_served(model.fit(X, y == "left"), X.iloc[:, ::-1], tmp_path / "model.npz")
+
+
 def test_the_example_serves_what_the_other_saved(tmp_path):
     script = Path(__file__).parents[2] / "examples" / "whole_process.py"
     subprocess.run([sys.executable, script, tmp_path], check=True, capture_output=True)
-    model, rows = tmp_path / "tumours.npz", tmp_path / "held_out.csv"
-    serve = Path(os.environ["DMX_CONSUMER"]).with_name("serve")
-    labels = subprocess.check_output([serve, model], input=rows.read_text(), text=True)
-    assert labels.split() == dmx.load(model).predict(pd.read_csv(rows)).tolist()
+    model, rows = dmx.load(tmp_path / "tumours.npz"), pd.read_csv(tmp_path / "held_out.csv")
+    assert_served(model, rows, tmp_path / "copy.npz")

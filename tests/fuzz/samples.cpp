@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "../cpp/matrices.hpp"
+#include "../cpp/raw_rows.hpp"
 #include "base/rows.hpp"
 #include "trials.hpp"
 
@@ -97,12 +98,27 @@ void add_streams(Records& all, const Problem& p, const Context& context) {
   }
 }
 
+void add_raw_models(Records& all, const Problem& p, const Context& context) {
+  const RawTable X(raw_rows(p.X.rows()));
+  const TableEncoderOptions by_rank{.max_categories = 3, .scale = TableEncoderOptions::Scale::rank};
+  all.push_back(fit_table_encoder(X, by_rank, context).model.record());
+  const InputTransform encoder = fit_table_encoder(X, {}, context).model;
+  const Matrix<double> encoded = encoder.transform(X, context);
+  std::vector<int> y = p.y;
+  std::ranges::replace(y, 2, 0);
+  const Record classifier = fit_fisher(encoded, y, {.shrinkage = 0.1}, context).model.record();
+  all.push_back(Pipeline(encoder, classifier, {"no", "yes"}, DecisionThreshold{0.3}).record());
+  const Record regressor = fit_ridge(encoded, column_view(p.target), {}, context).model.record();
+  all.push_back(Pipeline(encoder, regressor).record());
+}
+
 }  // namespace
 
 std::vector<Record> sample_records(Index rows, Index cols, const Context& context) {
   Records all;
   add_kernel_models(all, Problem(std::min<Index>(rows, 900), cols), context);
   add_svms_and_clusters(all, Problem(std::min<Index>(rows, 3000), cols), context);
+  add_raw_models(all, Problem(std::min<Index>(rows, 20'000), cols), context);
   const Problem whole(rows, cols);
   add_linear_models_and_curves(all, whole, context);
   add_streams(all, whole, context);

@@ -1,11 +1,16 @@
 #include <numeric>
 
 #include "../cpp/matrices.hpp"
+#include "../cpp/raw_rows.hpp"
 #include "base/rows.hpp"
 #include "trials.hpp"
 
 namespace dmx::test {
 namespace {
+
+// Keeps the answer of a call, if the model has the method and does not refuse.
+#define ASK(call) \
+  if constexpr (requires { call; }) ask([&] { return call; })
 
 class User {
  public:
@@ -30,11 +35,21 @@ class User {
     return true;
   }
 
- private:
-// Keeps the answer of a call, if the model has the method and does not refuse.
-#define ASK(call) \
-  if constexpr (requires { call; }) ask([&] { return call; })
+  template <class Model>
+  bool tries_raw(const Record& record) {
+    if (record.kind != Model::kind) return false;
+    const Model model(record);
+    const RawTable X(raw_rows(rows_));
+    ASK(model.transform(X, context_));
+    ASK(std::vector{model.notices(X).size()});
+    ASK(std::vector{model.predict_labels(X, context_).back().size()});
+    ASK(model.predict_values(X, context_));
+    ASK(model.predict_proba(X, context_));
+    ASK(model.decision_function(X, context_));
+    return true;
+  }
 
+ private:
   template <class Model>
   void ask_of_rows(Model& model, const Table& X) {
     ASK(model.predict(X, context_));
@@ -88,6 +103,7 @@ std::vector<double> use(const Record& record, Index rows, const Context& context
   User user(rows, context);
   const bool known =
       (record.has("linkage") && user.tries<Hierarchy>(record)) ||
+      user.tries_raw<InputTransform>(record) || user.tries_raw<Pipeline>(record) ||
       tries_each<KernelRegressor, KernelClassifier, KernelDetector, KernelClusterer, Prototypes,
                  Manifolds, LinearRegressor, LinearClassifier, Curve, novelty::ZScoreDetector,
                  novelty::Monitor, stats::Moments>(user, record);

@@ -47,11 +47,12 @@ _SETTINGS = [
     dmx.ZScoreDetector(2, robust=True),
     *(curve(loss) for curve in (dmx.ExponentialFit, dmx.PowerFit) for loss in ("log", "squared")),
 ]
+LOADED_ONLY = (dmx.FittedModel, dmx.FittedTransform)
 #: Every class that `dmx/__init__.pyi` registers and that can be fitted.
 CLASSES = [
     value
     for name in dmx.__all__
-    if hasattr(value := getattr(dmx, name), "fit") and value is not dmx.FittedModel
+    if hasattr(value := getattr(dmx, name), "fit") and value not in LOADED_ONLY
 ]
 _MODELS = [
     model
@@ -59,7 +60,9 @@ _MODELS = [
     for model in [given for given in _SETTINGS if type(given) is each] or [each()]
 ]
 CURVES = [model for model in _MODELS if get_tags(model).input_tags.one_d_array]
-ESTIMATORS = [model for model in _MODELS if model not in CURVES]
+#: These read raw tables, so they take gaps and text, and find columns by name.
+RAW_ESTIMATORS = [model for model in _MODELS if get_tags(model).input_tags.string]
+ESTIMATORS = [model for model in _MODELS if model not in CURVES + RAW_ESTIMATORS]
 STREAMS = (dmx.Moments, dmx.NoveltyMonitor)
 RELEASED = Path(__file__).parent / "released"
 RELEASED_FILES = sorted((RELEASED / "files").glob("*.npz"))

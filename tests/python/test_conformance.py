@@ -4,7 +4,7 @@ import inspect
 
 import pytest
 import sklearn
-from catalogue import CLASSES, ESTIMATORS, every_estimator, problem
+from catalogue import CLASSES, ESTIMATORS, LOADED_ONLY, RAW_ESTIMATORS, every_estimator, problem
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -58,7 +58,12 @@ if sklearn.__version__ == "1.6.0":
 
 @pytest.mark.filterwarnings("ignore::dmx.linear_model.CollinearityWarning")
 @estimator_checks.parametrize_with_checks(
-    [*ESTIMATORS, dmx.MeanClassifier("std_ratio"), dmx.LinearManifoldClustering(random_state=0)],
+    [
+        *ESTIMATORS,
+        *RAW_ESTIMATORS,
+        dmx.MeanClassifier("std_ratio"),
+        dmx.LinearManifoldClustering(random_state=0),
+    ],
     expected_failed_checks=lambda model: EXPECTED_FAILURES.get(repr(model), {}),
 )
 def test_scikit_learn_check(estimator, check):
@@ -82,7 +87,7 @@ def test_it_works_in_a_searched_pipeline(model):
 def test_every_estimator_of_a_topic_is_registered():
     topics = [value for name in dmx.__all__ if inspect.ismodule(value := getattr(dmx, name))]
     members = {getattr(topic, name) for topic in topics for name in topic.__all__}
-    assert {each for each in members if hasattr(each, "fit")} == set(CLASSES)
+    assert {each for each in members if hasattr(each, "fit")} - set(LOADED_ONLY) == set(CLASSES)
 
 
 @pytest.mark.parametrize("method", ["transform", "predict_proba", "get_feature_names_out"])

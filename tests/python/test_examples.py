@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from catalogue import LOADED_ONLY
 
 import dmx.dask
 
@@ -22,7 +23,7 @@ ESTIMATORS = [
     for module in (dmx, dmx.dask)
     for name in module.__all__
     if hasattr(value := getattr(module, name), "fit") or hasattr(value, "update")
-    if value is not dmx.FittedModel  # Only a C++ program can make one.
+    if value not in LOADED_ONLY
 ]
 SCRIPTS = {
     "compare_kernels": ("Cubic", "kernels.png"),

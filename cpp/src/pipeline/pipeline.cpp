@@ -64,7 +64,7 @@ InputTransform transform_in(const Record& record, const Record& model) {
   require(features <= most_plain_columns, "the model has ", features,
           " columns, but named rows may have at most ", most_plain_columns);
   std::vector<std::string> names = feature_names(model);
-  for (Index j = std::ssize(names); j < features; ++j) names.push_back("x" + std::to_string(j));
+  for (Index j = std::ssize(names); j < features; ++j) names.push_back(message("x", j));
   preprocessing::TransformBuilder builder(names);
   for (Index j = 0; j < features; ++j) {
     builder.output(builder.add(preprocessing::Operation::read_number, j, {0}), names[j]);

@@ -7,6 +7,7 @@
 
 #include "base/checks.hpp"
 #include "base/rows.hpp"
+#include "preprocessing/text_values.hpp"
 #include "preprocessing/treatment.hpp"
 
 namespace dmx::preprocessing {
@@ -173,6 +174,13 @@ Fit<InputTransform, TableEncoderSummary> encode_table(const TableProfile& table,
         {"", message("X has empty rows, ", table.empty_rows.rows, " in all and first row ",
                      table.empty_rows.first_row,
                      ". They count as rows with every value missing: drop them if they are not")});
+  }
+  if (const std::string& name = table.columns[0].name;
+      table.columns.size() == 1 && name.find_first_of(",;|\t") != std::string::npos &&
+      table.columns[0].type == RawColumn::Type::text) {
+    summary.notices.push_back(
+        {name, message("X has only the column ", excerpt(name),
+                       ", so it may have been read with the wrong separator")});
   }
   for (Index j = 0; j < std::ssize(table.columns); ++j) {
     const ColumnProfile& column = table.columns[j];

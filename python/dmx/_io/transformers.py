@@ -49,8 +49,9 @@ def _check(name: str, step: Any) -> None:
     if not is_transformer(step) or getattr(step, "func", None) is not None:
         known = (each.__name__ for each in _TRANSLATORS if each is not FunctionTransformer)
         raise ArgumentError(
-            f"the step {name!r} is a {type(step).__name__}, which a model file cannot hold, because "
-            f"loading one runs no code. It holds {', '.join(known)}: use those, or pickle the model"
+            f"the step {name!r} is a {type(step).__name__}, which a model file cannot hold, "
+            f"because loading one runs no code. It holds {', '.join(known)}: use those, or pickle "
+            "the model"
         )
     check_is_fitted(step)
 
