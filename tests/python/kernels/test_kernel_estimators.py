@@ -42,6 +42,12 @@ def given_kernel(model, kernel):
     return model.set_params(kernel=kernel)
 
 
+def rows_for(model):
+    """A chi-squared kernel on four columns spans too few functions to pass through many rows."""
+    count = 12 if isinstance(model, dmx.KernelInterpolator | dmx.MaxMarginClassifier) else None
+    return X[:count], y[:count]
+
+
 def outputs(model, rows):
     return getattr(model, "decision_function", model.predict)(rows)
 
@@ -49,10 +55,11 @@ def outputs(model, rows):
 @every_model
 @pytest.mark.parametrize("kernel", KERNELS, ids=repr)
 def test_a_kernel_gives_the_model_of_its_matrix(model, kernel, tmp_path):
-    fitted = given_kernel(model, kernel).fit(X, y)
+    rows, labels = rows_for(model)
+    fitted = given_kernel(model, kernel).fit(rows, labels)
     ours = outputs(fitted, NEW)
-    by_matrix = given_kernel(model, "precomputed").fit(kernel(X), y)
-    assert_allclose(ours, outputs(by_matrix, kernel(NEW, X)), 1e-5, 1e-5)
+    by_matrix = given_kernel(model, "precomputed").fit(kernel(rows), labels)
+    assert_allclose(ours, outputs(by_matrix, kernel(NEW, rows)), 1e-5, 1e-5)
     assert_allclose(outputs(fitted, NEW[:1]), ours[:1], 1e-8, 1e-8)
     assert fitted.kernel_ == kernel
 
@@ -67,11 +74,7 @@ def test_a_kernel_gives_the_model_of_its_matrix(model, kernel, tmp_path):
 @pytest.mark.parametrize("standardize", [False, True])
 def test_each_name_fits_with_its_default_gamma(model, name, standardize):
     model = given_kernel(model, name).set_params(standardize=standardize)
-    if isinstance(model, dmx.KernelInterpolator | dmx.MaxMarginClassifier):
-        rows = slice(12)  # An additive kernel on four columns spans few functions.
-    else:
-        rows = slice(None)
-    fitted = model.fit(X[rows], y[rows])
+    fitted = model.fit(*rows_for(model))
     ours = outputs(fitted, NEW)
     assert np.ptp(ours) > 0
     assert_allclose(outputs(fitted, NEW[:1]), ours[:1], 1e-7, 1e-7)
@@ -86,6 +89,7 @@ def test_each_name_fits_with_its_default_gamma(model, name, standardize):
     ],
     ids=name_of,
 )
+@pytest.mark.filterwarnings("ignore:Singular matrix")  # Of scikit-learn, at an indefinite one.
 def test_additive_chi_squared_gives_scikit_learns_model(ours, theirs):
     ours = clone(ours).set_params(kernel="additive_chi2").fit(X, y)
     theirs = clone(theirs).set_params(kernel="precomputed")
