@@ -74,6 +74,12 @@ def describe(rows: int, columns: int) -> Race:
     return Race(lambda: stats.describe(X).values.T[2:], peers, agree)
 
 
+def wide_mean(least: int) -> Race:
+    values = np.random.default_rng(0).integers(least, 100, (200, 20_000))
+    frame = data.peer("pandas").DataFrame(values)
+    return Race(lambda: stats.mean(frame), {"pandas": frame.mean}, agree, repeats=10)
+
+
 def nist() -> Result:
     worst = dict.fromkeys(["dmx", "dmx's Moments", "NumPy"], 0.0)
     for path in data.path("nist/univariate").glob("*.dat"):
@@ -122,6 +128,8 @@ WORKLOADS = [
     Workload("99 percentiles, 1e7", partial(percentiles, 99)),
     Workload("describe, 1e7", partial(describe, 10**7, 1)),
     Workload("describe, 1e6 x 50", partial(describe, 10**6, 50)),
+    Workload("mean, a frame of 200 x 20,000 counts", partial(wide_mean, 0), 1),
+    Workload("mean, a frame of 200 x 20,000 integers of both signs", partial(wide_mean, -100), 1),
     Workload("NIST univariate sets, worst mean or deviation", nist, 4, lower_is_better=True),
     Workload("Moments, more memory for 1e8 rows than 1e6", stream_memory, 1, lower_is_better=True),
 ]

@@ -10,6 +10,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.int32]
 Labels: TypeAlias = NDArray[Any]
 Table: TypeAlias = NDArray[np.floating[Any]]
+#: A frame's names: an array of scikit-learn's feature names, or else a list that spells them.
+Names: TypeAlias = Labels | list[str] | None
 
 #: A dense table, or the values, columns, row offsets and width of a sparse one.
 CoreTable: TypeAlias = Table | tuple[Table, Codes, Codes, int]

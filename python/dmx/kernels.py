@@ -25,7 +25,9 @@ from dmx import _core
 from dmx._runtime.config import context
 from dmx._types import Data, Floats, Table
 from dmx._validation.arguments import flag, number, numbers, refuse
+from dmx._validation.calls import checked
 from dmx._validation.input import core_table, read_table
+from dmx._validation.names import require_order, spelled_labels
 
 __all__ = [
     "AdditiveChiSquared",
@@ -377,6 +379,7 @@ def _call(function: Callable[..., Any], X: Data, Y: Data) -> Table:
     return matrix
 
 
+@checked
 def gram(
     X: Data,
     Y: Data = None,
@@ -419,6 +422,7 @@ def gram(
            [144., 676.]])
     """
     left, _ = read_table(X, "gram", accept_sparse=True)
+    require_order("Y", Y, spelled_labels(X), "X")
     right = left if Y is None or Y is X else read_table(Y, "gram", name="Y", accept_sparse=True)[0]
     if callable(kernel) and not isinstance(kernel, Kernel):
         return _call(kernel, left, right)

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dmx import _core
+from dmx._base.report import one_line
 from dmx._types import Data
 from dmx._validation.arguments import refuse
+from dmx._validation.calls import checked
 from dmx._validation.input import read_weights
-from dmx._validation.labels import encode, read_labels, weigh_classes
+from dmx._validation.labels import encode, joined, read_labels, weigh_classes
 
 __all__ = ["HitRates", "hit_rates"]
 
@@ -25,12 +27,13 @@ class HitRates(NamedTuple):
     mean: float
 
     def __str__(self) -> str:
-        rows = [(f"class {label}", rate) for label, rate in self.by_class.items()]
+        rows = [(f"class {one_line(label)}", rate) for label, rate in self.by_class.items()]
         rows += [("mean of classes", self.mean), ("total", self.total)]
         width = max(len(name) for name, _ in rows)
         return "\n".join(f"{name:<{width}}{rate:>8.1%}" for name, rate in rows)
 
 
+@checked
 def hit_rates(
     y_true: Data,
     y_pred: Data,
@@ -58,7 +61,7 @@ def hit_rates(
         raise ValueError("one of y_true and y_pred holds text, and the other numbers")
     if not isinstance(class_weight, Mapping | None):
         refuse("class_weight", class_weight, "None or a dict from class to weight")
-    names, codes = encode(np.concatenate([truth, guesses]))
+    names, codes = encode(joined([truth, guesses]))
     true_codes, guessed_codes = codes[: len(truth)], codes[len(truth) :]
     weights = read_weights(sample_weight, len(truth))
     present = np.unique(true_codes if weights is None else true_codes[weights != 0])

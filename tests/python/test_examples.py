@@ -48,7 +48,7 @@ def test_every_estimator_has_an_example_that_is_run(estimator):
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_an_editor_finds_the_whole_docstring_in_the_source(estimator):
     method = estimator.fit if estimator.__module__ == "dmx.dask" else estimator.__init__
-    source = ast.parse(Path(inspect.getfile(method)).read_text("utf-8"))
+    source = ast.parse(Path(inspect.getfile(inspect.unwrap(method))).read_text("utf-8"))
     classes = {node.name: node for node in source.body if isinstance(node, ast.ClassDef)}
     assert ast.get_docstring(classes[estimator.__name__]) == inspect.getdoc(estimator)
 

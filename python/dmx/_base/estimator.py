@@ -1,13 +1,24 @@
 """What every estimator shares: its fitted state is one record, adopted whole."""
 
+import inspect
+from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import metaestimators
 
 from dmx._base.record import Record, require_known
+from dmx._validation.calls import Function, checked
 
 _PICKLE_FORMAT = 1
+
+
+def available_if(check: Callable[[Any], bool]) -> Callable[[Function], Function]:
+    """As scikit-learn's, for a method that is `checked` like the others."""
+    wrap: Any = metaestimators.available_if(check)
+    return lambda method: wrap(checked(method))
 
 
 class Estimator(BaseEstimator):
@@ -17,12 +28,28 @@ class Estimator(BaseEstimator):
     _record: Record
     _derived: tuple[str, ...]
     n_features_in_: int
+    #: The columns of the fit's frame, whatever the type of their names.
+    _column_order: list[str] | None = None
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        """Make each of dmx's public methods `checked`, if it takes a table."""
+        # The steps after an encoder get arrays, so only it can see that X and y disagree.
+        encodes = getattr(cls, "_record_kind", None) == "input_transform"
+        for name, method in list(vars(cls).items()) if cls.__module__.startswith("dmx.") else ():
+            if inspect.isfunction(method) and not name.startswith("_"):
+                parameters = inspect.signature(method).parameters
+                ignores_y = "y" in parameters and parameters["y"].default is None and not encodes
+                if parameters.keys() & {"X", "y"}:
+                    setattr(cls, name, checked(method, ["y"] * ignores_y))
+        super().__init_subclass__(**keywords)  # type: ignore[no-untyped-call]
 
     def _attributes(self, record: Record) -> dict[str, Any]:
         """Return the fitted attributes. They depend on the record alone, not on the parameters."""
         attributes: dict[str, Any] = {"n_features_in_": int(record.arrays["n_features"])}
-        if "feature_names_text" in record.arrays:
-            attributes["feature_names_in_"] = record.names("feature_names")
+        if (names := record.features()) is not None:
+            attributes["_column_order"] = list(names)
+        if isinstance(names, np.ndarray):
+            attributes["feature_names_in_"] = names
         return attributes
 
     def _adopt(self, record: Record, **others: object) -> None:

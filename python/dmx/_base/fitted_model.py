@@ -6,10 +6,9 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
-from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
-from dmx._base.estimator import Estimator
+from dmx._base.estimator import Estimator, available_if
 from dmx._base.open_model import open_model
 from dmx._base.record import Record
 from dmx._base.regression import Interval
@@ -68,33 +67,33 @@ class FittedModel(Estimator):
         answers = _narrowed(self._infer("predict", X))
         return answers if self._label_texts is None else self._label_texts[answers]
 
-    @available_if(_has("decision_function"))  # type: ignore[untyped-decorator]
+    @available_if(_has("decision_function"))
     def decision_function(self, X: Data) -> Floats:
         """Return a score for each class. Two classes, or a detector, have one."""
         return _narrowed(self._infer("decision_function", X))
 
-    @available_if(_has("predict_proba"))  # type: ignore[untyped-decorator]
+    @available_if(_has("predict_proba"))
     def predict_proba(self, X: Data) -> Floats:
         """Return a probability for each class."""
         return np.asarray(self._infer("predict_proba", X))
 
-    @available_if(_has("transform"))  # type: ignore[untyped-decorator]
+    @available_if(_has("transform"))
     def transform(self, X: Data) -> Floats:
         """Return Fisher's projections, or the distance to each point or manifold."""
         return np.asarray(self._infer("transform", X))
 
-    @available_if(_has("score_samples"))  # type: ignore[untyped-decorator]
+    @available_if(_has("score_samples"))
     def score_samples(self, X: Data) -> Floats:
         """Return minus the largest absolute z-score of each row."""
         return np.asarray(self._infer("score_samples", X))
 
-    @available_if(_has("predict_interval"))  # type: ignore[untyped-decorator]
+    @available_if(_has("predict_interval"))
     def predict_interval(self, X: Data, level: float = 0.95) -> Interval:
         """Return the prediction interval, in which a new target falls with probability `level`."""
         sides = self._infer("predict_interval", X, number("level", level))
         return Interval(*map(_narrowed, sides))
 
-    @available_if(lambda model: "linkage" in model._fitted().arrays)  # type: ignore[untyped-decorator]
+    @available_if(lambda model: "linkage" in model._fitted().arrays)
     def cut(self, n_clusters: int) -> Labels:
         """Return labels for the training rows of a hierarchy."""
         return _core.cut(self._record, integer("n_clusters", n_clusters), None)

@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from dmx import _core
 from dmx._base.callable_kernel import CallableKernel, read_items
 from dmx._base.estimator import Estimator
 from dmx._base.open_model import open_model
-from dmx._base.record import Record, name_arrays
+from dmx._base.record import Record, feature_arrays, name_arrays
+from dmx._base.scoring import Classifier, Regressor, target_arrays
 from dmx._runtime.config import context
 from dmx._types import (
     ClassWeight,
@@ -92,8 +92,9 @@ class KernelModel(Estimator):
     def _read_training(self, X: Data, sample_weight: Data) -> Training:
         table, names = read_table(X, type(self).__name__, accept_sparse=self._takes_sparse)
         weights = read_weights(sample_weight, table.shape[0])
-        notes = {} if names is None else name_arrays("feature_names", names)
-        return Training(table, weights, flag("standardize", self.standardize), notes)
+        return Training(
+            table, weights, flag("standardize", self.standardize), feature_arrays(names)
+        )
 
     def _read_kernel(self, training: Training, kernel: Any, gamma: object) -> Floats:
         """Encode a kernel. A callable one is evaluated here, and changes `training`."""
@@ -173,7 +174,7 @@ def expansion_attributes(record: Record) -> dict[str, Any]:
     return attributes
 
 
-class KernelRegressor(RegressorMixin, KernelModel):
+class KernelRegressor(Regressor, KernelModel):
     """A kernel expansion with an output for each target."""
 
     _record_kind = "kernel_regressor"
@@ -192,7 +193,7 @@ class KernelRegressor(RegressorMixin, KernelModel):
         require_target(y, type(self).__name__)
         training = self._read_training(X, sample_weight)
         targets = read_floats("y", y, dimensions=(1, 2))
-        training.notes["target_dimensions"] = np.array(targets.ndim)
+        training.notes |= target_arrays(y, targets.ndim)
         return training, targets[:, None] if targets.ndim == 1 else targets
 
     def _attributes(self, record: Record) -> dict[str, Any]:
@@ -203,7 +204,7 @@ class KernelRegressor(RegressorMixin, KernelModel):
         return super()._attributes(record) | terms
 
 
-class KernelClassifier(ClassifierMixin, KernelModel):
+class KernelClassifier(Classifier, KernelModel):
     """A kernel expansion, and a rule that turns its outputs into a class."""
 
     _record_kind = "kernel_classifier"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmx import _core
+from dmx._types import Names
 
 #: The newest format of each kind that this release reads.
 VERSIONS = {kind: core_class.version for kind, core_class in _core.kinds.items()}
@@ -22,9 +23,18 @@ class Record(NamedTuple):
     def adding(self, arrays: dict[str, NDArray[Any]]) -> "Record":
         return Record(self.kind, self.version, self.arrays | arrays)
 
-    def with_features(self, names: NDArray[Any] | None) -> "Record":
+    def with_features(self, names: Names) -> "Record":
         """Add the names of the columns, if they have any."""
-        return self if names is None else self.adding(name_arrays("feature_names", names))
+        return self if names is None else self.adding(feature_arrays(names))
+
+    def features(self) -> Names:
+        """Read what `with_features` added."""
+        named = "feature_names_text" in self.arrays
+        return self.names("feature_names") if named else self.labels("column")
+
+    def labels(self, role: str) -> list[str] | None:
+        """Read what `label_arrays` stored."""
+        return self.texts(f"{role}_labels") if f"{role}_labels" in self.arrays else None
 
     def check_version(self) -> None:
         if self.kind not in VERSIONS:
@@ -63,6 +73,17 @@ def require_known(model_class: type, parameters: dict[str, Any]) -> None:
             f"this {model_class.__name__} has a parameter {min(unknown)!r}, which a newer release "
             "gave it: upgrade dmx"
         )
+
+
+def feature_arrays(names: Names) -> dict[str, NDArray[Any]]:
+    if isinstance(names, np.ndarray):
+        return name_arrays("feature_names", names)
+    return label_arrays("column", names)
+
+
+def label_arrays(role: str, labels: list[str] | None) -> dict[str, NDArray[Any]]:
+    """Store the names of a frame's columns, which serve only to check their order."""
+    return {} if labels is None else {f"{role}_labels": text_array(labels)}
 
 
 def name_arrays(key: str, names: NDArray[Any]) -> dict[str, NDArray[Any]]:

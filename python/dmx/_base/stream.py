@@ -15,6 +15,7 @@ from dmx._types import Codes, Data, Floats, Labels, MapReduce, RecordParts, Tabl
 from dmx._validation.arguments import ArgumentError
 from dmx._validation.input import read_rows, read_table
 from dmx._validation.labels import all_labels, positions_in, read_classes, read_labels
+from dmx._validation.names import spelled_labels
 
 #: The partial result of no rows. Its kind is stored in pickles and model files.
 NO_ROWS = Record("answer", 1, {})
@@ -57,7 +58,9 @@ class Stream:
         if kept or fitted:
             self.table = read_rows(estimator, X, accept_dates=False)
         if kept:
-            self.names = getattr(estimator, "feature_names_in_", None)
+            if self.seen.features() is None:  # Array batches came first.
+                self.seen = self.seen.with_features(spelled_labels(X))
+            self.names = self.seen.features()
             return
         self.table, self.names = read_table(X, name, accept_dates=False)
         self.note({"n_features": np.array(self.table.shape[1])})

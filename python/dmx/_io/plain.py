@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from enum import Enum
 from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
@@ -84,6 +85,8 @@ def _keep(array: NDArray[Any], arrays: Arrays) -> str:
 
 def _simpler(value: Any) -> Any:
     """Return a value of a plainer type, which a fit treats alike."""
+    if isinstance(value, Enum):
+        return value.value
     if isinstance(value, np.random.RandomState | np.random.Generator):
         return seed(copy.deepcopy(value))
     if is_from("pandas", value, "Timedelta"):

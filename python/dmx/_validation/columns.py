@@ -1,7 +1,7 @@
 """Read columns of numbers that may have gaps, without scikit-learn. A gap becomes NaN."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from itertools import pairwise
 from numbers import Integral, Real
@@ -41,6 +41,11 @@ def is_gap_type(kind: type) -> bool:
     return kind.__name__ in ("NoneType", "MaskedConstant", "NAType", "NaTType")
 
 
+def are_numbers(types: Iterable[object]) -> bool:
+    """Say whether all are NumPy's own types of real numbers."""
+    return all(isinstance(each, np.dtype) and each.kind in "biuf" for each in types)
+
+
 def warn_if_copied(name: str, values: object) -> None:
     if isinstance(values, np.memmap) and values.dtype not in FLOATS and values.size > 10**7:
         warn(
@@ -59,16 +64,15 @@ def read_columns(name: str, x: Data) -> Columns:
         column = _read_pandas(name if x.name is None else f"column {x.name!r}", x)
         return Columns(column[:, None], Layout("pandas", True, [x.name]), x.index)
     if is_from("pandas", x, "DataFrame"):
-        if all(isinstance(dtype, np.dtype) and dtype in FLOATS for dtype in x.dtypes):
-            table = _floats(name, x.to_numpy())
-        else:
+        if (table := _read_pandas_whole(name, x)) is None:
             table = _stack([_read_pandas(f"column {c!r} of {name}", v) for c, v in x.items()])
         return Columns(table, Layout("pandas", False, x.columns), x.index)
     if is_from("polars", x, "Series"):
         column = _read_polars(f"column {x.name!r}" if x.name else name, x)
         return Columns(column[:, None], Layout("polars", True, [x.name]))
     if is_from("polars", x, "DataFrame"):
-        table = _stack([_read_polars(f"column {c.name!r} of {name}", c) for c in x])
+        if (table := _read_polars_whole(name, x)) is None:
+            table = _stack([_read_polars(f"column {c.name!r} of {name}", c) for c in x])
         return Columns(table, Layout("polars", False, x.columns))
     if is_from("pyarrow", x, "Array", "ChunkedArray"):
         return Columns(_read_arrow(name, x)[:, None], _VECTOR)
@@ -109,11 +113,34 @@ def _stack(columns: list[Table]) -> Table:
     return np.array(columns).T if columns else np.empty((0, 0))
 
 
+def _read_pandas_whole(name: str, frame: Any) -> Table | None:
+    """Convert all columns in one call, unless one may need a message of its own."""
+    if not are_numbers(types := frame.dtypes.unique()):
+        return None
+    is_single = all(each == np.float32 for each in types)
+    table = _floats(name, frame.to_numpy(np.float32 if is_single else np.float64))
+    has_long = any(each.kind in "iu" and each.itemsize == 8 for each in types)
+    return None if has_long and _may_be_rounded(table) else table
+
+
+def _read_polars_whole(name: str, frame: Any) -> Table | None:
+    polars, types = sys.modules["polars"], set(frame.dtypes)
+    if not types or not all(each.is_numeric() or each == polars.Boolean for each in types):
+        return None
+    if len(types) > 1 or not (frame.dtypes[0].is_float() or frame.dtypes[0] == polars.Int64):
+        frame = frame.cast(polars.Float64)
+    values = frame.to_numpy()
+    table = _floats(name, values if values.dtype in FLOATS else values.astype(np.float64))
+    return None if any(each.is_integer() for each in types) and _may_be_rounded(table) else table
+
+
 def _read_pandas(name: str, series: Any) -> Table:
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
         return _floats(name, series.to_numpy())
     if dtype.kind not in "biuf":
+        # Text is refused before all of it is turned into objects.
+        _floats(name, series.iloc[:1].to_numpy(dtype=object, na_value=None))
         return _floats(name, series.to_numpy(dtype=object, na_value=None))
     floats = _floats(name, series.to_numpy(dtype=np.float64, na_value=np.nan))
     if dtype.kind in "iu":
@@ -187,9 +214,14 @@ def _floats_of_objects(name: str, values: NDArray[Any]) -> Table:
     return floats
 
 
+def _may_be_rounded(floats: Table) -> bool:
+    largest, least = (each.reduce(floats, None, initial=0) for each in (np.fmax, np.fmin))
+    return bool(max(largest, -least) > 2**53)
+
+
 def _warn_if_rounded(name: str, floats: Table, originals: Callable[[], NDArray[Any]]) -> None:
     """Warn if rounding takes over a millionth of the usual step from one integer to the next."""
-    if not (abs(floats) > 2**53).any():
+    if not _may_be_rounded(floats):
         return
     rows = len(np.atleast_1d(floats))
     for rounded, exact in zip(

@@ -1,6 +1,8 @@
 """Class labels, as the codes that the core takes, and the weights of classes."""
 
 from collections.abc import Mapping
+from enum import Enum
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,58 @@ from sklearn.utils.validation import column_or_1d
 
 from dmx._types import ClassWeight, Codes, Data, Floats, Labels
 from dmx._validation.arguments import number, refuse
+from dmx._validation.columns import is_from
+
+
+def plain_labels(name: str, y: Data) -> Data:
+    """Return labels as an array of their own type, never rounded. Enums become their values."""
+    if isinstance(y, list | tuple):  # NumPy would turn a NaN among strings into "nan".
+        given = np.asarray(y, dtype=object)
+        _refuse_missing(name, given.ravel())
+        return _typed(name, _values(given.ravel().tolist())).reshape(given.shape)
+    if is_from("polars", y, "DataFrame") and y.width == 1:
+        return plain_labels(name, y.to_series())[:, None]
+    if is_from("polars", y, "Series") and str(y.dtype).endswith("Int128"):
+        return plain_labels(name, y.to_list())
+    if not hasattr(y, "__array__"):
+        return y
+    labels = np.asarray(y)
+    if labels.dtype != object:
+        return labels if labels.dtype.isnative else labels.astype(labels.dtype.newbyteorder("="))
+    cells = _values(labels.ravel().tolist())
+    if all(issubclass(kind, Real | np.bool_) for kind in set(map(type, cells))):
+        return _typed(name, cells).reshape(labels.shape)
+    return np.fromiter(cells, object, len(cells)).reshape(labels.shape)
+
+
+def _values(cells: list[Any]) -> list[Any]:
+    kinds = set(map(type, cells)) - {str}
+    return list(map(_value, cells)) if any(issubclass(k, Enum | str) for k in kinds) else cells
+
+
+def _value(label: Any) -> Any:
+    label = label.value if isinstance(label, Enum) else label
+    return str.__str__(label) if isinstance(label, str) else label
+
+
+def _typed(name: str, cells: list[Any]) -> Labels:
+    labels = np.array(cells)
+    if labels.dtype.kind in "fO" and cells and all(isinstance(each, Integral) for each in cells):
+        least, largest = min(map(int, cells)), max(map(int, cells))
+        for dtype in (np.int64, np.uint64):
+            if np.iinfo(dtype).min <= least and largest <= np.iinfo(dtype).max:
+                return np.array(list(map(int, cells)), dtype)
+        raise ValueError(
+            f"{name} has labels from {least} to {largest}, which no integer of 64 bits holds: "
+            "pass them as text"
+        )
+    return labels
 
 
 def read_labels(name: str, y: Data) -> Labels:
     """Read one label a row, none of them missing."""
-    if isinstance(y, list | tuple):  # NumPy would turn a NaN among strings into "nan".
-        _refuse_missing(name, np.asarray(y, dtype=object).ravel())
-    plain = type(y) is np.ndarray and y.ndim == 1
+    y = plain_labels(name, y)
+    plain = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind != "c"
     labels: Labels = y if plain else column_or_1d(y, warn=True)
     if labels.dtype.kind in "biuUS":
         return labels
@@ -43,10 +90,20 @@ def all_labels(parts: list[Labels]) -> Labels:
     """Return the distinct labels of several batches, in order."""
     if len({isinstance(part[0], str | bytes) for part in parts}) > 1:
         raise ValueError("y holds text in some rows and numbers in others, but must hold one kind")
-    return np.unique(np.concatenate(parts))
+    return np.unique(joined(parts))
+
+
+def joined(parts: list[Labels]) -> Labels:
+    """Concatenate labels. NumPy would round signed and unsigned integers to floats."""
+    labels = np.concatenate(parts)
+    if labels.dtype.kind == "f" and all(part.dtype.kind in "iu" for part in parts):
+        return _typed("y", [label for part in parts for label in part.tolist()])
+    return labels
 
 
 def positions_in(names: Labels, labels: Labels) -> Codes:
+    if names.dtype.kind in "iu":
+        labels = labels.astype(names.dtype)
     return np.searchsorted(names, labels).astype(np.int32)
 
 
@@ -65,7 +122,7 @@ def weigh_classes(
     if class_weight is None:
         return np.ones(len(names))
     if isinstance(class_weight, Mapping):
-        labels = names.tolist()
+        labels, class_weight = names.tolist(), by_value(class_weight)
         unknown = class_weight.keys() - set(labels)
         # A fold of a cross-validation may lack a class. Then every other class has its weight.
         if unknown and set(labels) - class_weight.keys():
@@ -80,6 +137,10 @@ def weigh_classes(
     totals = np.bincount(codes, usable, len(names))
     share = totals.sum() / max(np.count_nonzero(totals), 1)
     return np.where(totals > 0, share / np.where(totals > 0, totals, 1), 1.0)
+
+
+def by_value(class_weight: Mapping[Any, float]) -> dict[Any, float]:
+    return {_value(label): weight for label, weight in class_weight.items()}
 
 
 def _factor(label: object, weight: object) -> float:

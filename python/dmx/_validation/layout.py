@@ -16,10 +16,13 @@ class Layout(NamedTuple):
     is_vector: bool
     names: Any = None
 
-    def by_column(self, values: Floats) -> Any:
+    def by_column(self, values: NDArray[Any]) -> Any:
         """Label one value for each column."""
         if self.is_vector:
-            return float(values[0])
+            return values[0] if values.dtype == object else float(values[0])
+        if self.library == "polars" and values.dtype == object:
+            cells = {name: [value] for name, value in zip(self.names, values, strict=True)}
+            return import_module("polars").DataFrame(cells).fill_nan(None)
         if self.library == "pandas":
             return import_module("pandas").Series(values, index=self.pandas_names(), copy=False)
         return self.by_row(values[None]) if self.library == "polars" else values

@@ -12,6 +12,7 @@ from dmx._runtime.config import context
 from dmx._runtime.warn import warn
 from dmx._types import Data, Floats, RandomState
 from dmx._validation.arguments import flag, integer, refuse, seed
+from dmx._validation.calls import checked
 from dmx._validation.input import read_table
 
 
@@ -36,6 +37,7 @@ class ChoiceOfK(NamedTuple):
         return "\n".join(lines)
 
 
+@checked
 def choose_k(
     X: Data,
     k: Iterable[int] | None = None,

@@ -14,6 +14,7 @@ from dmx._base.record import Record
 from dmx._runtime.config import context
 from dmx._types import Data, Floats, Labels, Options, RecordParts
 from dmx._validation.arguments import choice, flag, integer, number, refuse
+from dmx._validation.calls import checked
 from dmx._validation.input import read_floats, read_rows, read_table
 from dmx.cluster._metric import EUCLIDEAN, PRECOMPUTED, MetricLike, OtherMetric, core_metric
 from dmx.cluster._partition import warn_of_duplicates
@@ -33,6 +34,7 @@ def _read_metric(metric: object, method: str) -> int | None:
     return code
 
 
+@checked
 def linkage(X: Data, method: Linkage = "single", metric: MetricLike = "euclidean") -> Floats:
     """Return the tree of merges in SciPy's format, for its `dendrogram` and `fcluster`.
 

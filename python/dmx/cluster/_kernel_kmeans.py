@@ -9,6 +9,7 @@ from dmx._base.kernel_model import KernelModel
 from dmx._types import Codes, Data, Floats, RandomState
 from dmx._validation.arguments import integer, refuse
 from dmx._validation.input import read_floats
+from dmx._validation.names import require_order, spelled_labels
 from dmx.cluster._partition import PartitionModel
 from dmx.kernels import KernelLike, _Gamma
 
@@ -114,6 +115,7 @@ class KernelKMeans(PartitionModel, KernelModel):
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Fit to the rows of X. `y` is ignored."""
+        require_order("init", self.init, spelled_labels(X), "X")
         training = self._read_training(X, sample_weight)
         drawn = isinstance(self.init, str)
         options = self._read_shared_options(integer("n_init", self.n_init), refines=drawn)

@@ -15,6 +15,7 @@ from dmx._runtime.warn import warn
 from dmx._types import Codes, Data, Floats, Options, RandomState, Table
 from dmx._validation.arguments import choice, flag, integer, number, refuse, seed
 from dmx._validation.input import core_table, read_floats, read_rows, read_table, read_weights
+from dmx._validation.names import require_order, spelled_labels
 from dmx.cluster._partition import PartitionModel
 
 
@@ -120,6 +121,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Fit to the rows of X, which may be sparse. `y` is ignored."""
+        require_order("init", self.init, spelled_labels(X), "X")
         table, names = read_table(X, type(self).__name__, accept_sparse=True)
         weights = read_weights(sample_weight, table.shape[0])
         fit = _core.fit_kmeans(core_table(table), self._read_options(table, weights), context())
@@ -156,6 +158,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionModel):
     @cluster_centers_.setter
     def cluster_centers_(self, centres: Data) -> None:
         record = self._fitted()
+        require_order("cluster_centers_", centres, self._column_order, "the fit")
         points = read_floats("cluster_centers_", centres, dimensions=(2,)).copy()
         if points.shape[1] != self.n_features_in_ or not (
             len(points) and np.isfinite(points).all()

@@ -5,14 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 
 from dmx import _core
-from dmx._base.estimator import Estimator
 from dmx._base.open_model import open_model
 from dmx._base.record import Record
 from dmx._base.regression import Interval
+from dmx._base.scoring import Regressor
 from dmx._runtime.config import context
 from dmx._types import Data, Floats, Options, RecordParts
 from dmx._validation.arguments import integer, number, refuse
@@ -34,7 +33,7 @@ def _column_names(columns: Columns) -> NDArray[Any] | None:
     return np.array(list(names), dtype=object)
 
 
-class Curve(RegressorMixin, Estimator):
+class Curve(Regressor):
     """A function of one variable. `x` is a vector, or a table of one column."""
 
     _record_kind = "curve"

@@ -7,11 +7,15 @@ from numpy.typing import NDArray
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import _safe_indexing
 
+from dmx._base.estimator import Estimator
 from dmx._types import Data
 from dmx._validation.arguments import refuse
+from dmx._validation.calls import checked
 from dmx._validation.columns import read_columns
+from dmx._validation.names import require_order
 
 
+@checked
 def fill_gaps(x: Data, y: Data, model: Any) -> Any:
     """Return a copy of y whose missing values are the model's at their x.
 
@@ -35,6 +39,9 @@ def fill_gaps(x: Data, y: Data, model: Any) -> Any:
     if not hasattr(model, "predict"):
         refuse("model", model, "a fitted curve or another regressor")
     targets = read_columns("y", y)
+    if isinstance(model, Estimator) and model.__sklearn_is_fitted__():
+        require_order("x", x, model._column_order, "the fit")
+        require_order("y", y, model._fitted().labels("target"), "the fit")
     # A model that was fitted on a frame gets one as it is, which may hold text.
     named = hasattr(model, "feature_names_in_")
     places = x if named and hasattr(x, "columns") else read_columns("x", x).table

@@ -10,10 +10,11 @@ from dask.base import is_dask_collection
 from dmx import _core, cluster, discriminant, kernel_ridge, linear_model
 from dmx._base.estimator import Estimator
 from dmx._base.kernel_model import KernelModel, Training, is_function
-from dmx._base.record import Record, name_arrays
+from dmx._base.record import Record, feature_arrays, name_arrays
 from dmx._runtime.config import context
 from dmx._types import Data
 from dmx._validation.arguments import flag, refuse
+from dmx._validation.names import require_order, spelled_labels
 from dmx.dask._predict import predict
 from dmx.dask._rows import Rows
 from dmx.dask._score import score
@@ -53,17 +54,16 @@ class _OnBlocks(Estimator):
 def _fit_regression(model: StreamingModel, X: Data, y: Data, sample_weight: Data) -> None:
     options = model._read_options()
     rows = Rows(type(model).__name__, X, sample_weight)
-    dimensions = rows.add_targets(y)
-    model._finish(model._fit_blocks(options, rows.map_reduce), dimensions, rows.names)
+    of_y = rows.add_targets(y)
+    model._finish(model._fit_blocks(options, rows.map_reduce), of_y, rows.names)
 
 
 def _start_kernel_fit(model: KernelModel, X: Data, sample_weight: Data) -> tuple[Rows, Training]:
     if is_function(model.kernel):
         refuse("kernel", model.kernel, "built in: a callable needs all rows in one place")
     rows = Rows(type(model).__name__, X, sample_weight)
-    notes = {} if rows.names is None else name_arrays("feature_names", rows.names)
     standardize = flag("standardize", model.standardize)
-    return rows, Training(np.empty((0, rows.cols)), None, standardize, notes)
+    return rows, Training(np.empty((0, rows.cols)), None, standardize, feature_arrays(rows.names))
 
 
 class LinearRegression(_OnBlocks, linear_model.LinearRegression):
@@ -178,7 +178,7 @@ class KernelRidge(_OnBlocks, kernel_ridge.KernelRidge):
         """Fit to one target, or to a column for each of several."""
         rows, training = _start_kernel_fit(self, X, sample_weight)
         options = self._read_options(training) | training.options()
-        training.notes["target_dimensions"] = np.array(rows.add_targets(y))
+        training.notes |= rows.add_targets(y)
         self._finish(
             training, _core.fit_kernel_ridge_blockwise(rows.map_reduce, options, context())
         )
@@ -256,6 +256,7 @@ class KMeans(_OnBlocks, cluster.KMeans):
             refuse(
                 "init", self.init, "a name or the centres: a callable needs all rows in one place"
             )
+        require_order("init", self.init, spelled_labels(X), "X")
         rows = Rows(type(self).__name__, X, sample_weight)
         fit = _core.fit_kmeans_blockwise(rows.map_reduce, self._read_options(None, None), context())
         self._finish(Record(*fit).with_features(rows.names), rows.blocks.dtype())

@@ -5,22 +5,27 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dmx import _core
+from dmx._base.scoring import target_arrays
 from dmx._base.stream import NO_ROWS, Batch
 from dmx._runtime.config import context
-from dmx._types import ClassWeight, Data, Floats, Labels, RecordParts
+from dmx._types import ClassWeight, Data, Floats, Labels, Names, RecordParts
+from dmx._validation.columns import is_from
 from dmx._validation.input import read_table, read_weights, require_target
 from dmx._validation.labels import (
     all_labels,
     encode,
+    plain_labels,
     positions_in,
     read_classes,
     read_labels,
     weigh_classes,
 )
+from dmx._validation.names import require_order, spelled_labels
 from dmx.dask._blocks import Blocks, constant
-from dmx.dask._tasks import merged, on_blocks
+from dmx.dask._tasks import compare_indexes, merged, on_blocks
 from dmx.linear_model._base import read_targets
 
 
@@ -29,13 +34,21 @@ class _Reader(NamedTuple):
 
     owner: str
     columns: list[str] | None
+    order: list[str] | None
+    target_order: list[str] | None = None
     classes: Labels | None = None
     class_factors: Floats | None = None
 
     def read(self, X: Data, y: Data, sample_weight: Data) -> Batch:
         table, names = read_table(X, self.owner, accept_dates=False)
-        if self.columns is not None and names is not None and list(names) != self.columns:
+        if (
+            self.columns is not None
+            and isinstance(names, np.ndarray)
+            and list(names) != self.columns
+        ):
             raise ValueError(f"the columns are {list(names)}, but the frame's are {self.columns}")
+        require_order("X", X, self.order, "the frame")
+        require_order("y", y, self.target_order, "the frame")
         _require_aligned("y", y, len(table))
         _require_aligned("sample_weight", sample_weight, len(table))
         weights = read_weights(sample_weight, len(table))
@@ -61,20 +74,23 @@ class Rows:
             raise ValueError("X has no columns, but needs at least one")
         columns = list(getattr(meta, "columns", [None]))
         named = all(isinstance(column, str) for column in columns)
-        self.names = np.array(columns, dtype=object) if named else None
-        self._reader = _Reader(owner, columns if named else None)
+        self.names: Names = np.array(columns, dtype=object) if named else spelled_labels(meta)
+        self._reader = _Reader(owner, columns if named else None, spelled_labels(meta))
+        self._unchecked = {"X": X, "y": None, "sample_weight": sample_weight}
         self._weights = self.blocks.beside("sample_weight", sample_weight)
         self._y = self.blocks.beside("y", None)
 
-    def add_targets(self, y: Data) -> int:
-        """Return the dimensions of y."""
+    def add_targets(self, y: Data) -> dict[str, NDArray[Any]]:
+        """Return what a record notes of y."""
         require_target(y, self._reader.owner)
         self._y = self.blocks.beside("y", y)
-        return int(np.ndim(y))
+        self._unchecked["y"] = y
+        self._reader = self._reader._replace(target_order=spelled_labels(y))
+        return target_arrays(y, np.ndim(y))
 
     def add_classes(self, y: Data, class_weight: ClassWeight) -> tuple[Labels, Floats]:
         """Return the distinct labels, and the factor that `class_weight` gives each."""
-        self.add_targets(y)
+        self.add_targets(labels_to_cut(y))
         counts = merged(on_blocks(_count_classes, self._y, self._weights), _merge_counts)
         if counts is None:
             raise ValueError("X has no rows, but needs at least one")
@@ -88,8 +104,16 @@ class Rows:
     def map_reduce(self, request: RecordParts) -> RecordParts:
         shared = repeat(constant((request, self._reader)))
         partials = on_blocks(_map_block, self.blocks.parts, self._y, self._weights, shared)
-        result: RecordParts = merged(partials, reduce_partials)
+        indexes = compare_indexes(self._unchecked, self.blocks.parts, self._y, self._weights)
+        self._unchecked = {}  # One pass is enough.
+        result: RecordParts = merged(partials, reduce_partials, indexes)
         return result
+
+
+def labels_to_cut(y: Data) -> Data:
+    """Read at once the labels that cutting into blocks would change."""
+    is_fragile = isinstance(y, list | tuple) or is_from("polars", y, "Series")
+    return plain_labels("y", y) if is_fragile else y
 
 
 def reduce_partials(*partials: RecordParts) -> RecordParts:

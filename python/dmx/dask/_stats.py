@@ -1,5 +1,6 @@
 """Statistics of all blocks together. Each is computed at once, since its result is small."""
 
+from collections import Counter
 from functools import reduce
 from itertools import repeat
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from dmx import _core
 from dmx._base.stream import NO_ROWS
 from dmx._runtime.config import context
-from dmx._types import Data, RecordParts
-from dmx._validation.columns import read_columns
+from dmx._types import Data, Floats, Options, RecordParts
+from dmx._validation.columns import is_from, read_columns
 from dmx.dask._blocks import Blocks, constant
 from dmx.dask._rows import reduce_partials
 from dmx.dask._tasks import merged, on_blocks
 from dmx.stats import Description, Moments
+from dmx.stats._mixed import Kind, common_kinds, kinds_of, layout_of, read_mixed, summary
 from dmx.stats._options import Method, NanPolicy, options
 
 
@@ -27,14 +29,17 @@ def describe(
     0    101        0    50  29.3002    0   25   50   75  100
     """
     settings, blocks = options(nan_policy, ddof, method), Blocks.of("X", X)
-    layout = read_columns("X", blocks.meta).layout
-
-    def map_reduce(request: RecordParts) -> Any:
-        return merged(
-            on_blocks(_map_block, blocks.parts, repeat(constant(request))), reduce_partials
-        )
-
-    return Description(_core.describe_blockwise(map_reduce, settings, context()), layout)
+    kinds: list[Kind] = []
+    if not _holds_numbers(blocks.meta):
+        kinds = merged(on_blocks(_kinds_of, blocks.parts), common_kinds)
+    if all(kind.name == "number" for kind in kinds):
+        return Description(_describe(blocks.parts, settings), layout_of(blocks.meta))
+    mixed = on_blocks(_read_mixed, blocks.parts, repeat(constant(kinds)))
+    values = _describe([part[0] for part in mixed], settings)
+    counts = [Counter[str]()] * len(kinds)
+    if any(kind.name == "text" for kind in kinds):
+        counts = merged([part[1] for part in mixed], _add_counts)
+    return Description(summary(values, kinds, counts), layout_of(blocks.meta))
 
 
 def covariance(X: Data, ddof: float = 1, *, nan_policy: NanPolicy = "propagate") -> Any:
@@ -57,6 +62,33 @@ def correlation(X: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
            [-1.,  1.]])
     """
     return _moments(X, {"nan_policy": nan_policy}).correlation
+
+
+def _holds_numbers(meta: Data) -> bool:
+    """Say whether the types alone show it."""
+    if is_from("polars", meta, "Series", "DataFrame"):
+        return all(kind.name == "number" for kind in kinds_of(meta))
+    types = meta.dtypes if hasattr(meta, "columns") else [meta.dtype]
+    return all(each.kind in "biufc" for each in types)
+
+
+def _describe(parts: list[Any], settings: Options) -> Floats:
+    def map_reduce(request: RecordParts) -> Any:
+        return merged(on_blocks(_map_block, parts, repeat(constant(request))), reduce_partials)
+
+    return _core.describe_blockwise(map_reduce, settings, context())
+
+
+def _kinds_of(_: int, block: Data) -> list[Kind]:
+    return kinds_of(block)
+
+
+def _read_mixed(_: int, block: Data, kinds: list[Kind]) -> tuple[Floats, list[Counter[str]]]:
+    return read_mixed(block, kinds)
+
+
+def _add_counts(*blocks: list[Counter[str]]) -> list[Counter[str]]:
+    return [sum(counts, Counter[str]()) for counts in zip(*blocks, strict=True)]
 
 
 def _map_block(number: int, block: Data, request: RecordParts) -> Any:

@@ -5,20 +5,30 @@ from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
-from dmx._base.estimator import Estimator
+from dmx._base.estimator import available_if
 from dmx._base.open_model import open_model
 from dmx._base.record import Record, name_arrays
+from dmx._base.scoring import Classifier
 from dmx._base.stream import Batch, Stream, is_empty
 from dmx._runtime.config import context
-from dmx._types import ClassWeight, Codes, Data, Floats, Labels, MapReduce, Options, RecordParts
+from dmx._types import (
+    ClassWeight,
+    Codes,
+    Data,
+    Floats,
+    Labels,
+    MapReduce,
+    Names,
+    Options,
+    RecordParts,
+)
 from dmx._validation.arguments import choice, flag, number
 from dmx._validation.input import read_rows, read_table, read_weights, require_target
-from dmx._validation.labels import read_classes, weigh_classes
+from dmx._validation.labels import by_value, read_classes, weigh_classes
 from dmx.discriminant._rule import read_rule
 
 _THRESHOLDS = ("midpoint", "std_ratio", "variance_ratio")
@@ -42,7 +52,7 @@ def _weigh(
     return factors if weights is None else weights * factors
 
 
-class LinearClassifier(ClassifierMixin, Estimator):
+class LinearClassifier(Classifier):
     """A linear score for each class, or one between two."""
 
     _record_kind = "linear_classifier"
@@ -84,7 +94,7 @@ class LinearClassifier(ClassifierMixin, Estimator):
         parts = type(self)._fit_rows(table, codes, options | {"sample_weight": weights}, context())
         return self._finish(parts, names, columns)
 
-    @available_if(_can_stream)  # type: ignore[untyped-decorator]
+    @available_if(_can_stream)
     def partial_fit(
         self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
     ) -> Self:
@@ -122,11 +132,12 @@ class LinearClassifier(ClassifierMixin, Estimator):
         if isinstance(given, Mapping):
             if known is not None:
                 weigh_classes(given, known, codes, None)
-            given = {label: given.get(label, 1) for label in names.tolist()}
+            by_label = by_value(given)
+            given = {label: by_label.get(label, 1) for label in names.tolist()}
         return _weigh(given, names, codes, weights)
 
     def _finish(
-        self, parts: RecordParts, names: Labels, columns: Labels | None, seen: Record | None = None
+        self, parts: RecordParts, names: Labels, columns: Names, seen: Record | None = None
     ) -> Self:
         record = Record(*parts).adding(name_arrays("class_names", names)).with_features(columns)
         self._adopt(record, _seen=seen and tuple(seen))

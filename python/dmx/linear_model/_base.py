@@ -5,21 +5,24 @@ from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import MultiOutputMixin, RegressorMixin
+from numpy.typing import NDArray
+from sklearn.base import MultiOutputMixin
 
 from dmx import _core
-from dmx._base.estimator import Estimator
 from dmx._base.open_model import open_model
 from dmx._base.record import Record
 from dmx._base.regression import Interval
+from dmx._base.scoring import Regressor, target_arrays
 from dmx._base.stream import Batch, Stream, is_empty
 from dmx._runtime.config import context
 from dmx._runtime.warn import warn
-from dmx._types import Data, Floats, Labels, MapReduce, Options, RecordParts
+from dmx._types import Data, Floats, MapReduce, Names, Options, RecordParts
 from dmx._validation.arguments import flag, number
 from dmx._validation.input import read_floats, read_rows, read_table, read_weights, require_target
+from dmx._validation.names import require_order
 
 _MOST_NAMED = 20
+_OF_Y = ("target_dimensions", "target_labels")
 
 
 class CollinearityWarning(UserWarning):
@@ -33,7 +36,7 @@ class StandardErrors(NamedTuple):
     intercept: Any
 
 
-class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
+class LinearModel(MultiOutputMixin, Regressor):
     """Coefficients and an intercept for each target."""
 
     _record_kind = "linear_regressor"
@@ -80,16 +83,21 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Estimator):
         table, names = read_table(X, type(self).__name__, accept_dates=False)
         targets, dimensions = read_targets(y)
         options["sample_weight"] = read_weights(sample_weight, len(table))
-        return self._finish(fit(table, targets, options, context()), dimensions, names)
+        return self._finish(
+            fit(table, targets, options, context()), target_arrays(y, dimensions), names
+        )
 
     def _finish(
-        self, parts: RecordParts, dimensions: int, names: Labels | None, seen: Record | None = None
+        self,
+        parts: RecordParts,
+        of_y: dict[str, NDArray[Any]],
+        names: Names,
+        seen: Record | None = None,
     ) -> Self:
-        notes = {"target_dimensions": dimensions, "has_intercept": bool(self.fit_intercept)}
-        record = Record(*parts).adding({k: np.array(v) for k, v in (notes | self._notes()).items()})
-        _warn_of_collinearity(
-            record, range(record.arrays["n_features"]) if names is None else names
-        )
+        notes = {"has_intercept": bool(self.fit_intercept)} | self._notes()
+        record = Record(*parts).adding(of_y | {k: np.array(v) for k, v in notes.items()})
+        named = isinstance(names, np.ndarray)
+        _warn_of_collinearity(record, names if named else range(record.arrays["n_features"]))
         self._adopt(record.with_features(names), _seen=seen and tuple(seen))
         return self
 
@@ -126,11 +134,12 @@ class StreamingModel(LinearModel):
             return self
         stream = Stream(self, X)
         targets, dimensions = read_targets(y)
-        dimensions = int(stream.seen.arrays.get("target_dimensions", dimensions))
-        stream.note({"target_dimensions": np.array(dimensions)})
+        require_order("y", y, stream.seen.labels("target"), "an earlier batch")
+        earlier = {k: v for k, v in stream.seen.arrays.items() if k in _OF_Y}
+        stream.note(of_y := target_arrays(y, dimensions) | earlier)
         batch = Batch(stream.table, targets, None, read_weights(sample_weight, len(stream.table)))
         parts = stream.fit(partial(self._fit_blocks, options), batch, 1)
-        return self._finish(parts, dimensions, stream.names, stream.seen) if parts else self
+        return self._finish(parts, of_y, stream.names, stream.seen) if parts else self
 
 
 def read_targets(y: Data) -> tuple[Floats, int]:

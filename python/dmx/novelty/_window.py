@@ -3,6 +3,7 @@
 from dmx._types import Data, Options
 from dmx._validation.arguments import flag, integer, refuse
 from dmx._validation.columns import Columns
+from dmx._validation.indexes import has_index, mismatches, warn_of_order
 from dmx.novelty._times import Clock, Span, is_duration, read_span, read_times
 
 _TIMES = ("date", "datetime", "period", "timedelta")
@@ -32,4 +33,6 @@ def clock_of(columns: Columns, times: Data, span: Span | None) -> Clock:
     """Read the times of some rows. For a span, a pandas index of times stands in for them."""
     if times is None and span is not None:
         times = index_times(columns)
+    elif columns.index is not None and has_index(times):
+        warn_of_order(mismatches({"x": columns.like(columns.table), "times": times}))
     return Clock() if times is None else read_times(times, len(columns.table), span)

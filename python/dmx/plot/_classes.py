@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from dmx._types import Data, Floats
+from dmx._validation.calls import checked
 from dmx.plot._canvas import (
     add_key,
     as_typed,
@@ -35,6 +36,7 @@ _MOST_SCORED = 20_000
 _FISHER = "a Fisher discriminant"
 
 
+@checked
 def decision_regions(model: Any, X: Data, y: Data = None, *, ax: Axes | None = None) -> Axes:
     """Draw where a model of two columns gives each label, with its boundary and the rows.
 
@@ -124,6 +126,7 @@ def _ring(ax: Axes, vectors: Any, size: float) -> Artist:
     return ax.scatter(x, y, 4 * size, "none", edgecolors="black", linewidths=0.5, label=label)
 
 
+@checked
 def discriminant_values(model: Any, X: Data, y: Data, *, ax: Axes | None = None) -> Axes:
     """Draw how the values of a discriminant are spread in each class.
 
@@ -162,6 +165,7 @@ def discriminant_values(model: Any, X: Data, y: Data, *, ax: Axes | None = None)
     return ax
 
 
+@checked
 def projection(model: Any, X: Data, y: Data, *, ax: Axes | None = None) -> Axes:
     """Draw the rows in Fisher's first two projections. With only one, each class gets a strip.
 

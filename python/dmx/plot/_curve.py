@@ -8,12 +8,14 @@ from matplotlib.axes import Axes
 
 from dmx._types import Data, Floats
 from dmx._validation.arguments import numbers, refuse
+from dmx._validation.calls import checked
 from dmx.plot._canvas import BLUE, GREY, RED, add_key, dot_size, labelled_axes
 from dmx.plot._table import read_shown, read_vector, require_model, some_rows
 
 _DOTS = "#9a9a9a"  # Much lighter than the line, which must show on them in greyscale.
 
 
+@checked
 def curve(
     model: Any,
     x: Data,

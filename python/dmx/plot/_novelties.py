@@ -8,6 +8,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from numpy.typing import NDArray
 
 from dmx._types import Data
+from dmx._validation.calls import checked
 from dmx._validation.columns import read_columns
 from dmx.novelty import rolling_band, rolling_zscore
 from dmx.novelty._times import Span, as_array
@@ -18,6 +19,7 @@ from dmx.plot._table import read_vector
 _STRETCHES = 1500
 
 
+@checked
 def novelties(
     x: Data,
     window: int | None = None,

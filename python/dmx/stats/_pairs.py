@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from dmx import _core
 from dmx._runtime.config import context
 from dmx._types import Data
+from dmx._validation.calls import checked
 from dmx._validation.columns import read_columns
 from dmx.stats._options import NanPolicy, options
 
@@ -43,6 +44,7 @@ def correlation(X: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
     return columns.layout.by_pair(_core.correlation(columns.table, options(nan_policy), context()))
 
 
+@checked
 def fit_line(x: Data, y: Data, *, nan_policy: NanPolicy = "propagate") -> Line:
     """Return the least-squares line of y on x, or one for each column of y.
 

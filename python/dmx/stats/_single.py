@@ -9,8 +9,11 @@ from dmx import _core
 from dmx._runtime.config import context
 from dmx._types import Context, Data, Floats, Options, RandomState, Table
 from dmx._validation.arguments import integer, seed
-from dmx._validation.columns import read_columns
+from dmx._validation.columns import is_from, read_columns
+from dmx._validation.layout import Layout
 from dmx.stats._options import Method, NanPolicy, options
+
+_BLOCK_VALUES = 2**18
 
 
 def _by_column(
@@ -26,7 +29,32 @@ def mean(x: Data, *, nan_policy: NanPolicy = "propagate") -> Any:
     >>> mean([1e16, 1, -1e16, 3])
     1.0
     """
-    return _by_column(_core.mean, x, options(nan_policy))
+    settings = options(nan_policy)
+    if is_from("pandas", x, "DataFrame") and (sums := _integer_sums(x)) is not None:
+        return Layout("pandas", False, x.columns).by_column(sums / len(x))
+    return _by_column(_core.mean, x, settings)
+
+
+def _integer_sums(frame: Any) -> Any:
+    """Sum integers where they lie, if that is exact: converting them would take longer."""
+    if frame.empty or frame.iloc[:1].to_numpy().dtype.kind not in "iu":
+        return None
+    values, limit = frame.to_numpy(), 2**53 // len(frame)
+    if values.dtype.kind not in "iu":  # A nullable column has a gap.
+        return None
+    # The passes over a block find it in the cache. Read as unsigned, one bounds both its sides.
+    unsigned, has_negatives = values.dtype.str.replace("i", "u"), False
+    sums, by_row = np.zeros(values.shape[1], np.int64), values.flags.c_contiguous
+    lines = values if by_row else values.T
+    size = _BLOCK_VALUES // lines.shape[1] + 1
+    for first in range(0, len(lines), size):
+        block = lines[first : first + size]
+        has_negatives = has_negatives or int(block.view(unsigned).max()) > limit
+        if has_negatives and (int(block.max()) > limit or int(block.min()) < -limit):
+            return None
+        part = np.einsum("ij->j" if by_row else "ij->i", block, dtype=np.int64, casting="unsafe")
+        sums[slice(None) if by_row else slice(first, first + size)] += part
+    return sums
 
 
 def median(x: Data, *, nan_policy: NanPolicy = "propagate") -> Any:

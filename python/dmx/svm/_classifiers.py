@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.metaestimators import available_if
 
 from dmx import _core
+from dmx._base.estimator import available_if
 from dmx._base.kernel_model import KernelClassifier
 from dmx._base.record import Record
 from dmx._types import ClassWeight, Data, Floats, Labels, RandomState
@@ -242,13 +242,13 @@ class SVC(OneVsOneSVM):
             raise AttributeError("predict_proba is not available when probability=False")
         return True
 
-    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    @available_if(_has_probabilities)
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class, for each row."""
         self._require_sigmoids()
         return self._infer(_core.KernelClassifier.predict_proba, X)
 
-    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    @available_if(_has_probabilities)
     def predict_log_proba(self, X: Data) -> Floats:
         """Return the logarithms of `predict_proba`."""
         self._require_sigmoids()

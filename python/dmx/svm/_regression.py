@@ -2,10 +2,10 @@
 
 from typing import Literal, Self
 
-from sklearn.base import RegressorMixin
 from sklearn.utils.validation import column_or_1d
 
 from dmx import _core
+from dmx._base.scoring import Regressor
 from dmx._types import Data, Floats
 from dmx._validation.arguments import number
 from dmx._validation.input import read_floats, require_target
@@ -13,7 +13,7 @@ from dmx.kernels import KernelLike, _Gamma
 from dmx.svm._base import SupportVectorModel
 
 
-class SVR(RegressorMixin, SupportVectorModel):
+class SVR(Regressor, SupportVectorModel):
     """Epsilon-support vector regression, solved by sequential minimal optimisation (SMO).
 
     Its epsilon-insensitive loss ignores small errors, and grows linearly with large ones.

@@ -95,7 +95,7 @@ def test_integers_that_rounding_would_blur(form):
     )
 
 
-@every_call
+@pytest.mark.parametrize("call", [name for name in CALLS if name != "describe"])
 @pytest.mark.parametrize(
     ("x", "cause"),
     [
@@ -105,10 +105,21 @@ def test_integers_that_rounding_would_blur(form):
         (FRAME.assign(day=INDEX), "column 'day'.*datetime"),
         (FRAME.assign(day=INDEX.tz_localize("UTC")), "column 'day'"),
         (POLARS.with_columns(city=pl.lit("Oslo")), "column 'city'.*String"),
-        (POLARS.lazy(), "LazyFrame"),
         (pa.table({"city": ["Oslo"]}), "column 'city'.*string"),
         ([[1, 2], [3, "x"]], "column 1 .* 'x' at row 1"),
         (np.array(["1", "2"]), "text"),
+    ],
+)
+def test_what_is_not_numbers_is_named(call, x, cause):
+    with pytest.raises(ValueError, match=cause):
+        CALLS[call](x)
+
+
+@every_call
+@pytest.mark.parametrize(
+    ("x", "cause"),
+    [
+        (POLARS.lazy(), "LazyFrame"),
         (CLEAN + 1j, "complex"),
         ([[1, 2], [3]], "differ in length"),
         (np.ones((2, 2, 2)), "3 dimensions"),
@@ -116,7 +127,7 @@ def test_integers_that_rounding_would_blur(form):
         (sparse.eye(3), "toarray"),
     ],
 )
-def test_what_is_not_numbers_is_named(call, x, cause):
+def test_what_is_no_real_table_is_named(call, x, cause):
     with pytest.raises(ValueError, match=cause):
         call(x)
 
