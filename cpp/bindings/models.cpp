@@ -5,18 +5,22 @@
 #include <type_traits>
 #include <utility>
 
+#include "dmx/auto_kernel.hpp"
 #include "dmx/curves.hpp"
 #include "dmx/manifolds.hpp"
 #include "dmx/novelty.hpp"
 #include "dmx/prototypes.hpp"
 #include "kinds.hpp"
+#include "raw_table.hpp"
 #include "topics.hpp"
 
 namespace dmx::python {
 namespace {
 
 template <class Model>
-using Rows = std::conditional_t<std::is_same_v<Model, Curve>, std::span<const double>, Table>;
+using Rows = std::conditional_t<
+    std::is_base_of_v<KernelBlend, Model>, RawTable,
+    std::conditional_t<std::is_same_v<Model, Curve>, std::span<const double>, Table>>;
 
 template <class Model, auto Method>
 Array on_rows(const Model& model, const Rows<Model>& X, const Context& context) {
@@ -60,6 +64,11 @@ py::class_<Model> define_model(py::module_& module, const char* name, const char
     bound.def("predict_interval", &interval<Model>, Unlocked());
     bound.def("standard_errors", &standard_errors<Model>, Unlocked());
   }
+  if constexpr (requires { &Model::encoder; }) {
+    bound.def("notices", [](const Model& model, const RawTable& X) {
+      return pairs_of(model.encoder().notices(X));
+    });
+  }
   return bound;
 }
 
@@ -75,6 +84,8 @@ void bind_models(py::module_& module) {
       .def("evaluate", &on_rows<KernelClassifier, &KernelClassifier::evaluate>, Unlocked());
   define_model<KernelDetector>(module, "KernelDetector", "outlier_detector");
   define_model<KernelClusterer>(module, "KernelClusterer", "clusterer");
+  define_model<AutoKernelRegressor>(module, "AutoKernelRegressor", "regressor");
+  define_model<AutoKernelClassifier>(module, "AutoKernelClassifier", "classifier");
   define_model<Prototypes>(module, "Prototypes", "clusterer")
       .def("inertia", &Prototypes::inertia, Unlocked());
   define_model<Manifolds>(module, "Manifolds", "clusterer");

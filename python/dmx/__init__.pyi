@@ -1,5 +1,6 @@
 # The register of dmx's modules and estimators. Editors read it, and so does `__init__.py`. A class
 # that is named here is `dmx.Name`, may be held by a model file, and joins the shared test suites.
+from dmx import auto_kernel as auto_kernel
 from dmx import cluster as cluster
 from dmx import curves as curves
 from dmx import dask as dask
@@ -21,6 +22,8 @@ from dmx._runtime.config import get_config as get_config
 from dmx._runtime.config import set_config as set_config
 from dmx._runtime.info import __version__ as __version__
 from dmx._runtime.info import build_info as build_info
+from dmx.auto_kernel import AutoKernelClassifier as AutoKernelClassifier
+from dmx.auto_kernel import AutoKernelRegressor as AutoKernelRegressor
 from dmx.cluster import AgglomerativeClustering as AgglomerativeClustering
 from dmx.cluster import DivisiveClustering as DivisiveClustering
 from dmx.cluster import KernelKMeans as KernelKMeans

@@ -1,6 +1,7 @@
 // All of dmx, except the adapter in dmx/eigen.hpp.
 #pragma once
 
+#include "dmx/auto_kernel.hpp"
 #include "dmx/blocks.hpp"
 #include "dmx/build_info.hpp"
 #include "dmx/checks.hpp"

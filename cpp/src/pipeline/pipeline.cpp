@@ -9,6 +9,8 @@
 #include "base/checks.hpp"
 #include "base/header.hpp"
 #include "base/parallel.hpp"
+#include "base/record_parts.hpp"
+#include "dmx/auto_kernel.hpp"
 #include "dmx/curves.hpp"
 #include "dmx/manifolds.hpp"
 #include "dmx/model_file.hpp"
@@ -22,7 +24,8 @@ namespace {
 using Score = DecisionThreshold::Score;
 using AnyModel =
     std::variant<LinearRegressor, LinearClassifier, Curve, KernelRegressor, KernelClassifier,
-                 KernelDetector, KernelClusterer, Prototypes, Manifolds, novelty::ZScoreDetector>;
+                 KernelDetector, KernelClusterer, Prototypes, Manifolds, novelty::ZScoreDetector,
+                 AutoKernelRegressor, AutoKernelClassifier>;
 
 // The model's arrays stand beside those of the transform, under this prefix.
 constexpr std::string_view prefix = "model__";
@@ -45,20 +48,24 @@ Record model_in(const Record& record) {
   if (record.kind != Pipeline::kind) return record;
   const std::vector<std::string> kind = checked_header(record, Pipeline::kind).texts("model_kind");
   if (kind.size() != 1) record.reject("model_kind", "must hold one name");
-  Record model{kind[0], record.scalar<std::int32_t>("model_version")};
-  const auto take = [](const auto& from, auto& to) {
-    for (const auto& [name, array] : from) {
-      if (name.starts_with(prefix)) to.emplace(name.substr(prefix.size()), array);
-    }
-  };
-  take(record.arrays, model.arrays);
-  take(record.extras, model.extras);
+  Record model = part_of(record, prefix, kind[0]);
+  model.version = record.scalar<std::int32_t>("model_version");
   return model;
 }
 
+bool has_transform(const Record& record) {
+  return record.kind == Pipeline::kind && record.has("steps");
+}
+
+// Whether the model has an input transform of its own.
+bool reads_raw_rows(const Record& model) {
+  return model.kind == AutoKernelRegressor::kind || model.kind == AutoKernelClassifier::kind;
+}
+
 InputTransform transform_in(const Record& record, const Record& model) {
-  if (record.kind == Pipeline::kind && record.has("steps")) {
-    return InputTransform({.kind = std::string(InputTransform::kind), .arrays = record.arrays});
+  if (has_transform(record) || reads_raw_rows(model)) {
+    return InputTransform(
+        part_of(has_transform(record) ? record : model, "", InputTransform::kind));
   }
   const auto features = model.scalar<Index>("n_features");
   require(features <= most_plain_columns, "the model has ", features,
@@ -91,10 +98,8 @@ Record pipeline_record(const InputTransform& transform, Record model,
   if (!labels.empty()) model.set("label_texts", Array::of_texts(labels));
   record.set("model_kind", Array::of_texts({&model.kind, 1}));
   record.set("model_version", Array::scalar(std::int32_t{model.version}));
-  for (const auto& [name, array] : model.arrays) record.set(std::string(prefix) + name, array);
-  for (const auto& [name, array] : model.extras) {
-    if (name != "python") record.extras.emplace(std::string(prefix) + name, array);
-  }
+  model.extras.erase("python");
+  add_part(record, prefix, model);
   if (threshold) {
     record.set("threshold", Array::scalar(threshold->value));
     record.set("threshold_score", Array::scalar(static_cast<Index>(threshold->score)));
@@ -119,10 +124,11 @@ struct Pipeline::Parts {
       : record(model_in(source)),
         model(open_model(record)),
         transform(transform_in(source, record)),
-        labels(class_names(record)) {
+        labels(class_names(record)),
+        is_direct(reads_raw_rows(record) && !has_transform(source)) {
     const auto features = record.scalar<Index>("n_features");
-    require(transform.outputs() == features, "the transform gives ", transform.outputs(),
-            " columns, but the model is expecting ", features);
+    require(is_direct || transform.outputs() == features, "the transform gives ",
+            transform.outputs(), " columns, but the model is expecting ", features);
     if (record.kind.ends_with("classifier")) {
       for (const int label : record.vector<int>("classes")) classes.push_back(text_of(label));
     } else {
@@ -154,21 +160,28 @@ struct Pipeline::Parts {
                         Ask ask) const {
     require(X.rows() > 0, "X has no rows, but needs at least one");
     const auto on_block = [&](const RawTable& rows) {
-      const Matrix<double> encoded = transform.transform(rows, context);
-      require_complete(encoded, rows);
+      const Matrix<double> encoded =
+          is_direct ? Matrix<double>() : transform.transform(rows, context);
+      if (!reads_raw_rows(record)) require_complete(encoded, rows);
       const auto on_model = [&]<class Model>(const Model& held) -> Matrix<double> {
-        using Rows = std::conditional_t<std::same_as<Model, Curve>, std::span<const double>, Table>;
-        if constexpr (!std::invocable<Ask, const Model&, const Rows&>) {
-          refuse("a ", Model::kind, " gives no ", what);
-        } else if constexpr (std::same_as<Model, Curve>) {
-          return as_matrix(ask(held, Rows(encoded.data(), encoded.size())));
+        const auto input = [&] {
+          if constexpr (std::derived_from<Model, KernelBlend>) {
+            return is_direct ? rows : RawTable(encoded, held.encoder().columns());
+          } else if constexpr (std::same_as<Model, Curve>) {
+            return std::span<const double>(encoded.data(), encoded.size());
+          } else {
+            return Table(encoded);
+          }
+        };
+        if constexpr (std::invocable<Ask, const Model&, decltype(input())>) {
+          return as_matrix(ask(held, input()));
         } else {
-          return as_matrix(ask(held, Rows(encoded)));
+          refuse("a ", Model::kind, " gives no ", what);
         }
       };
       return std::visit(on_model, model);
     };
-    const Blocks blocks{X.rows(), ceil_div(encoded_values_per_block, transform.outputs())};
+    const Blocks blocks{X.rows(), ceil_div(encoded_values_per_block, transform.outputs() + 1)};
     if (blocks.count() == 1) return on_block(X);
     Matrix<double> all;
     for (Index block = 0; block < blocks.count(); ++block) {
@@ -188,6 +201,7 @@ struct Pipeline::Parts {
   AnyModel model;
   InputTransform transform;
   std::vector<std::string> labels;
+  bool is_direct;  // Whether the transform is the model's own.
   std::vector<std::string> classes;
   std::optional<DecisionThreshold> threshold;
 };

@@ -42,7 +42,8 @@ class ColumnEncoder {
                 const ColumnProfile& column, Index position)
       : builder_(builder), encode_number_(encode_number), column_(column), position_(position) {}
 
-  EncodedColumn encode(const Diagnosis& diagnosis, Index max_categories) {
+  EncodedColumn encode(const Diagnosis& diagnosis, Index max_categories,
+                       const CategoryEncoder& encode_category) {
     report_ = {diagnosis.treatment, diagnosis.missing};
     const double tolerates_text = diagnosis.has_stray_text ? 1 : 0;
     Index read = 0;
@@ -63,6 +64,10 @@ class ColumnEncoder {
         break;
       case Treatment::category:
         read = read_levels();
+        if (encode_category) {
+          encode_category(builder_, read, column_.name);
+          return report_;
+        }
         add_one_hot(read, max_categories);
         break;
       case Treatment::ordered:
@@ -161,7 +166,8 @@ Index add_interpolation(TransformBuilder& builder, Index step, const NumberProfi
 
 Fit<InputTransform, TableEncoderSummary> encode_table(const TableProfile& table,
                                                       Index max_categories,
-                                                      const NumberEncoder& encode_number) {
+                                                      const NumberEncoder& encode_number,
+                                                      const CategoryEncoder& encode_category) {
   require(max_categories >= 1, "max_categories is ", max_categories, ", but must be at least 1");
   require(table.rows > 0, "X has no rows, or all their weights are zero");
   std::vector<std::string> names;
@@ -185,8 +191,8 @@ Fit<InputTransform, TableEncoderSummary> encode_table(const TableProfile& table,
   for (Index j = 0; j < std::ssize(table.columns); ++j) {
     const ColumnProfile& column = table.columns[j];
     const Diagnosis diagnosis = diagnose(column, table.rows, max_categories);
-    summary.columns.push_back(
-        ColumnEncoder(builder, encode_number, column, j).encode(diagnosis, max_categories));
+    summary.columns.push_back(ColumnEncoder(builder, encode_number, column, j)
+                                  .encode(diagnosis, max_categories, encode_category));
     if (!diagnosis.notice.empty()) summary.notices.push_back({column.name, diagnosis.notice});
   }
   return {InputTransform(builder.record()), std::move(summary)};

@@ -13,6 +13,10 @@ namespace dmx::preprocessing {
 using NumberEncoder = std::function<void(TransformBuilder& builder, Index step,
                                          const NumberProfile& numbers, const std::string& name)>;
 
+/// In place of one-hot columns, adds the outputs for a step that gives the position of a level.
+using CategoryEncoder =
+    std::function<void(TransformBuilder& builder, Index step, const std::string& name)>;
+
 /// Each adds the steps for its scale, and returns the last. A missing number becomes 0.
 Index add_standard_scores(TransformBuilder& builder, Index step, const NumberProfile& numbers);
 Index add_interpolation(TransformBuilder& builder, Index step, const NumberProfile& numbers,
@@ -20,6 +24,7 @@ Index add_interpolation(TransformBuilder& builder, Index step, const NumberProfi
 
 Fit<InputTransform, TableEncoderSummary> encode_table(const TableProfile& table,
                                                       Index max_categories,
-                                                      const NumberEncoder& encode_number);
+                                                      const NumberEncoder& encode_number,
+                                                      const CategoryEncoder& encode_category = {});
 
 }  // namespace dmx::preprocessing

@@ -49,12 +49,15 @@ double interpolated(Numbers knots, Numbers results, double value) {
   return results[above - 1] + share * (results[above] - results[above - 1]);
 }
 
+}  // namespace
+
 bool suits(Operation operation, Numbers parameters) {
   const std::size_t count = parameters.size();
   switch (operation) {
     case Operation::read_number:
     case Operation::read_time:
     case Operation::equals:
+    case Operation::asinh:
       return count == 1;
     case Operation::read_level:
     case Operation::replace:
@@ -70,8 +73,6 @@ bool suits(Operation operation, Numbers parameters) {
   return false;
 }
 
-}  // namespace
-
 Program::Program(const Record& record) : columns(record.texts("columns")) {
   if (columns.empty() || record.scalar<Index>("n_features") != std::ssize(columns)) {
     record.reject("columns", "does not name each column");
@@ -82,7 +83,7 @@ Program::Program(const Record& record) : columns(record.texts("columns")) {
   const std::vector<std::string> all_levels = record.texts("levels");
   std::span<const std::string> levels = all_levels;
   for (Index s = 0; s < table.rows; ++s) {
-    if (table(s, 0) < 0 || table(s, 0) > static_cast<int>(Operation::sine)) {
+    if (table(s, 0) < 0 || table(s, 0) > static_cast<int>(Operation::asinh)) {
       record.reject("steps", "has an operation that this release lacks: upgrade dmx");
     }
     const auto operation = static_cast<Operation>(table(s, 0));
@@ -158,6 +159,9 @@ Index apply(const Step& step, Numbers in, double* out) {
       each([=](double x) {
         return std::sin(2 * std::numbers::pi * (std::fmod(x, first) / first + last));
       });
+      break;
+    case Operation::asinh:
+      each([=](double x) { return first * std::asinh(x / first); });
       break;
     case Operation::read_number:
     case Operation::read_time:

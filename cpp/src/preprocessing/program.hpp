@@ -28,6 +28,8 @@ class Program {
   std::vector<Index> outputs;
 };
 
+bool suits(Operation operation, std::span<const double> parameters);
+
 /// Runs a step that reads no column. Returns the first position that it refuses, or else -1.
 Index apply(const Step& step, std::span<const double> in, double* out);
 

@@ -26,6 +26,7 @@ enum class Operation : std::uint8_t {
   lookup = 7,
   interpolate = 8,  ///< Rising knots; their results. It is constant beyond them.
   sine = 9,         ///< A period; a phase, in periods.
+  asinh = 10,       ///< A scale. It is linear within that, and logarithmic beyond.
 };
 
 constexpr bool reads_column(Operation operation) {

@@ -29,9 +29,9 @@ def open_model(owner: object, record: RecordParts) -> Any:
     kind, _, arrays = record
     model = _core.kinds[kind](record)
     # Other kinds of basis rest on indices that users can reach, which each call must check anew.
-    # A transform copies its steps.
+    # A transform, and a model that has one, copy theirs.
     rows = arrays.get("basis", arrays.get("points"))
-    if kind == "input_transform" or (rows is not None and rows.nbytes <= _LARGEST_KEPT):
+    if "steps" in arrays or (rows is not None and rows.nbytes <= _LARGEST_KEPT):
         if kept is None:
             weakref.finalize(owner, _kept.pop, id(owner), None)
         _kept[id(owner)] = record, model

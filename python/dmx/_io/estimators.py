@@ -80,8 +80,8 @@ def model_of(record: Record) -> Any:
     arrays = record.arrays
     if "python" not in arrays:
         core_class = _core.kinds[record.kind]
-        names = {"stream": core_class.__name__, "transformer": "FittedTransform"}
-        return getattr(dmx, names.get(core_class.role, "FittedModel"))._of(record)
+        name = "FittedTransform" if core_class.role == "transformer" else core_class.__name__
+        return getattr(dmx, name if name in _CLASSES else "FittedModel")._of(record)
     plain = json.loads(arrays.pop("python").item())
     if plain["class"] not in _CLASSES:
         raise ValueError(f"it holds a {plain['class']!r}, which this release lacks: upgrade dmx")

@@ -115,6 +115,18 @@ def read_classes(y: Data, rows: int) -> tuple[Labels, Codes]:
     return names, codes
 
 
+def read_groups(groups: Data, rows: int) -> Codes | None:
+    """Read the label of each row's group, which may be of any type."""
+    if groups is None:
+        return None
+    labels = np.asarray(groups, dtype=object)
+    if labels.shape != (rows,):
+        raise ValueError(f"groups has the shape {labels.shape}, but X has {rows} rows")
+    _refuse_missing("groups", labels)
+    codes: dict[Any, int] = {}
+    return np.array([codes.setdefault(label, len(codes)) for label in labels.tolist()], np.int32)
+
+
 def weigh_classes(
     class_weight: ClassWeight, names: Labels, codes: Codes, sample_weight: Floats | None
 ) -> Floats:
