@@ -10,6 +10,8 @@ if find_spec("dask") is None:
     raise ImportError("dmx.dask needs Dask: pip install 'dmx-mining[dask]'", name="dask")
 
 from dmx.dask._estimators import (
+    AutoKernelClassifier,
+    AutoKernelRegressor,
     FisherDiscriminant,
     KernelFisherDiscriminant,
     KernelRidge,
@@ -22,6 +24,8 @@ from dmx.dask._rolling import rolling_zscore
 from dmx.dask._stats import correlation, covariance, describe
 
 __all__ = [
+    "AutoKernelClassifier",
+    "AutoKernelRegressor",
     "FisherDiscriminant",
     "KMeans",
     "KernelFisherDiscriminant",

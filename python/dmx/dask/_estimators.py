@@ -1,22 +1,26 @@
 """dmx's estimators, with a `fit` that takes Dask arrays and frames."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Sequence
 from functools import partialmethod
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from dask.base import is_dask_collection
+from sklearn.base import is_classifier
 
-from dmx import _core, cluster, discriminant, kernel_ridge, linear_model
+from dmx import _core, auto_kernel, cluster, discriminant, kernel_ridge, linear_model
 from dmx._base.estimator import Estimator
 from dmx._base.kernel_model import KernelModel, Training, is_function
 from dmx._base.record import Record, feature_arrays, name_arrays
 from dmx._runtime.config import context
-from dmx._types import Data
-from dmx._validation.arguments import flag, refuse
+from dmx._types import Data, RandomState
+from dmx._validation.arguments import flag, integer, refuse, seed
+from dmx._validation.input import require_target
 from dmx._validation.names import require_order, spelled_labels
 from dmx.dask._predict import predict
 from dmx.dask._rows import Rows
+from dmx.dask._sample import Draw, draw_sample
 from dmx.dask._score import score
 from dmx.linear_model._base import StreamingModel
 
@@ -45,8 +49,11 @@ class _OnBlocks(Estimator):
             return score(self, X, y, sample_weight)
         return float(super().score(X, y, sample_weight))  # type: ignore[misc]
 
+    def _is_stored_as_ordinary(self) -> bool:
+        return self.__sklearn_is_fitted__() and type(self).__module__ == "dmx.dask"
+
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        if not self.__sklearn_is_fitted__() or type(self).__module__ != "dmx.dask":
+        if not self._is_stored_as_ordinary():
             return super().__reduce_ex__(protocol)
         return type(self).__bases__[-1], (), self.__getstate__()
 
@@ -262,3 +269,95 @@ class KMeans(_OnBlocks, cluster.KMeans):
         self._finish(Record(*fit).with_features(rows.names), rows.blocks.dtype())
         vars(self).update(labels_=predict(self, X), _derived=(*self._derived, "labels_"))
         return self
+
+
+class _OnSample(_OnBlocks):
+    def __init__(
+        self,
+        *,
+        categorical: Sequence[str | int] | None = None,
+        random_state: RandomState = 0,
+        max_rows: int = 500_000,
+    ) -> None:
+        self.categorical = categorical
+        self.random_state = random_state
+        self.max_rows = max_rows
+
+    def _sample(self, X: Data, y: Data, sample_weight: Data, groups: Data) -> tuple[Data, ...]:
+        require_target(y, type(self).__name__)
+        if (max_rows := integer("max_rows", self.max_rows)) < 2:
+            refuse("max_rows", self.max_rows, "at least 2")
+        # A generator is left as it was, for the fit.
+        own_seed = seed(copy.deepcopy(self.random_state))
+        draw = Draw(max_rows, own_seed, by_class=is_classifier(self))
+        return draw_sample(X, y, sample_weight, groups, draw)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if self._is_stored_as_ordinary():
+            del state["parameters"]["max_rows"]
+        return state
+
+
+class AutoKernelRegressor(_OnSample, auto_kernel.AutoKernelRegressor):
+    """`dmx.AutoKernelRegressor`, fitted to a random sample of at most `max_rows` rows.
+
+    The model holds its training rows, so it must fit on one machine. One pass over the blocks
+    draws the sample, and rows beyond it are not used. ``oos_prediction_`` has the sample's rows.
+    A table within `max_rows` gives the ordinary estimator's model.
+
+    See Also
+    --------
+    dmx.auto_kernel.AutoKernelRegressor : Its other parameters, and its attributes.
+
+    References
+    ----------
+    Cohen and Kaplan (2007), Summarizing data using bottom-k sketches.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> x = da.linspace(0, 6, 5000, chunks=500)
+    >>> model = dmx.dask.AutoKernelRegressor(max_rows=200).fit(x[:, None], da.sin(x))
+    >>> len(model.oos_prediction_), model.score(x[:, None], da.sin(x)) > 0.9
+    (200, True)
+    """
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Fit to a sample of the rows, with their targets, weights and groups."""
+        return super().fit(*self._sample(X, y, sample_weight, groups))
+
+
+class AutoKernelClassifier(_OnSample, auto_kernel.AutoKernelClassifier):
+    """`dmx.AutoKernelClassifier`, fitted to a random sample of at most `max_rows` rows.
+
+    The model holds its training rows, so it must fit on one machine. One pass over the blocks
+    draws the sample, and rows beyond it are not used. ``oos_proba_`` has the sample's rows. A
+    table within `max_rows` gives the ordinary estimator's model.
+
+    Every class is in the sample: a tenth of it is divided evenly among them. Weights then give
+    each class the share that it has in the whole table.
+
+    See Also
+    --------
+    dmx.auto_kernel.AutoKernelClassifier : Its other parameters, and its attributes.
+
+    References
+    ----------
+    Cohen and Kaplan (2007), Summarizing data using bottom-k sketches.
+
+    Examples
+    --------
+    >>> import dask.array as da, dmx.dask
+    >>> x = da.linspace(-3, 3, 5000, chunks=500)
+    >>> model = dmx.dask.AutoKernelClassifier(max_rows=200).fit(x[:, None], abs(x) < 1)
+    >>> model.predict([[-2], [0], [2]])
+    array([False,  True, False])
+    """
+
+    decision_function = _lazy("decision_function")
+    predict_proba, predict_log_proba = _lazy("predict_proba"), _lazy("predict_log_proba")
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Fit to a sample of the rows, with their classes, weights and groups."""
+        return super().fit(*self._sample(X, y, sample_weight, groups))

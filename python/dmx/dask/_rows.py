@@ -49,8 +49,8 @@ class _Reader(NamedTuple):
             raise ValueError(f"the columns are {list(names)}, but the frame's are {self.columns}")
         require_order("X", X, self.order, "the frame")
         require_order("y", y, self.target_order, "the frame")
-        _require_aligned("y", y, len(table))
-        _require_aligned("sample_weight", sample_weight, len(table))
+        require_aligned("y", y, len(table))
+        require_aligned("sample_weight", sample_weight, len(table))
         weights = read_weights(sample_weight, len(table))
         if self.classes is None:
             return Batch(table, None if y is None else read_targets(y)[0], None, weights)
@@ -91,7 +91,7 @@ class Rows:
     def add_classes(self, y: Data, class_weight: ClassWeight) -> tuple[Labels, Floats]:
         """Return the distinct labels, and the factor that `class_weight` gives each."""
         self.add_targets(labels_to_cut(y))
-        counts = merged(on_blocks(_count_classes, self._y, self._weights), _merge_counts)
+        counts = merged(on_blocks(_count_classes, self._y, self._weights), merge_counts)
         if counts is None:
             raise ValueError("X has no rows, but needs at least one")
         names, totals = counts
@@ -121,7 +121,7 @@ def reduce_partials(*partials: RecordParts) -> RecordParts:
     return reduce(lambda first, second: _core.reduce_partials(first, second, alone), partials)
 
 
-def _require_aligned(name: str, values: Data, rows: int) -> None:
+def require_aligned(name: str, values: Data, rows: int) -> None:
     if np.ndim(values) > 0 and len(values) != rows:
         raise ValueError(
             f"{name} has {len(values)} rows, but X has {rows}: take both from one frame, or let "
@@ -134,7 +134,7 @@ def _map_block(
 ) -> RecordParts:
     request, reader = shared
     if X.shape[0] == 0:
-        _require_aligned("y", y, 0)
+        require_aligned("y", y, 0)
         return tuple(NO_ROWS)  # type: ignore[return-value]
     return _core.map_block(request, *reader.read(X, y, sample_weight), number, context())
 
@@ -143,11 +143,11 @@ def _count_classes(_: int, y: Data, sample_weight: Data) -> tuple[Labels, Floats
     if len(y) == 0:
         return None
     names, codes = encode(read_labels("y", y))
-    _require_aligned("sample_weight", sample_weight, len(codes))
+    require_aligned("sample_weight", sample_weight, len(codes))
     return names, np.bincount(codes, read_weights(sample_weight, len(codes))).astype(float)
 
 
-def _merge_counts(*counts: Any) -> tuple[Labels, Floats] | None:
+def merge_counts(*counts: Any) -> tuple[Labels, Floats] | None:
     if not (found := [each for each in counts if each is not None]):
         return None
     names = all_labels([own for own, _ in found])
