@@ -16,7 +16,7 @@ def _info() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m dmx", description="dmx, for data mining.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="command")
-    demo = commands.add_parser("demo", help="tour every topic on real data")
+    demo = commands.add_parser("demo", help="tour every topic")
     demo.add_argument("--plots", type=Path, metavar="DIR", help="save the pictures there, as PNG")
     commands.add_parser("info", help="show this build and its settings")
     arguments = parser.parse_args()

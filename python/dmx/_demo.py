@@ -1,4 +1,4 @@
-"""A tour of every topic, on data that scikit-learn ships."""
+"""A tour of every topic, on one generated table and on data that scikit-learn ships."""
 
 import tempfile
 import time
@@ -38,12 +38,12 @@ class Album:
 
 def run(album: Album) -> None:
     start = time.perf_counter()
+    _raw_table()
     for topic in (_statistics, _novelty, _curves, _regression, _fisher, _svm, _clusters, _flats):
         topic(album)
-    _serving()
     print(f"\nThat took {time.perf_counter() - start:.1f} seconds.", end=" ")
     print(f"The pictures are in {album.folder}" if album.folder else "--plots DIR saves pictures.")
-    print("On your own table:  dmx.KernelFisherCV().fit(X, y).predict(X_new)")
+    print("On your own table:  dmx.AutoKernelClassifier().fit(X, y).predict(X_new)")
 
 
 def _heading(topic: str, data: str) -> None:
@@ -52,6 +52,32 @@ def _heading(topic: str, data: str) -> None:
 
 def _halves(X: Data, y: Data) -> Data:
     return train_test_split(X, y, test_size=0.4, random_state=0)
+
+
+def _customers(count: int) -> tuple[list[dict[str, object]], Data]:
+    """Generate rows and their outcomes. The rows are dicts, so that the tour needs no pandas."""
+    random = np.random.default_rng(0)
+    age, spend = random.integers(18, 80, count), random.lognormal(4, 0.8, count).round(2)
+    plan = random.choice(["basic", "plus", "family"], count)
+    city = random.choice(["Lyon", "Oslo", "Porto", ""], count)
+    risk = np.where(plan == "basic", 3, -1) * (np.log(spend) - 4) + ((age - 50) / 18) ** 2 - 2
+    spend[random.random(count) < 0.1] = np.nan
+    cells = zip(age, spend, plan, city, strict=True)
+    rows = [dict(zip(("age", "spend", "plan", "city"), row, strict=True)) for row in cells]
+    return rows, np.where(risk + random.logistic(size=count) > 0, "left", "stayed")
+
+
+def _raw_table() -> None:
+    X, X_held, y, y_held = _halves(*_customers(1000))
+    _heading("A raw table", "Which of 1,000 generated customers left, from categories and gaps:")
+    model = dmx.AutoKernelClassifier().fit(X, y)
+    print(model.summary())
+    print(f"It is right for {model.score(X_held, y_held):.1%} of the held-out rows")
+    with tempfile.TemporaryDirectory() as folder:
+        dmx.save(model, path := Path(folder, "churn.npz"))
+        same = np.array_equal(dmx.load(path).predict_proba(X_held), model.predict_proba(X_held))
+        print(f"Its file, which C++ also serves, has {path.stat().st_size / 1e3:.0f} kB")
+    print(f"The loaded model gives {'the same' if same else 'other'} bits")
 
 
 def _statistics(album: Album) -> None:
@@ -162,13 +188,3 @@ def _flats(album: Album) -> None:
     print("Their dimensions are", [flat.dimension for flat in model.manifolds_])
     album.draw("manifolds", model, iris.data, columns=(0, 2), axes=iris.feature_names[::2])
     album.draw("manifold_histogram", model, int(model.labels_[0]))
-
-
-def _serving() -> None:
-    X, y = datasets.load_wine(return_X_y=True)
-    model = dmx.SVC(standardize=True).fit(X, y)
-    with tempfile.TemporaryDirectory() as folder:
-        dmx.save(model, path := Path(folder, "wine.npz"))
-        same = np.array_equal(dmx.load(path).decision_function(X), model.decision_function(X))
-        _heading("Saving", f"An SVC in {path.stat().st_size / 1e3:.0f} kB, which C++ also reads.")
-    print(f"The loaded model gives {'the same' if same else 'other'} bits")

@@ -28,7 +28,7 @@ ESTIMATORS = [
 SCRIPTS = {
     "compare_kernels": ("Cubic", "kernels.png"),
     "monitor_stream": ("2026-03-01 11:40:00  67.0 degrees", "novelties.png"),
-    "whole_process": ("held-out rows", "tumours.npz"),
+    "whole_process": ("held-out rows", "churn.npz"),
 }
 
 pytestmark = pytest.mark.usefixtures("figures")

@@ -82,6 +82,7 @@ def test_the_commands(tmp_path):
     demo = run_python("-W", "error", "-m", "dmx", "demo", cwd=tmp_path)
     assert demo.returncode == 0, demo.stderr
     assert all(word in demo.stdout for word in ("polynomial", "Gaussian", "malignant", "same bits"))
+    assert "generated customers" in demo.stdout
     assert not list(tmp_path.iterdir())
 
 

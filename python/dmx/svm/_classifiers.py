@@ -155,7 +155,7 @@ class SVC(OneVsOneSVM):
     See Also
     --------
     MaxMarginClassifier : The hard margin.
-    dmx.discriminant.KernelFisherCV : A kernel classifier that tunes itself.
+    dmx.auto_kernel.AutoKernelClassifier : A kernel classifier that tunes itself on a raw table.
     sklearn.svm.SVC : The same model in scikit-learn.
 
     References
