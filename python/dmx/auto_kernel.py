@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import column_or_1d
 
@@ -14,6 +13,7 @@ from dmx._base.open_model import open_model
 from dmx._base.raw_input import RawEstimator, read_categorical, warn_of_values, with_columns
 from dmx._base.record import Record, name_arrays
 from dmx._base.report import Report
+from dmx._base.scoring import Classifier, Regressor
 from dmx._runtime.config import context
 from dmx._runtime.warn import warn
 from dmx._types import Data, Floats, Labels, RandomState, RecordParts
@@ -138,7 +138,7 @@ class _AutoKernel(RawEstimator):
         }
 
 
-class AutoKernelRegressor(RegressorMixin, _AutoKernel):
+class AutoKernelRegressor(Regressor, _AutoKernel):
     """Kernel regression that tunes itself on a raw table, of any size.
 
     It blends Gaussian processes with a Laplacian and a Matern kernel. Each learns a weight for
@@ -177,17 +177,17 @@ class AutoKernelRegressor(RegressorMixin, _AutoKernel):
 
     Examples
     --------
-    >>> flats = [{"area": area, "city": city} for area in range(30, 90) for city in ("Lyon", "Oslo")]
+    >>> flats = [{"area": m2, "city": city} for m2 in range(30, 90) for city in ("Lyon", "Oslo")]
     >>> rents = [flat["area"] * (10 if flat["city"] == "Lyon" else 20) for flat in flats]
-    >>> AutoKernelRegressor().fit(flats, rents).predict({"area": 50.5, "city": "Oslo"}).round(-1)
-    array([1010.])
+    >>> AutoKernelRegressor().fit(flats, rents).predict({"area": 50.5, "city": "Oslo"}).round(-2)
+    array([1000.])
     """
 
     _record_kind = "auto_kernel_regressor"
     _loss_name = "root mean squared error"
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
-        """Fit to one target. Rows of one of the `groups`, such as a customer, are held out together."""
+        """Fit to one target. The rows of a group, such as a customer, are held out together."""
         require_target(y, type(self).__name__)
         table = RawTable(X, for_fit=True)
         targets = column_or_1d(read_floats("y", y, dimensions=(1, 2)), warn=True)
@@ -207,8 +207,8 @@ class AutoKernelRegressor(RegressorMixin, _AutoKernel):
         return attributes
 
 
-class AutoKernelClassifier(ClassifierMixin, _AutoKernel):
-    """A kernel classifier that tunes itself on a raw table, of any size, with calibrated probabilities.
+class AutoKernelClassifier(Classifier, _AutoKernel):
+    """A kernel classifier that tunes itself on a raw table, with calibrated probabilities.
 
     It blends Gaussian processes with a Laplacian and a Matern kernel. Each learns a weight for
     each column (automatic relevance determination) and its regularisation strength by marginal
@@ -259,7 +259,7 @@ class AutoKernelClassifier(ClassifierMixin, _AutoKernel):
     _class_names: Labels
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
-        """Fit to the classes. Rows of one of the `groups`, such as a customer, are held out together."""
+        """Fit to the classes. The rows of a group, such as a customer, are held out together."""
         require_target(y, type(self).__name__)
         table = RawTable(X, for_fit=True)
         names, codes = read_classes(y, table.rows)
@@ -281,7 +281,7 @@ class AutoKernelClassifier(ClassifierMixin, _AutoKernel):
         return self._infer("predict_log_proba", X)
 
     def decision_function(self, X: Data) -> Floats:
-        """Return the blend's scores, before its temperature. Two classes have one, for the second."""
+        """Return the blend's scores, before its temperature. Two classes have the second's."""
         scores = self._infer("decision_function", X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 

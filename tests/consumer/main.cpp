@@ -49,6 +49,13 @@ void print_answers(std::ostream& out, const Model& model, const Eigen::MatrixXd&
     print(out, Model(model).update(X).z);
   } else if constexpr (std::is_same_v<Model, dmx::Curve>) {
     print(out, model.predict(as_vector(rows.col(0))));
+  } else if constexpr (std::is_same_v<Model, dmx::InputTransform>) {
+    print(out, model.transform(dmx::RawTable(X, model.columns())));
+  } else if constexpr (std::is_same_v<Model, dmx::AutoKernelRegressor>) {
+    print(out, model.predict(dmx::RawTable(X, model.encoder().columns())));
+  } else if constexpr (std::is_same_v<Model, dmx::AutoKernelClassifier>) {
+    const dmx::RawTable raw(X, model.encoder().columns());
+    print(out, dmx::Pipeline(model.record()).predict_labels(raw));
   } else if (const auto names = dmx::class_names(model.record()); names.empty()) {
     print(out, model.predict(X));
   } else if constexpr (requires { model.classes(); }) {
@@ -99,10 +106,10 @@ void fit(const Eigen::MatrixXd& rows, const Eigen::VectorXd& classes,
   for (std::size_t i = 0; i < y.size(); ++i) is_positive[i] = y[i] > 0 ? 1 : 0;
   const dmx::Pipeline pipeline(
       encoder, dmx::fit_svc(encoder.transform(raw), is_positive).model.record(), {"low", "high"});
-  dmx::save(encoder, folder / "input_transform.npz");
+  keep(encoder);
+  keep(dmx::fit_auto_kernel_classifier(raw, y).model);
+  keep(dmx::fit_auto_kernel_regressor(raw, as_vector(classes)).model);
   dmx::save(pipeline, folder / "pipeline.npz");
-  std::ofstream encoded(folder / "input_transform.txt");
-  print(encoded, encoder.transform(raw));
   std::ofstream labels(folder / "pipeline.txt");
   print(labels, pipeline.predict_labels(raw));
 }
@@ -130,7 +137,8 @@ int main(int argc, char** argv) try {
   using namespace dmx;
   predict<KernelRegressor, KernelClassifier, KernelDetector, KernelClusterer, Prototypes, Manifolds,
           LinearRegressor, LinearClassifier, Curve, novelty::ZScoreDetector, novelty::Monitor,
-          stats::Moments>(load(argv[3]), rows);
+          stats::Moments, InputTransform, AutoKernelClassifier, AutoKernelRegressor>(load(argv[3]),
+                                                                                     rows);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

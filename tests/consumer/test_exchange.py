@@ -1,5 +1,6 @@
 """Models pass between Python and the program that DMX_CONSUMER names. `make consumer` runs this."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from catalogue import CURVES, ESTIMATORS, RELEASED_FILES, STREAMS, problem
+from catalogue import CURVES, ESTIMATORS, RAW_ESTIMATORS, RELEASED, RELEASED_FILES, STREAMS, problem
 from raw_tables import customers, every_public_table, public_frame
 from sklearn.base import clone, is_classifier
 from sklearn.compose import make_column_transformer
@@ -42,7 +43,7 @@ def answer(model):
     if isinstance(model, STREAMS):
         result = model.update(X)
         return model.covariance if result is model else result[0]
-    if isinstance(model, dmx.FittedTransform):
+    if isinstance(model, dmx.FittedTransform | dmx.TableEncoder):
         return model.transform(X)
     return model.predict(X[:, 0] if model.n_features_in_ == 1 else X)
 
@@ -57,9 +58,10 @@ def assert_printed(text, expected):
 
 
 def test_cpp_serves_what_python_saved(consumer, tmp_path):
-    models = [clone(model).fit(X, LABELS) for model in ESTIMATORS]
+    estimators = ESTIMATORS + RAW_ESTIMATORS
+    models = [clone(model).fit(X, LABELS) for model in estimators]
     names = np.array(["ant", "öl", "🐝"])[y]
-    models += [clone(model).fit(X, names) for model in ESTIMATORS if is_classifier(model)]
+    models += [clone(model).fit(X, names) for model in estimators if is_classifier(model)]
     models += [clone(curve).fit(X[:, 0], y + 1) for curve in CURVES]
     models += [dmx.Moments().update(X + 1), monitor := dmx.NoveltyMonitor(7, robust=True)]
     monitor.update(X + 1)
@@ -70,7 +72,11 @@ def test_cpp_serves_what_python_saved(consumer, tmp_path):
 
 @pytest.mark.parametrize("path", RELEASED_FILES, ids=lambda path: path.stem)
 def test_cpp_serves_what_an_earlier_release_saved(consumer, path):
-    assert_printed(consumer("predict", path).stdout, answer(dmx.load(path)))
+    noted = json.loads((RELEASED / "files.json").read_text())["files"][path.stem]
+    if "rows" in noted:
+        assert_file_served(path, dmx.load(path), pd.DataFrame(noted["rows"]))
+    else:
+        assert_printed(consumer("predict", path).stdout, answer(dmx.load(path)))
 
 
 def test_python_loads_what_cpp_saved(consumer, tmp_path):
@@ -94,8 +100,12 @@ def test_cpp_reads_the_names_of_columns_and_refuses_a_short_file(consumer, tmp_p
 
 
 def assert_served(model, rows, path):
-    """The example program gives Python's predictions, from the rows as a CSV file."""
     dmx.save(model, path)
+    assert_file_served(path, model, rows)
+
+
+def assert_file_served(path, model, rows):
+    """The example program gives Python's predictions, from the rows as a CSV file."""
     serve = Path(os.environ["DMX_CONSUMER"]).with_name("serve")
     result = subprocess.run(
         [serve, path], input=rows.to_csv(index=False), capture_output=True, encoding="utf-8"
@@ -116,6 +126,8 @@ def test_a_public_table_goes_from_its_file_to_cpp(name, tmp_path):
         dmx.TableEncoder(), dmx.SVC() if has_classes else dmx.KernelRidge(kernel="rbf")
     )
     assert_served(model.fit(X[:500], y[:500]), X[500:], tmp_path / "model.npz")
+    model = dmx.AutoKernelClassifier() if has_classes else dmx.AutoKernelRegressor()
+    assert_served(model.fit(X[:200], y[:200]), X[500:], tmp_path / "model.npz")
 
 
 @pytest.mark.parametrize("positive", [False, True])
@@ -135,8 +147,14 @@ def test_cpp_serves_the_steps_and_threshold_of_scikit_learn(method, positive, tm
     assert_served(model.fit(X, y == "left"), X.iloc[:, ::-1], tmp_path / "model.npz")
 
 
+def test_cpp_serves_a_threshold_on_a_model_of_raw_tables(tmp_path):
+    X, y = customers()
+    model = FixedThresholdClassifier(dmx.AutoKernelClassifier(), threshold=0.2, pos_label="left")
+    assert_served(model.fit(X, y), X.iloc[:, ::-1], tmp_path / "model.npz")
+
+
 def test_the_example_serves_what_the_other_saved(tmp_path):
     script = Path(__file__).parents[2] / "examples" / "whole_process.py"
     subprocess.run([sys.executable, script, tmp_path], check=True, capture_output=True)
-    model, rows = dmx.load(tmp_path / "tumours.npz"), pd.read_csv(tmp_path / "held_out.csv")
+    model, rows = dmx.load(tmp_path / "churn.npz"), pd.read_csv(tmp_path / "held_out.csv")
     assert_served(model, rows, tmp_path / "copy.npz")

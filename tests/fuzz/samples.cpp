@@ -112,6 +112,12 @@ void add_raw_models(Records& all, const Problem& p, const Context& context) {
   all.push_back(Pipeline(encoder, regressor).record());
 }
 
+void add_auto_kernels(Records& all, const Problem& p, const Context& context) {
+  const RawTable X(raw_rows(p.X.rows()));
+  all.push_back(fit_auto_kernel_classifier(X, p.y, {}, context).model.record());
+  all.push_back(fit_auto_kernel_regressor(X, p.target, {}, context).model.record());
+}
+
 }  // namespace
 
 std::vector<Record> sample_records(Index rows, Index cols, const Context& context) {
@@ -119,6 +125,7 @@ std::vector<Record> sample_records(Index rows, Index cols, const Context& contex
   add_kernel_models(all, Problem(std::min<Index>(rows, 900), cols), context);
   add_svms_and_clusters(all, Problem(std::min<Index>(rows, 3000), cols), context);
   add_raw_models(all, Problem(std::min<Index>(rows, 20'000), cols), context);
+  add_auto_kernels(all, Problem(std::min<Index>(rows, 400), cols), context);
   const Problem whole(rows, cols);
   add_linear_models_and_curves(all, whole, context);
   add_streams(all, whole, context);

@@ -43,6 +43,7 @@ class User {
     ASK(model.transform(X, context_));
     ASK(std::vector{model.notices(X).size()});
     ASK(std::vector{model.predict_labels(X, context_).back().size()});
+    ASK(model.predict(X, context_));
     ASK(model.predict_values(X, context_));
     ASK(model.predict_proba(X, context_));
     ASK(model.decision_function(X, context_));
@@ -104,6 +105,7 @@ std::vector<double> use(const Record& record, Index rows, const Context& context
   const bool known =
       (record.has("linkage") && user.tries<Hierarchy>(record)) ||
       user.tries_raw<InputTransform>(record) || user.tries_raw<Pipeline>(record) ||
+      user.tries_raw<AutoKernelClassifier>(record) || user.tries_raw<AutoKernelRegressor>(record) ||
       tries_each<KernelRegressor, KernelClassifier, KernelDetector, KernelClusterer, Prototypes,
                  Manifolds, LinearRegressor, LinearClassifier, Curve, novelty::ZScoreDetector,
                  novelty::Monitor, stats::Moments>(user, record);

@@ -63,6 +63,7 @@ CURVES = [model for model in _MODELS if get_tags(model).input_tags.one_d_array]
 #: These read raw tables, so they take gaps and text, and find columns by name.
 RAW_ESTIMATORS = [model for model in _MODELS if get_tags(model).input_tags.string]
 ESTIMATORS = [model for model in _MODELS if model not in CURVES + RAW_ESTIMATORS]
+AUTO_KERNELS = (dmx.AutoKernelClassifier, dmx.AutoKernelRegressor)
 STREAMS = (dmx.Moments, dmx.NoveltyMonitor)
 RELEASED = Path(__file__).parent / "released"
 RELEASED_FILES = sorted((RELEASED / "files").glob("*.npz"))
@@ -81,8 +82,10 @@ def over(estimators):
 
 
 every_estimator = over(ESTIMATORS)
+#: For the rules that hold for those of raw tables too.
+every_table_model = over(ESTIMATORS + RAW_ESTIMATORS)
 WEIGHTED = [model for model in ESTIMATORS if has_fit_parameter(model, "sample_weight")]
-every_classifier = over([model for model in ESTIMATORS if is_classifier(model)])
+every_classifier = over([model for model in ESTIMATORS + RAW_ESTIMATORS if is_classifier(model)])
 every_class_weighted = over([model for model in ESTIMATORS if "class_weight" in model.get_params()])
 every_kernel = pytest.mark.parametrize("kernel", KERNELS)
 

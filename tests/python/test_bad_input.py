@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from catalogue import (
     ESTIMATORS,
+    RAW_ESTIMATORS,
     answers,
     assert_same,
     every_class_weighted,
     every_classifier,
     every_estimator,
+    every_table_model,
     over,
     problem,
 )
@@ -41,16 +43,27 @@ BAD_FITS = {
     "sample_weight is -1 at row 4": (X, y, altered(np.ones(60), 4, -1)),
     "weight is zero": (X, y, np.zeros(60)),
 }
+ONLY_BAD_AS_NUMBERS = ("NaN at row 7, column 2", "masked value at row 1, column 0", "column 'town'")
+# A raw table's columns have names, and its errors use them.
+RAW_MESSAGES = {
+    "infinity at row 0, column 3": "'x3'.* row 0",
+    "2D array": "must have 2",
+    "weight is zero": "weights? (is|are) zero",
+}
 
 
-@every_estimator
+@every_table_model
 def test_a_refused_fit_names_the_cause_and_leaves_the_last_model(model):
     before = answers(model.fit(X, y), X)
     for message, data in BAD_FITS.items():
+        if get_tags(model).input_tags.string and message in ONLY_BAD_AS_NUMBERS:
+            continue
         if message.startswith("y ") and not get_tags(model).target_tags.required:
             continue
         if "weight" in message and not has_fit_parameter(model, "sample_weight"):
             continue
+        if get_tags(model).input_tags.string:
+            message = RAW_MESSAGES.get(message, message)
         with pytest.raises(ValueError, match=message):
             model.fit(*data)
         assert_same(answers(model, X), before)
@@ -97,7 +110,7 @@ def test_bad_alpha(model, alpha):
         model.set_params(alpha=alpha).fit(X, y)
 
 
-@every_estimator
+@every_table_model
 def test_an_argument_of_the_wrong_kind_is_named(model):
     unread_by_some_kernels = {"gamma", "degree", "coef0"}
     for name, value in model.get_params().items():
@@ -111,6 +124,13 @@ def test_an_argument_of_the_wrong_kind_is_named(model):
 def test_a_fit_too_large_for_memory_is_refused_with_its_size(model):
     with pytest.raises(MemoryError, match=r"1000000 rows needs 8 TB, but memory_limit is"):
         model.fit(*problem(1_000_000, 1))
+
+
+@over(RAW_ESTIMATORS)
+def test_a_raw_table_too_large_for_memory_is_refused(model):
+    rows, classes = problem(3000, 40)
+    with dmx.config_context(memory_limit=5e5), pytest.raises(MemoryError, match="memory_limit"):
+        answers(model.fit(rows, classes), rows)
 
 
 def test_the_memory_limit_is_the_callers():

@@ -4,7 +4,15 @@ import inspect
 
 import pytest
 import sklearn
-from catalogue import CLASSES, ESTIMATORS, LOADED_ONLY, RAW_ESTIMATORS, every_estimator, problem
+from catalogue import (
+    CLASSES,
+    ESTIMATORS,
+    LOADED_ONLY,
+    RAW_ESTIMATORS,
+    every_estimator,
+    over,
+    problem,
+)
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -75,7 +83,7 @@ def test_column_names_are_checked(model):
     estimator_checks.check_dataframe_column_names_consistency(type(model).__name__, model)
 
 
-@every_estimator
+@over(ESTIMATORS + [model for model in RAW_ESTIMATORS if hasattr(model, "predict")])
 def test_it_works_in_a_searched_pipeline(model):
     X, y = problem()
     pipeline = make_pipeline(StandardScaler(), model)

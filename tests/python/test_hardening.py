@@ -13,9 +13,11 @@ import joblib
 import numpy as np
 import pytest
 from catalogue import (
+    AUTO_KERNELS,
     CLASSES,
     CURVES,
     ESTIMATORS,
+    RAW_ESTIMATORS,
     answers,
     assert_same,
     over,
@@ -30,7 +32,7 @@ import dmx
 from dmx._base import open_model
 from dmx._runtime import progress
 
-MODELS = ESTIMATORS + CURVES
+MODELS = ESTIMATORS + CURVES + RAW_ESTIMATORS
 every_model = over(MODELS)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
 CURVE_TYPES = tuple({type(curve) for curve in CURVES})
@@ -44,9 +46,10 @@ def data_for(model, rows, columns=4):
 
 def threaded_data(model):
     """Enough rows for the fit to start threads."""
-    if isinstance(model, (*PLAIN, *CURVE_TYPES, dmx.ZScoreDetector)):
+    if isinstance(model, (*PLAIN, *CURVE_TYPES, dmx.ZScoreDetector, dmx.TableEncoder)):
         return data_for(model, 700 if getattr(model, "solver", "") == "dual" else 50_000, 12)
-    return data_for(model, 300 if "CV" in type(model).__name__ else 900, 12)
+    tunes = "CV" in type(model).__name__ or isinstance(model, AUTO_KERNELS)
+    return data_for(model, 300 if tunes else 900, 12)
 
 
 def fit_and_answer(model):
@@ -115,6 +118,9 @@ def test_threads_share_a_stream_and_no_row_is_lost():
 
 
 LONG_FITS = [
+    (dmx.AutoKernelClassifier(), 20_000, 10),
+    (dmx.AutoKernelRegressor(), 20_000, 10),
+    (dmx.TableEncoder(scale="rank"), 16_000, 2500),
     (dmx.KernelRidge(kernel="rbf"), 8000, 10),
     (dmx.KernelRidge(0, kernel="sigmoid"), 6000, 10),
     (dmx.KernelRidge(kernel="rbf", rank=1000), 200_000, 10),
@@ -173,6 +179,7 @@ def test_at_the_time_limit_a_fit_warns_and_is_usable_or_else_runs_to_its_end(mod
         warnings.simplefilter("always")
         found = answers(model.fit(X, y), X)
     iterative = hasattr(model, "n_iter_") and not isinstance(model, PLAIN)
+    iterative |= isinstance(model, AUTO_KERNELS)
     if iterative or isinstance(
         model, dmx.KernelRidgeCV | dmx.KernelFisherCV | dmx.LinearManifoldClustering
     ):

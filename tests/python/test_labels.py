@@ -110,11 +110,13 @@ def test_how_labels_are_held_changes_no_answer(model, case, seed):
     assert model.score(X, y) == plain.score(X, codes)
 
 
+@over([dmx.dask.FisherDiscriminant(), dmx.dask.AutoKernelClassifier()])
 @pytest.mark.parametrize("dtype", ["Int64", "int64[pyarrow]", "category"])
-def test_labels_in_a_dask_frame(dtype):
-    labels = [LARGE[group] for group in GROUPS]
-    frame = dd.from_pandas(pd.DataFrame({"x": G[:, 0], "y": pd.Series(labels, dtype=dtype)}), 3)
-    model = dmx.dask.FisherDiscriminant().fit(frame[["x"]], frame.y)
+def test_labels_in_a_dask_frame(model, dtype):
+    labels = [LARGE[group] for group in GROUPS] * 4
+    x = np.r_[G, G + 0.1, G + 0.2, G + 0.3][:, 0]
+    frame = dd.from_pandas(pd.DataFrame({"x": x, "y": pd.Series(labels, dtype=dtype)}), 3)
+    model.fit(frame[["x"]], frame.y)
     assert typed(model.predict(frame[["x"]]).compute().tolist()) == typed(labels)
     assert model.score(frame[["x"]] * 0, frame.y) == 0.5
 
@@ -148,9 +150,10 @@ def test_batches_of_signed_and_unsigned_labels(model):
         ([1, 2**70] * 3, "no integer of 64 bits holds"),
     ],
 )
-def test_labels_that_cannot_be_kept_are_refused(y, cause):
+@over([dmx.SVC(), dmx.AutoKernelClassifier()])
+def test_labels_that_cannot_be_kept_are_refused(model, y, cause):
     with pytest.raises(ValueError, match=cause):
-        dmx.SVC().fit(G, y)
+        model.fit(G, y)
 
 
 def test_a_label_prints_on_one_line():

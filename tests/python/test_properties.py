@@ -18,6 +18,7 @@ from catalogue import (
     every_class_weighted,
     every_classifier,
     every_estimator,
+    every_table_model,
     over,
     problem,
     refit,
@@ -87,7 +88,7 @@ def test_one_thread_and_several_give_the_same_bits(model, seed, form):
     assert_same(results[0], results[2])
 
 
-@every_estimator
+@every_table_model
 @few
 @given(seed=seeds, form=forms, size=st.integers(2, 40))
 def test_batch_size_changes_only_the_rounding(model, seed, form, size):
@@ -206,7 +207,7 @@ AWKWARD = {
 }
 
 
-@every_estimator
+@every_table_model
 @pytest.mark.parametrize("case", AWKWARD)
 @settings(max_examples=3)
 @given(seed=seeds, form=forms)
@@ -230,7 +231,7 @@ def test_awkward_tables_give_an_answer_or_a_cause(model, case, seed, form):
         assert same_partition(found["predict"], y)
 
 
-@every_estimator
+@every_table_model
 @few
 @given(seed=seeds, form=forms)
 def test_one_row_gives_an_answer_or_a_cause(model, seed, form):
@@ -263,7 +264,7 @@ def test_a_curve_ignores_form_order_units_and_batches(model, seed, power):
     assert_allclose(refit(model, x, y, counts).predict(x), repeated.predict(x), 1e-7)
 
 
-@every_estimator
+@every_table_model
 def test_the_model_keeps_none_of_the_callers_arrays(model):
     X, y = problem()
     rows, weights = X.copy(), np.ones(len(X))

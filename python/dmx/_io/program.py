@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dmx._base.raw_input import Operation
 from dmx._base.record import Record, text_array
@@ -98,7 +99,7 @@ class Program:
 
     def record(self, outputs: list[Feature]) -> Record:
         steps = [self._as_number(feature) for feature in outputs]
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "n_features": np.array(len(self.columns), np.int64),
             "columns": text_array(self.columns),
             "steps": np.array(self._steps, np.int32).reshape(-1, 3),

@@ -42,7 +42,8 @@ class RawTable:
     def __init__(self, X: Data, *, for_fit: bool = False) -> None:
         self.labels: list[Any] | None = None
         self._frame: nw.DataFrame[Any] | None = None
-        X = [X] if isinstance(X, Mapping) else X
+        if isinstance(X, Mapping) and not hasattr(X, "toarray"):  # SciPy's DOK is a dict too.
+            X = [X]
         if isinstance(X, list) and X and isinstance(X[0], Mapping):
             self.labels = list(X[0])
             self._array = _array_of_dicts(X)

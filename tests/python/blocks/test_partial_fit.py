@@ -41,6 +41,11 @@ def streamed(model, cuts, X, y, weights=None):
     return model
 
 
+def uncertainty(model, X):
+    lower, upper = model.predict_interval(X)
+    return lower, upper, upper - lower, np.r_[model.standard_errors()]
+
+
 @every_model
 @settings(max_examples=10)
 @given(seed=st.integers(0, 10**6), cuts=st.lists(st.integers(0, 200), max_size=6).map(sorted))
@@ -54,9 +59,8 @@ def test_any_batches_give_the_model_of_one_fit(model, seed, cuts):
     assert_same(answers(found, X), answers(expected, X), 1e-10)
     assert vars(found).keys() == vars(expected).keys()
     if not is_classifier(model):
-        # A bound may fall next to 0, so the widths are compared. Their centres were above.
-        assert_allclose(*(np.subtract(*m.predict_interval(X)) for m in (found, expected)), 1e-9)
-        assert_allclose(np.r_[found.standard_errors()], np.r_[expected.standard_errors()], 1e-9)
+        for ours, theirs in zip(uncertainty(found, X), uncertainty(expected, X), strict=True):
+            assert_allclose(ours, theirs, 1e-9, 1e-10 * np.abs(theirs).max())  # One may be near 0.
 
 
 @over([REGRESSORS[0], *CLASSIFIERS[1:3]])

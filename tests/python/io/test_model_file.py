@@ -13,6 +13,7 @@ import polars as pl
 import pytest
 from catalogue import (
     CURVES,
+    RAW_ESTIMATORS,
     RELEASED,
     RELEASED_FILES,
     STREAMS,
@@ -20,16 +21,16 @@ from catalogue import (
     assert_same,
     continued,
     every_estimator,
+    every_table_model,
     over,
     problem,
     refit,
     run_python,
 )
+from raw_tables import customers
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import LinearRegression
 
 import dmx
 from dmx._base.record import VERSIONS
@@ -48,7 +49,7 @@ def reloaded(path):
     return through_a_file
 
 
-@every_estimator
+@every_table_model
 def test_a_loaded_model_gives_the_same_bits_and_attributes(model, reloaded):
     copy = reloaded(model.fit(FRAME, y))
     assert type(copy) is type(model)
@@ -72,6 +73,16 @@ def test_the_record_alone_makes_a_model_with_the_same_answers(model, path):
     assert_same({name: found[name] for name in shared}, {name: expected[name] for name in shared})
     with pytest.raises(TypeError, match="cannot be fitted again"):
         bare.fit(X, y)
+
+
+@over(RAW_ESTIMATORS)
+def test_a_model_of_a_raw_table_comes_back_whole_and_from_its_record_alone(model, reloaded, path):
+    rows, labels = customers(80)
+    expected = answers(model.fit(rows, (labels == "left").astype(int)), rows)
+    assert reloaded(model).summary() == model.summary()
+    assert_same(answers(reloaded(model), rows), expected)
+    dmx._core.save_record(*model._record, str(path), dmx._runtime.config.context())
+    assert_same(answers(reloaded(pickle.loads(pickle.dumps(dmx.load(path)))), rows), expected)
 
 
 @over(CURVES)
@@ -124,7 +135,7 @@ def test_a_loaded_stream_goes_on_as_if_unbroken(make, rows, seen, reloaded):
         (np.array([b"a", b"b", b"\xff"]), ["a", "b", "\\xff"]),
     ],
 )
-@over([dmx.SVC(), dmx.FisherDiscriminant()])
+@over([dmx.SVC(), dmx.FisherDiscriminant(), dmx.AutoKernelClassifier()])
 def test_labels_come_back_and_cpp_gets_them_or_their_texts(model, labels, in_file, reloaded, path):
     copy = reloaded(model.fit(X, np.asarray(labels)[y]))
     assert copy.classes_.dtype == model.classes_.dtype
@@ -135,8 +146,9 @@ def test_labels_come_back_and_cpp_gets_them_or_their_texts(model, labels, in_fil
     assert named.tolist() == in_file
 
 
-def test_a_class_with_no_weight_keeps_its_place(reloaded):
-    model = dmx.SVC().fit(X, 10 * y, y > 0)
+@over([dmx.SVC(), dmx.AutoKernelClassifier()])
+def test_a_class_with_no_weight_keeps_its_place(model, reloaded):
+    model.fit(X, 10 * y, y > 0)
     assert_same(answers(reloaded(model), X), answers(model, X))
 
 
@@ -217,10 +229,8 @@ class Mine(dmx.Ridge):
         (dmx.SVC(kernel=lambda A, B: A @ B.T), "kernel of this SVC is a Python callable"),
         (dmx.DivisiveClustering(metric=lambda a, b: abs(a - b).max()), "metric of this Div"),
         (dmx.KMeans(2, init=lambda X, k, random_state: X[:k]), "init is <function"),
-        (make_pipeline(StandardScaler(), dmx.SVC()), "Pipeline.*standardize=True"),
-        (GridSearchCV(dmx.Ridge(), {"alpha": [1]}), "save its best_estimator_"),
         (Mine(), "Mine is a class of your own"),
-        (StandardScaler(), "sklearn.*StandardScaler, but must be one of dmx's"),
+        (LinearRegression(), "sklearn.*LinearRegression, but must be one of dmx's"),
     ],
     indirect=["model"],
 )
@@ -249,12 +259,16 @@ def test_what_an_earlier_release_saved_opens_whole(file):
     assert all(hasattr(model, name) for name in noted["attributes"])
     if isinstance(model, STREAMS):
         found = continued(model, rows)
+    elif "rows" in noted:
+        found = answers(model, noted["rows"])
     else:
         found = answers(model, rows[:, 0] if model.n_features_in_ == 1 else rows)
     assert_same(found, {name: np.array(each) for name, each in noted["answers"].items()}, 1e-10)
 
 
 def test_each_kind_has_a_released_file():
-    assert {
-        dmx.load(file).__getstate__()["record"][0] for file in RELEASED_FILES
-    } == VERSIONS.keys()
+    kinds = set()
+    for file in RELEASED_FILES:
+        with np.load(file) as arrays:
+            kinds.add(arrays["dmx_kind"].item())
+    assert kinds == VERSIONS.keys()

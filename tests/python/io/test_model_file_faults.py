@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pickle
+import re
 import signal
 import stat
 import sys
@@ -13,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from catalogue import answers, every_estimator, problem, run_python
+from catalogue import answers, every_table_model, problem, run_python
 
 import dmx
 
@@ -103,11 +104,13 @@ def test_a_declared_size_beyond_the_file_is_refused(shape, path):
         dmx.load(path)
 
 
-@every_estimator
+@every_table_model
 def test_any_altered_array_is_refused_or_safe_to_use(model, path):
     """C++ has the fuzzer. This covers what Python derives from a record."""
     arrays, refused = arrays_of(model.fit(X, y), path), 0
     for name, array in arrays.items():
+        if re.match("expert[1-9]", name):  # The experts of a blend are read alike.
+            continue
         extreme = np.full_like(array, {"f": np.nan, "i": 2**30}.get(array.dtype.kind, 1))
         for changed in (extreme, np.ravel(array)[1:]):
             np.savez(path, **arrays | {name: changed})

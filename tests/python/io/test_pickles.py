@@ -11,7 +11,7 @@ from catalogue import (
     answers,
     assert_same,
     continued,
-    every_estimator,
+    every_table_model,
     problem,
     run_python,
 )
@@ -23,7 +23,7 @@ from dmx._io.moved import MOVED
 OTHERS = pickle.loads((RELEASED / "others" / "by_name.pickle").read_bytes())
 
 
-@every_estimator
+@every_table_model
 def test_a_pickle_gives_the_same_bits_and_attributes(model):
     X, y = problem()
     X = pd.DataFrame(X, columns=list("abcd"))
@@ -32,7 +32,7 @@ def test_a_pickle_gives_the_same_bits_and_attributes(model):
     np.testing.assert_equal(vars(copy), vars(model))
 
 
-@every_estimator
+@every_table_model
 def test_a_pickle_holds_the_record_and_names_nothing_private(model):
     state = model.fit(*problem()).__getstate__()
     kind, version, arrays = state["record"]
@@ -42,7 +42,7 @@ def test_a_pickle_holds_the_record_and_names_nothing_private(model):
     assert not type(model).__module__.split(".")[-1].startswith("_")
 
 
-@every_estimator
+@every_table_model
 def test_a_pickle_whose_buffers_arrive_unaligned_gives_the_same_bits(model):
     X, y = problem()
     buffers = []
@@ -59,10 +59,12 @@ def test_a_newer_format_is_refused():
             dmx.KernelRidge().__setstate__(state | change)
 
 
-@every_estimator
+@every_table_model
 def test_a_record_with_a_short_array_is_refused_or_does_not_need_it(model):
     X, y = problem()
-    expected = model.fit(X, y).predict(X)
+    answer = model.predict if hasattr(model, "predict") else model.transform
+    model.fit(X, y)
+    expected = answer(X)
     state = model.__getstate__()
     kind, version, arrays = state["record"]
     for name in (name for name, array in arrays.items() if array.ndim and "class" not in name):
@@ -70,7 +72,7 @@ def test_a_record_with_a_short_array_is_refused_or_does_not_need_it(model):
             model.__setstate__(
                 state | {"record": (kind, version, arrays | {name: arrays[name][:0]})}
             )
-            found = model.predict(X)
+            found = answer(X)
         except (ValueError, IndexError):
             continue
         np.testing.assert_array_equal(found, expected, name)

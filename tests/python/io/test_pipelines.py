@@ -182,6 +182,25 @@ def test_a_threshold_is_kept(wrap, last, inside, path):
         np.testing.assert_array_equal(copy.predict(X), model.predict(X))
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        FixedThresholdClassifier(dmx.AutoKernelClassifier(), threshold=0.8, pos_label="left"),
+        FixedThresholdClassifier(dmx.AutoKernelClassifier(), response_method="decision_function"),
+        TunedThresholdClassifierCV(dmx.AutoKernelClassifier(), cv=2),
+        GridSearchCV(dmx.AutoKernelClassifier(), {"random_state": [0, 1]}, cv=2),
+        make_pipeline(dmx.AutoKernelClassifier()),
+        make_pipeline(dmx.TableEncoder(), dmx.AutoKernelClassifier()),
+        make_pipeline(by_column([SimpleImputer()], [one_hot()]), dmx.AutoKernelClassifier()),
+    ],
+    indirect=True,
+)
+def test_what_wraps_a_model_of_raw_tables_is_kept(model, path):
+    loaded = reloaded(model.fit(X[:80], y[:80]), path)
+    for copy in (loaded, reloaded(loaded, path)):
+        assert_same(answers(copy, NEW), answers(model, NEW), 1e-6)
+
+
 def test_a_threshold_needs_no_transform(path):
     rows = X[["age"]]
     model = FixedThresholdClassifier(dmx.FisherDiscriminant(), threshold=0.9).fit(rows, y)
