@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "auto_kernel/blend.hpp"
-#include "auto_kernel/tune.hpp"
 #include "base/checks.hpp"
 #include "kernel_solvers/calibration.hpp"
 #include "linalg/vector.hpp"
@@ -13,7 +12,7 @@ namespace dmx::auto_kernel {
 namespace {
 
 // The shares are noisy, so they move this far toward equal ones.
-#define shrinkage tune("shrink", 0.4)
+constexpr double shrinkage = 0.4;
 constexpr double least_inverse_temperature = 0.05;
 
 // A probit score is near a logit already. One of least squares is near a probability.

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "auto_kernel/tune.hpp"
 #include "base/columns.hpp"
 #include "linalg/vector.hpp"
 
@@ -12,12 +11,12 @@ namespace dmx::auto_kernel {
 namespace {
 
 constexpr Index most_rows = 16384;
-#define most_bins static_cast<Index>(tune("bins", 128))
+constexpr Index most_bins = 128;
 // More scores than this are added up in turn.
 constexpr Index most_outputs = 16;
-#define trees static_cast<int>(tune("trees", 30))
+constexpr int trees = 30;
 constexpr int depth = 3;
-#define learning_rate tune("lr", 0.3)
+constexpr double learning_rate = 0.3;
 constexpr double row_share = 0.6;
 constexpr double column_share = 0.7;
 constexpr double least_leaf_weight = 8;
@@ -133,10 +132,9 @@ class Booster {
     Matrix<double> leaves(Index{1} << depth, outputs_ + 1, 0.0);
     for (const Index i : rows)
       add_scaled(leaves.row(node_of_[i]), 1.0, terms_.row(i), outputs_ + 1);
-    const double rate = learning_rate;
     for (Index i = 0; i < terms_.rows(); ++i) {
       const double* leaf = leaves.row(node_of_[i]);
-      const double factor = rate * terms_(i, outputs_) / (leaf[outputs_] + 1);
+      const double factor = learning_rate * terms_(i, outputs_) / (leaf[outputs_] + 1);
       for (Index c = 0; c < outputs_; ++c) terms_(i, c) -= factor * leaf[c];
     }
   }

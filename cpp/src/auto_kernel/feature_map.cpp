@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "auto_kernel/level_effects.hpp"
-#include "auto_kernel/tune.hpp"
 #include "linalg/product.hpp"
 #include "preprocessing/steps.hpp"
 
@@ -20,7 +19,7 @@ constexpr Index most_parameters = 160;
 // A warped column spans about as much as the robust view does.
 constexpr double warp_range = 3;
 // A column with this gain is warped half as far as one with no doubt.
-#define half_warp_gain tune("g0", 20)
+constexpr double half_warp_gain = 20;
 
 std::vector<std::string> position_names(Index count) {
   std::vector<std::string> names(std::max<Index>(count, 1));
@@ -84,12 +83,10 @@ ChosenFeatures choose_features(const Matrix<double>& values, std::span<const Rol
   std::ranges::sort(columns, {}, [&](Index j) { return std::pair(roles[j] != Role::code, j); });
 
   preprocessing::TransformBuilder builder(position_names(values.cols()));
-  std::vector<double> gains;
   std::vector<Index> parameter_of;
   Index parameters = std::ranges::count(is_tied, 1) > 0 ? 1 : 0;
   const auto add = [&](Index j, Index step) {
     builder.output(step, "");
-    gains.push_back(is_tied[j] != 0 ? 0 : cuts[j].total_gain);
     parameter_of.push_back(is_tied[j] != 0 ? 0 : parameters++);
   };
   const auto read = [&](Index j) { return builder.add(Operation::read_number, j, {0}); };
@@ -106,7 +103,6 @@ ChosenFeatures choose_features(const Matrix<double>& values, std::span<const Rol
   const auto is_code = [&](Index j) { return roles[j] == Role::code; };
   return {{InputTransform(builder.record())},
           std::ranges::count_if(columns, is_code),
-          std::move(gains),
           std::move(parameter_of)};
 }
 

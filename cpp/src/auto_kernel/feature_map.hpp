@@ -32,8 +32,6 @@ struct FeatureMap {
 struct ChosenFeatures {
   FeatureMap map;
   Index codes = 0;
-  /// What the trees gained from each.
-  std::vector<double> gains;
   /// Features share a parameter only in a very wide table.
   std::vector<Index> parameter_of;
 };

@@ -5,7 +5,6 @@
 
 #include "auto_kernel/blend.hpp"
 #include "auto_kernel/expert.hpp"
-#include "auto_kernel/tune.hpp"
 #include "base/checks.hpp"
 #include "base/record_parts.hpp"
 #include "base/weighted_subset.hpp"
@@ -21,6 +20,9 @@ using Likelihood = LearnedKernel::Likelihood;
 
 // The probit takes a solve for each class, where least squares takes one for all.
 constexpr Index most_probit_classes = 6;
+// How far columns are stretched at their cut points. Classes turn on thresholds more often.
+constexpr double class_warp = 0.7;
+constexpr double value_warp = 0.3;
 // Under a time limit, the fits grow by this factor from so many rows.
 constexpr Index first_rows = 300;
 constexpr Index growth = 5;
@@ -75,19 +77,12 @@ Blend fit_classes(const Encoding& encoding, const DistinctRows& rows, Index clas
     if (own >= hidden) indicators(i, own - hidden) = 1;
     masses[own] += rows.weights[i];
   }
-  std::vector<Member> members{
-      {Shape::laplacian, Likelihood::gaussian, indicators, tune("warp", 0.7)}};
+  std::vector<Member> members{{Shape::laplacian, Likelihood::gaussian, indicators, class_warp}};
   if (classes <= most_probit_classes) {
-    if (tune("three", 1) > 0)
-      members.push_back({Shape::laplacian, Likelihood::probit, indicators, tune("warpp", 0.7)});
-    members.push_back(
-        {Shape::matern, Likelihood::probit, indicators, 0, false, tune("turnp", 0) > 0});
-    if (tune("four", 0) > 0)
-      members.push_back(
-          {Shape::matern, Likelihood::gaussian, indicators, 0, false, tune("four", 0) > 1});
+    members.push_back({Shape::laplacian, Likelihood::probit, indicators, class_warp});
+    members.push_back({Shape::matern, Likelihood::probit, std::move(indicators)});
   } else {
-    members.push_back(
-        {Shape::matern, Likelihood::gaussian, indicators, 0, false, tune("turn", 0) > 0});
+    members.push_back({Shape::matern, Likelihood::gaussian, std::move(indicators)});
   }
   FittedMembers fitted = fit_members(members, encoding, rows, strata_of(rows, classes), seed, job);
   Record record = encoding.encoder.model.record();
@@ -116,7 +111,7 @@ preprocessing::NumberProfile profile_of(const std::vector<double>& values, Weigh
 // A skewed target that is never negative gets about its logarithm, and one with heavy tails has
 // them damped about its median. The scale is 0 for any other.
 TargetWarp choose_warp(const DistinctRows& rows, const preprocessing::NumberProfile& targets) {
-  const double least_skewness = tune("skew", 1);
+  constexpr double least_skewness = 1;
   constexpr double least_kurtosis = 8;
   if (targets.histogram.size() <= 2) return {};
   double skewness = 0;
@@ -131,7 +126,9 @@ TargetWarp choose_warp(const DistinctRows& rows, const preprocessing::NumberProf
     for (const auto& [value, weight] : targets.histogram) mass += value > above ? weight : 0;
     mass *= share;
     for (const auto& [value, weight] : targets.histogram) {
-      if (value > above && (mass -= weight) <= 0) return value;
+      if (value <= above) continue;
+      mass -= weight;
+      if (mass <= 0) return value;
     }
     return targets.largest;
   };
@@ -158,15 +155,15 @@ Blend fit_values(const Encoding& encoding, const DistinctRows& rows, double unit
   std::vector<TargetWarp> warps;
   const auto add_members = [&](const Matrix<double>& fitted, Likelihood likelihood,
                                TargetWarp warp) {
-    members.push_back({Shape::laplacian, likelihood, fitted, tune("warpr", 0.3), true});
-    members.push_back({Shape::matern, likelihood, fitted, 0, true, true});
+    members.push_back({Shape::laplacian, likelihood, fitted, value_warp, true});
+    members.push_back({Shape::matern, likelihood, fitted, 0, true});
     warps.insert(warps.end(), 2, warp);
   };
   if (const TargetWarp warp = choose_warp(rows, profile); warp.scale > 0) {
     const auto warped = [&](double y) { return std::asinh((y - warp.centre) / warp.scale); };
     add_members(transformed(targets, warped), Likelihood::warped, warp);
   }
-  if (members.empty() || tune("both", 1) > 0) add_members(targets, Likelihood::gaussian, {});
+  add_members(targets, Likelihood::gaussian, {});
   FittedMembers fitted = fit_members(members, encoding, rows, strata_of(rows, 0), seed, job);
   Record record = encoding.encoder.model.record();
   record.kind = AutoKernelRegressor::kind;

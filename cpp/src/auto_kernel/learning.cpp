@@ -1,12 +1,10 @@
 #include "auto_kernel/learning.hpp"
 
-#include <cstdio>
 #include <numeric>
 #include <utility>
 
 #include "auto_kernel/likelihood.hpp"
 #include "auto_kernel/partition.hpp"
-#include "auto_kernel/tune.hpp"
 #include "base/columns.hpp"
 #include "linalg/box_qp.hpp"
 #include "linalg/vector.hpp"
@@ -14,22 +12,28 @@
 namespace dmx::auto_kernel {
 namespace {
 
-#define block_rows static_cast<Index>(tune("block", 576))
-#define most_blocks static_cast<Index>(tune("blocks", 16))
+// Three bands of a symmetric matrix. Half as many again gain half a percent, in half more time.
+constexpr Index block_rows = 576;
+constexpr Index most_blocks = 16;
+constexpr double local_share = 0.75;
 
 // Standard deviations of the priors, on logarithms.
-#define weight_spread tune("sd", 0.7)
-#define amplitude_spread tune(is_probit_ ? "sdampp" : "sdamp", is_probit_ ? 3 : 1.5)
+constexpr double weight_spread = 0.7;
+constexpr double gaussian_amplitude_spread = 1.5;
+constexpr double probit_amplitude_spread = 3;
 // The most that amplitude times precision may be, for a solve in double precision.
 constexpr double most_signal_to_noise = 1e8;
 constexpr double most_log_weight = 10;
 
 // With fixed sites the information is too large, since they would adapt. Momentum makes up for it.
-#define momentum tune(is_probit_ ? "momp" : "mom", is_probit_ ? 0.7 : 0.3)
+constexpr double probit_momentum = 0.7;
+constexpr double gaussian_momentum = 0.3;
+// The most that one step changes a logarithm. It is less after a step that turns back.
+constexpr double most_reach = 1.5;
 constexpr double damping = 0.1;
 constexpr double site_share = 0.8;
 // A step that is expected to gain less log likelihood than this for each row is the last.
-#define least_gain_per_row tune("gain", 3e-4)
+constexpr double least_gain_per_row = 3e-4;
 
 LearningBlock block_of(std::vector<Index> rows, const Outcomes& outcomes) {
   LearningBlock block{{}, outcomes.part(rows), {}};
@@ -72,8 +76,9 @@ class Learner {
       Evidence evidence = evaluate(step);
       add_prior(evidence);
       const double gain = take_step(evidence);
-      if (tune("v", 0) > 0) std::printf("%d %.1f gain %.2f amp %.3g noise %.3g w %.3g\n", step, evidence.value, gain, now_.kernel.amplitude, now_.noise, std::reduce(now_.kernel.weights.begin(), now_.kernel.weights.end()));
-      const bool settled = step >= (is_probit_ ? 3 : 1) && gain < least_gain_per_row * rows_ * (is_probit_ ? tune("gainp", 0.3) : 1);
+      // The probit's sites need some steps to settle, and until then its gains are too low.
+      const bool settled = is_probit_ ? step >= 3 && gain < least_gain_per_row * rows_ / 3
+                                      : step >= 1 && gain < least_gain_per_row * rows_;
       if (settled || job_.out_of_time()) break;
     }
     return now_;
@@ -88,13 +93,14 @@ class Learner {
     run_team(job_, members, count, [&](Index b, int) {
       LearningBlock& block = blocks_[b];
       if (!is_probit_) block.sites = gaussian_sites(block.outcomes, now_.noise);
-      BlockEvidence found =
-          block_evidence(now_.kernel, parameter_of_, weights_ + 2, pick_points<double>(points_, block.rows),
-                         block.sites, step * count + b, job_.split(members));
+      BlockEvidence found = block_evidence(now_.kernel, parameter_of_, weights_ + 2,
+                                           pick_points<double>(points_, block.rows), block.sites,
+                                           step * count + b, job_.split(members));
       parts[b] = std::move(found.evidence);
       if (!is_probit_) return;
-      const Normals cavities = row_cavities(found.cavities, block.sites, sequence(std::ssize(block.rows)),
-                                            block.sites, block.outcomes.counts);
+      const Normals cavities =
+          row_cavities(found.cavities, block.sites, sequence(std::ssize(block.rows)), block.sites,
+                       block.outcomes.counts);
       move_sites(block.sites, probit_sites(block.outcomes, cavities), site_share);
     });
     Evidence sum(weights_ + 2);
@@ -103,7 +109,7 @@ class Learner {
     // A row that stands for several equal ones also says that they do not scatter.
     sum.gradient.back() += scores * hidden_rows_ / 2;
     // The indicators of the classes sum to 1, so one of them says nothing new.
-    const double independent = (scores > 1 ? 1 - 1 / scores : 1) * tune("temper", 1);
+    const double independent = scores > 1 ? 1 - 1 / scores : 1;
     scale(sum.gradient.data(), independent, std::ssize(sum.gradient));
     scale(sum.information.data(), independent, sum.information.size());
     return sum;
@@ -119,6 +125,8 @@ class Learner {
       evidence.information(p, p) += precision;
     }
     const double typical_amplitude = is_probit_ ? 10 : 1;
+    const double amplitude_spread =
+        is_probit_ ? probit_amplitude_spread : gaussian_amplitude_spread;
     const double amplitude_precision = 1 / (amplitude_spread * amplitude_spread);
     evidence.gradient[weights_] +=
         amplitude_precision * std::log(now_.kernel.amplitude / typical_amplitude);
@@ -135,14 +143,16 @@ class Learner {
     std::vector<double> lower(size);
     std::vector<double> upper = reach_;
     for (Index p = 0; p < size; ++p) lower[p] = -reach_[p];
-    lower.back() = is_probit_ ? 0 : std::clamp(std::log(least_noise / now_.noise), lower.back(), 0.0);
+    lower.back() =
+        is_probit_ ? 0 : std::clamp(std::log(least_noise / now_.noise), lower.back(), 0.0);
     if (is_probit_) upper.back() = 0;
     std::vector<double> step = solve_box_qp(evidence.information, evidence.gradient, lower, upper);
     const double gain = -dot(step.data(), evidence.gradient.data(), size) / 2;
-    const double most_reach = tune("reach", 1.5);
+    const double momentum = is_probit_ ? probit_momentum : gaussian_momentum;
     for (Index p = 0; p < size; ++p) {
       const bool turns = step[p] * last_[p] < 0;
-      reach_[p] = turns ? std::max(0.6 * std::abs(last_[p]), 0.15) : std::min(1.5 * reach_[p], most_reach);
+      reach_[p] =
+          turns ? std::max(0.6 * std::abs(last_[p]), 0.15) : std::min(1.5 * reach_[p], most_reach);
       step[p] = std::clamp(step[p] + (turns ? 0 : momentum * last_[p]), -reach_[p], reach_[p]);
     }
     for (Index j = 0; j < std::ssize(parameter_of_); ++j) {
@@ -195,7 +205,7 @@ void localise_blocks(std::vector<LearningBlock>& blocks, const ArdKernel& kernel
                      ConstView<double> points, const std::vector<Index>& rows,
                      const Outcomes& outcomes, Random& random, const Job& job) {
   const Partition partition = Partition::of(kernel, points, rows, block_rows, job);
-  const auto wanted = static_cast<Index>(tune("local", 0.5) * static_cast<double>(blocks.size()));
+  const auto wanted = static_cast<Index>(local_share * static_cast<double>(blocks.size()));
   auto block = blocks.rbegin();
   for (const Index k : random.sample(sequence(partition.leaves()), wanted)) {
     const auto first = partition.order.begin() + partition.leaf(k).first;
@@ -203,9 +213,9 @@ void localise_blocks(std::vector<LearningBlock>& blocks, const ArdKernel& kernel
   }
 }
 
-Hyperparameters learn(Hyperparameters start, const std::vector<double>& centre, RowList parameter_of,
-                      ConstView<double> points, std::vector<LearningBlock>& blocks, int max_steps,
-                      const Job& job) {
+Hyperparameters learn(Hyperparameters start, const std::vector<double>& centre,
+                      RowList parameter_of, ConstView<double> points,
+                      std::vector<LearningBlock>& blocks, int max_steps, const Job& job) {
   return Learner(std::move(start), centre, parameter_of, points, blocks, job).run(max_steps);
 }
 

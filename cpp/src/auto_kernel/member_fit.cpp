@@ -5,33 +5,27 @@
 
 #include "auto_kernel/expert.hpp"
 #include "auto_kernel/sensitivity.hpp"
-#include "auto_kernel/tune.hpp"
 #include "base/columns.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx::auto_kernel {
 namespace {
 
-#define most_exact_points static_cast<Index>(tune("exact", 4000))
-#define leaf_points static_cast<Index>(tune("leaf", 1400))
-#define landmark_count static_cast<Index>(tune("marks", 384))
-#define most_steps  \
-  static_cast<int>( \
-      tune(member.likelihood == LearnedKernel::Likelihood::probit ? "stepsp" : "steps", 9))
-#define most_further_steps static_cast<int>(tune("steps2", 3))
-#define probit_solves static_cast<int>(tune("final", 2))
+// An exact solve of so many takes about as long as the learning of its kernel.
+constexpr Index most_exact_points = 4000;
+constexpr Index leaf_points = 1400;
+constexpr Index landmark_count = 384;
+// Stopping early regularises the weights further.
+constexpr int most_gaussian_steps = 8;
+constexpr int most_probit_steps = 5;
+constexpr int most_turning_steps = 3;
+constexpr int most_local_steps = 6;
+constexpr int probit_solves = 2;
 
-// At the start, two typical rows are half a length scale apart, and most of that is in the features
-// that the trees gained from.
+// At the start, two typical rows are about half a length scale apart.
 Hyperparameters first_guess(Shape shape, const ChosenFeatures& chosen, bool is_probit) {
-  const double gain = std::reduce(chosen.gains.begin(), chosen.gains.end(), 1e-300);
-  const auto count = static_cast<double>(chosen.gains.size());
-  std::vector<double> weights = chosen.gains;
-  for (double& weight : weights)
-    weight = std::pow(1 + tune("kappa", 1) * count * weight / gain,
-                      tune(is_probit ? "powerp" : "power", 0));
-  scale(weights.data(), tune("w0", 0.5) / std::reduce(weights.begin(), weights.end(), 1e-300),
-        std::ssize(weights));
+  const std::size_t count = chosen.parameter_of.size();
+  std::vector<double> weights(count, 0.5 / static_cast<double>(std::max<std::size_t>(count, 1)));
   return {{shape, chosen.codes, std::move(weights), is_probit ? 10.0 : 1.0}, 0.2};
 }
 
@@ -48,9 +42,10 @@ Learned learn_kernel(const Member& member, ChosenFeatures chosen, const EncodedT
   std::vector<LearningBlock> blocks = random_blocks(fold.learned, outcomes, random);
   Hyperparameters now = first_guess(member.shape, chosen, outcomes.is_probit);
   std::vector<double> centre = now.kernel.weights;
-  now = learn(now, centre, chosen.parameter_of, points, blocks, most_steps, job);
-  bool goes_on = std::ssize(fold.learned) > most_exact_points;
-  if (member.turns_axes) {
+  now = learn(now, centre, chosen.parameter_of, points, blocks,
+              outcomes.is_probit ? most_probit_steps : most_gaussian_steps, job);
+  int further_steps = 0;
+  if (member.shape == Shape::matern) {
     Directions directions = gradient_directions(now, points, blocks, job);
     if (!directions.weights.empty()) {
       std::vector<double>& weights = now.kernel.weights;
@@ -63,14 +58,14 @@ Learned learn_kernel(const Member& member, ChosenFeatures chosen, const EncodedT
       chosen.map.projection = std::move(directions.projection);
       points = {};
       points = chosen.map.points(encoded, job);
-      goes_on = true;
+      further_steps = most_turning_steps;
     }
   }
   if (std::ssize(fold.learned) > most_exact_points) {
     localise_blocks(blocks, now.kernel, points, fold.learned, outcomes, random, job);
+    further_steps = most_local_steps;
   }
-  if (goes_on)
-    now = learn(now, centre, chosen.parameter_of, points, blocks, most_further_steps, job);
+  now = learn(now, centre, chosen.parameter_of, points, blocks, further_steps, job);
   std::vector<double> importances = permutation_importances(now, points, blocks[0], job);
   return {std::move(chosen.map), std::move(points), std::move(now), std::move(importances)};
 }

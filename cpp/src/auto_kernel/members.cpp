@@ -6,28 +6,28 @@
 
 #include "auto_kernel/expert.hpp"
 #include "auto_kernel/member_fit.hpp"
-#include "auto_kernel/tune.hpp"
 #include "base/checks.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx::auto_kernel {
 namespace {
 
-#define few_rows tune("few", 1500)
+constexpr double few_rows = 1500;
 constexpr double many_rows = 6000;
 // Between those, so many rows for each column spare a table from cross-fitting.
 constexpr double least_rows_per_column = 20;
-#define usual_folds static_cast<Index>(tune("folds", 5))
-constexpr Index fewer_folds = 3;
+constexpr Index row_folds = 3;
+// A group fold is also left out of the solve, so it should be small.
+constexpr Index group_folds = 5;
 
 Index fold_count(const DistinctRows& rows, std::span<const Role> roles) {
   const double count = std::reduce(rows.counts.begin(), rows.counts.end());
   const auto columns =
       static_cast<double>(std::ssize(roles) - std::ranges::count(roles, Role::smooth));
-  if (!rows.groups.empty() || count < few_rows) return std::min(usual_folds, rows.size());
-  return count < many_rows && count < least_rows_per_column * columns
-             ? std::min(fewer_folds, rows.size())
-             : 1;
+  if (!rows.groups.empty()) return group_folds;
+  const bool are_few =
+      count < few_rows || (count < many_rows && count < least_rows_per_column * columns);
+  return are_few ? std::min(row_folds, rows.size()) : 1;
 }
 
 // The largest group goes first, and each to the fold with the fewest rows.

@@ -21,7 +21,6 @@ struct Member {
   Matrix<double> targets;
   double warp = 0;
   bool level_effects = false;
-  bool turns_axes = false;  ///< See `gradient_directions`.
 };
 
 struct FittedMembers {

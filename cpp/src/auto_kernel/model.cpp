@@ -34,6 +34,7 @@ KernelBlend::KernelBlend(Record record, std::string_view kind, Index scores)
     record_.reject("n_experts", "is no multiple of the members");
   }
   std::vector<Expert> experts;
+  experts.reserve(std::min<std::size_t>(count, record_.arrays.size()));
   for (Index e = 0; e < count; ++e) {
     experts.emplace_back(part_of(record_, auto_kernel::expert_prefix(e), InputTransform::kind),
                          transform_.outputs(), scores);

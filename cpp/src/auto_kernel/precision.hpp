@@ -7,7 +7,6 @@
 
 #include "auto_kernel/ard_kernel.hpp"
 #include "auto_kernel/sites.hpp"
-#include "auto_kernel/tune.hpp"
 #include "base/checks.hpp"
 
 namespace dmx::auto_kernel {
@@ -17,14 +16,15 @@ namespace dmx::auto_kernel {
 template <class Solve>
 auto in_enough_precision(const ArdKernel& kernel, const Normals& sites, Solve solve) {
   constexpr Index least_single_rows = 256;  // Smaller solves take no time.
-  const double most_single_signal_to_noise = tune("snr", 2000);
+  constexpr double most_single_signal_to_noise = 2000;
   const std::span precisions(sites.precisions.data(), sites.precisions.size());
   if (sites.means.rows() >= least_single_rows &&
       kernel.amplitude * std::ranges::max(precisions) <= most_single_signal_to_noise) {
     if (auto result = solve.template operator()<float>()) return std::move(*result);
   }
   auto result = solve.template operator()<double>();
-  require(result.has_value(), "the kernel matrix is lost in rounding: narrow the range of the weights");
+  require(result.has_value(),
+          "the kernel matrix is lost in rounding: narrow the range of the weights");
   return std::move(*result);
 }
 

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "auto_kernel/posterior.hpp"
-#include "auto_kernel/tune.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/product.hpp"
 #include "linalg/vector.hpp"
@@ -11,7 +10,7 @@
 namespace dmx::auto_kernel {
 namespace {
 
-#define most_directions static_cast<Index>(tune("dirs", 8))
+constexpr Index most_directions = 8;
 // Directions combine only the features of the largest weights.
 constexpr Index most_combined = 128;
 constexpr Index most_judged_scores = 16;
@@ -89,8 +88,7 @@ Directions gradient_directions(const Hyperparameters& learned, ConstView<double>
       found.projection(k, combined[j]) =
           system.vectors(j, place) * std::sqrt(kernel.weights[combined[j]]);
     }
-    found.weights.push_back(std::pow(std::max(system.values[place] / mean, 1e-6), tune("pw", 0.5)) /
-                            2);
+    found.weights.push_back(std::sqrt(std::max(system.values[place] / mean, 1e-6)) / 2);
   }
   return found;
 }

@@ -3,8 +3,6 @@
 #include <numbers>
 #include <utility>
 
-#include "auto_kernel/tune.hpp"
-
 namespace dmx::auto_kernel {
 namespace {
 
@@ -14,7 +12,8 @@ constexpr double least_probit_precision = 1e-3;
 // The normal density over the distribution function.
 double inverse_mills_ratio(double z) {
   if (z < -30) return -z - 1 / z;
-  return std::sqrt(2 / std::numbers::pi) * std::exp(-z * z / 2) / std::erfc(-z / std::numbers::sqrt2);
+  return std::sqrt(2 / std::numbers::pi) * std::exp(-z * z / 2) /
+         std::erfc(-z / std::numbers::sqrt2);
 }
 
 }  // namespace
@@ -39,7 +38,8 @@ Normals probit_sites(const Outcomes& outcomes, const Normals& cavities) {
       const double sign = outcomes.targets(i, c) / std::sqrt(1 + variance);
       const double ratio = inverse_mills_ratio(sign * mean);
       const double curvature = std::min(ratio * (sign * mean + ratio), 1.0) / (1 + variance);
-      const double precision = std::max(curvature / (1 - curvature * variance), least_probit_precision);
+      const double precision =
+          std::max(curvature / (1 - curvature * variance), least_probit_precision);
       sites.means(i, c) = mean + sign * ratio * (1 / precision + variance);
       sites.precisions(i, c) = outcomes.weights[i] * precision;
     }
@@ -48,9 +48,9 @@ Normals probit_sites(const Outcomes& outcomes, const Normals& cavities) {
 }
 
 Normals probit_cavities(Matrix<double> probabilities) {
-  const double variance = tune("cavity", 1);
-  // The logit is about 1.7 times the probit.
-  const double factor = std::sqrt(1 + variance) / tune("logit", 1.8);
+  constexpr double variance = 1;
+  // The logit is about 1.8 times the probit.
+  const double factor = std::sqrt(1 + variance) / 1.8;
   for (double& value : std::span(probabilities.data(), probabilities.size())) {
     const double probability = std::clamp(value, 1e-3, 1 - 1e-3);
     value = factor * std::log(probability / (1 - probability));
@@ -63,7 +63,8 @@ void move_sites(Normals& sites, const Normals& target, double share) {
   for (Index k = 0; k < sites.means.size(); ++k) {
     const double kept = (1 - share) * sites.precisions.data()[k];
     const double added = share * target.precisions.data()[k];
-    sites.means.data()[k] = (kept * sites.means.data()[k] + added * target.means.data()[k]) / (kept + added);
+    sites.means.data()[k] =
+        (kept * sites.means.data()[k] + added * target.means.data()[k]) / (kept + added);
     sites.precisions.data()[k] = kept + added;
   }
 }

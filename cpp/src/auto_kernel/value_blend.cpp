@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "auto_kernel/blend.hpp"
-#include "auto_kernel/tune.hpp"
 #include "base/checks.hpp"
 #include "base/columns.hpp"
 #include "linalg/box_qp.hpp"
@@ -18,7 +17,7 @@ namespace {
 
 constexpr Index inner_knots = 8;
 // The prior precision of a change in the link's slope.
-#define link_precision tune("link", 100)
+constexpr double link_precision = 100;
 
 Matrix<double> unwarped(const Matrix<double>& scores, const TargetWarp& warp) {
   if (warp.scale == 0) return scores;

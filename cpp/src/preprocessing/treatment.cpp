@@ -28,6 +28,18 @@ bool is_identifier_name(const std::string& name) {
   return is_camel_case || std::string_view("_ .-").find(before) != std::string_view::npos;
 }
 
+// What is left of a level without the slips of typing and pasting.
+std::string letters_of(std::string level) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (auto at = level.find(no_break_space); at != std::string::npos;
+       at = level.find(no_break_space)) {
+    level.replace(at, no_break_space.size(), 1, ' ');
+  }
+  level = folded(level);
+  if (level.ends_with('.')) level.pop_back();
+  return level;
+}
+
 class Examiner {
  public:
   Examiner(const ColumnProfile& column, Index rows)
@@ -171,11 +183,11 @@ class Examiner {
     if (column_.type != Type::text) return found;
     std::map<std::string, const std::string*> by_letters;
     for (const std::string& level : column_.levels) {
-      const auto [earlier, is_new] = by_letters.try_emplace(folded(level), &level);
+      const auto [earlier, is_new] = by_letters.try_emplace(letters_of(level), &level);
       if (is_new) continue;
       found.notice =
           message(subject(), " has the levels ", excerpt(*earlier->second), " and ", excerpt(level),
-                  ", which differ only in letter case or spaces. They are kept apart: "
+                  ", which differ only in letter case, spaces or a full stop. They are kept apart: "
                   "spell them alike, or list it in categorical if that is meant");
       break;
     }

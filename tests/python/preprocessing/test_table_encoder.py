@@ -239,6 +239,9 @@ def test_files_as_people_save_them_give_a_message(read):
 
     with pytest.warns(UserWarning, match="'BASIC' and 'basic', which differ only in letter case"):
         fit(X.assign(plan=X.plan.where(X.index != X.plan.eq("basic").idxmax(), "BASIC")))
+    for slip in ("plus.", "plus\xa0"):
+        with pytest.warns(UserWarning, match="'plus' and 'plus.', which differ only"):
+            fit(X.assign(plan=X.plan.where(X.index != 0, slip)))
     with pytest.warns(UserWarning, match="empty rows, 2 in all and first row 200"):
         fit(X, ",,,,\n,,,,\n")
     with pytest.warns(UserWarning, match="column 'spend' seems to hold numbers"):
