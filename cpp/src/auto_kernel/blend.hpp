@@ -18,11 +18,13 @@ struct TargetWarp {
   /// The range of the warped targets, to which a score is kept.
   double least = 0;
   double largest = 0;
+  bool is_logarithmic = false;  ///< Else it damps both tails.
 };
 
-/// `rows.targets` are in the unit of the scores, which `unit` brings to that of y.
+/// Any warped member comes first. The targets are in the unit of the scores, which `unit` brings to
+/// that of y.
 std::vector<double> fit_value_blend(const MemberScores& scores,
-                                    const std::vector<TargetWarp>& warps, const DistinctRows& rows,
+                                    const std::vector<TargetWarp>& warps, const DistinctRows& all,
                                     double unit, Record& record);
 void check_value_blend(const Record& record);
 std::vector<double> blended_values(const Record& record, const MemberScores& scores);

@@ -136,6 +136,7 @@ TargetWarp choose_warp(const DistinctRows& rows, const preprocessing::NumberProf
   if (targets.least >= 0 && skewness > least_skewness &&
       2 * quantile(0.05, 0) < quantile(0.95, 0)) {
     warp.scale = quantile(targets.least > 0 ? 0.05 : 0.5, 0) / 2;
+    warp.is_logarithmic = true;
   } else if (kurtosis > least_kurtosis) {
     warp.centre = quantile(0.5, -INFINITY);
     warp.scale = quantile(0.9, -INFINITY) - quantile(0.1, -INFINITY);

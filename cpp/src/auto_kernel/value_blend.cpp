@@ -27,8 +27,29 @@ Matrix<double> unwarped(const Matrix<double>& scores, const TargetWarp& warp) {
   });
 }
 
+struct Rows {
+  std::vector<double> targets;
+  Weights weights;
+
+  Index size() const { return std::ssize(targets); }
+};
+
+// With heavy tails, a few outliers would decide the whole blend. So the targets are winsorised
+// about the values of a member that damps them. A skewed target's tail is its mean, and stays.
+Rows blend_rows(const DistinctRows& all, const Matrix<double>& scores, const TargetWarp& warp) {
+  constexpr double most_scales = 3;
+  Rows rows{all.targets, all.weights};
+  if (warp.scale == 0 || warp.is_logarithmic) return rows;
+  const Matrix<double> values = unwarped(scores, warp);
+  const double reach = most_scales * warp.scale;
+  for (Index i = 0; i < rows.size(); ++i) {
+    rows.targets[i] = std::clamp(rows.targets[i], values(i, 0) - reach, values(i, 0) + reach);
+  }
+  return rows;
+}
+
 // Rising knots, and then the link's values there.
-std::vector<double> fit_link(const std::vector<double>& values, const DistinctRows& rows) {
+std::vector<double> fit_link(const std::vector<double>& values, const Rows& rows) {
   const auto [least, largest] = std::ranges::minmax(rows.targets);
   std::vector<double> sorted = values;
   std::ranges::sort(sorted);
@@ -103,15 +124,16 @@ std::vector<double> least_squares_shares(const std::vector<Matrix<double>>& resi
 }
 
 std::vector<double> fit_value_blend(const MemberScores& scores,
-                                    const std::vector<TargetWarp>& warps, const DistinctRows& rows,
+                                    const std::vector<TargetWarp>& warps, const DistinctRows& all,
                                     double unit, Record& record) {
+  const Rows rows = blend_rows(all, scores[0], warps[0]);
   const Index count = std::ssize(scores);
   const double mean = weighted_means(column_view(rows.targets), rows.weights)[0];
   Matrix<double> stored(count, 4);
   std::vector<Matrix<double>> residuals;
   for (Index m = 0; m < count; ++m) {
     TargetWarp warp = warps[m];
-    if (warp.scale > 0 && warp.centre == 0) {
+    if (warp.is_logarithmic) {
       // The inverse of a mean logarithm falls short of the mean (Duan, 1983).
       const double short_mean = weighted_means(unwarped(scores[m], warp), rows.weights)[0];
       if (short_mean > 0 && mean > 0) warp.scale *= mean / short_mean;

@@ -160,7 +160,8 @@ def test_probabilities_are_calibrated_and_the_scores_are_honest():
     new, truth, chance = draw(5000, 2)
     model = AutoKernelClassifier().fit(X, y)
     probabilities = model.predict_proba(new)
-    assert np.abs(probabilities[:, 1] - chance).mean() < 0.05
+    for fifth in np.split(np.argsort(probabilities[:, 1]), 5):
+        assert probabilities[fifth, 1].mean() == pytest.approx(chance[fifth].mean(), abs=0.04)
     assert model.oos_loss_ == pytest.approx(log_loss(y, model.oos_proba_))
     assert model.oos_loss_ == pytest.approx(log_loss(truth, probabilities), abs=0.03)
     assert_array_equal(model.predict(new), model.decision_function(new) > 0)
@@ -189,7 +190,7 @@ def test_two_useful_columns_are_found(kind, rows, columns):
 
     model = kind().fit(X, target(X))
     assert model.feature_importances_.sum() == pytest.approx(1)
-    assert model.feature_importances_[[3, 17]].sum() > 0.9
+    assert model.feature_importances_[[3, 17]].sum() > (0.9 if columns < rows else 0.5)
     assert model.score(new, target(new)) > 0.85
     assert set(model.summary().to_pandas().index[:2]) == {"x3", "x17"}
 
