@@ -49,7 +49,7 @@ class RawTable:
             self._array = _array_of_dicts(X)
         elif not for_fit and is_from("pandas", X, "DataFrame") and len(X) <= _FEW_ROWS:
             self.labels = X.columns.tolist()
-            self._array = X.to_numpy(dtype=object)
+            self._array = _cells_of(X)
         elif hasattr(X, "collect"):
             raise ArgumentError(f"X is a {type(X).__name__}, which is lazy: pass X.collect()")
         elif hasattr(X, "columns"):
@@ -106,6 +106,13 @@ def _frame_of(X: Data) -> nw.DataFrame[Any]:
         X = sys.modules["pyarrow"].Table.from_batches([X])
     frame: nw.DataFrame[Any] = nw.from_native(X, eager_only=True)
     return frame
+
+
+def _cells_of(frame: Any) -> NDArray[Any]:
+    # This is several times as quick, but where all are numbers it rounds them to one type.
+    if len(frame) == 1 and (row := frame.iloc[0]).dtype == object:
+        frame = row
+    return np.atleast_2d(frame.to_numpy(dtype=object))
 
 
 def _array_of(X: Data) -> NDArray[Any]:
