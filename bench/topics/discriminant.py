@@ -4,10 +4,11 @@ import time
 from functools import partial
 
 import numpy as np
+from sklearn.datasets import make_classification
 
 import dmx
 from bench import data
-from bench.measure import Result, Workload, duration, peak_bytes
+from bench.measure import Race, Result, Workload, duration, peak_bytes
 from bench.topics.kernel_ridge import fit_memory
 
 RAETSCH = "banana breast_cancer diabetis german image thyroid titanic waveform".split()  # noqa: SIM905
@@ -25,6 +26,18 @@ def raetsch_error() -> Result:
     errors = {name: percent_error(name) for name in RAETSCH}
     mean = float(np.mean(list(errors.values())))
     return Result(mean, f"{mean:.2f}", ", ".join(f"{k} {v:.2f}" for k, v in errors.items()))
+
+
+def halving() -> Race:
+    X, y = make_classification(3000, 20, n_informative=10, random_state=0)
+    # Given alphas make the search exhaustive. These are the RBF kernel's defaults.
+    exhaustive = dmx.KernelFisherCV(alphas=np.logspace(-4, 2, 13))
+
+    def check(ours: dmx.KernelFisherCV, theirs: dmx.KernelFisherCV) -> None:
+        assert ours.loo_error_ <= 1.02 * theirs.loo_error_
+
+    peers = {"exhaustive search": lambda: exhaustive.fit(X, y)}
+    return Race(lambda: dmx.KernelFisherCV().fit(X, y), peers, check)
 
 
 def sparse_loss(name: str) -> Result:
@@ -49,7 +62,8 @@ def all_of_letter() -> Result:
 
 
 WORKLOADS = [
-    Workload("KernelFisherCV() on 8 Raetsch sets, % error", raetsch_error, 15.9, 15.4, True),
+    Workload("KernelFisherCV() on 8 Raetsch sets, % error", raetsch_error, 15.4, 15.4, True),
+    Workload("KernelFisherCV() on 3,000 x 20, against its exhaustive search", halving, 5, 15),
     *(
         Workload(
             f"Sparse Fisher on 10% of {name}, points lost", partial(sparse_loss, name), 1, 0, True

@@ -71,6 +71,7 @@ void read_options(Fields& in, KernelFisherCvOptions& to) {
   in("standardize", to.standardize);
   in("sample_weight", to.sample_weight);
   in("rank", to.rank);
+  in("groups", to.groups);
 }
 
 template <>

@@ -33,6 +33,7 @@ void read_options(Fields& in, KernelRidgeCvOptions& to) {
   in("standardize", to.standardize);
   in("sample_weight", to.sample_weight);
   in("rank", to.rank);
+  in("groups", to.groups);
 }
 
 template <>

@@ -15,6 +15,14 @@ Array column_of(const std::vector<SearchTrial>& trials, T SearchTrial::* field) 
   return Array::of(std::move(values));
 }
 
+void add_trials(Record& record, const std::string& prefix, const std::vector<SearchTrial>& trials) {
+  record.set(prefix + "_family", column_of(trials, &SearchTrial::family));
+  record.set(prefix + "_gamma", column_of(trials, &SearchTrial::gamma));
+  record.set(prefix + "_alpha", column_of(trials, &SearchTrial::alpha));
+  record.set(prefix + "_error", column_of(trials, &SearchTrial::error));
+  record.set(prefix + "_hit_rate", column_of(trials, &SearchTrial::hit_rate));
+}
+
 }  // namespace
 
 template <>
@@ -24,6 +32,7 @@ void read_options(Fields& in, SearchGrid& to) {
   in("alphas", to.alphas);
   in("max_rows", to.max_rows);
   in("seed", to.seed);
+  in("may_drop_kernels", to.may_drop_kernels);
 }
 
 template <>
@@ -38,11 +47,11 @@ void add_summary(Record& record, const SearchSummary& summary) {
     record.set("search_kernel_" + std::to_string(family),
                Array::of(summary.kernels[family].encode()));
   }
-  record.set("search_family", column_of(summary.trials, &SearchTrial::family));
-  record.set("search_gamma", column_of(summary.trials, &SearchTrial::gamma));
-  record.set("search_alpha", column_of(summary.trials, &SearchTrial::alpha));
-  record.set("search_error", column_of(summary.trials, &SearchTrial::error));
-  record.set("search_hit_rate", column_of(summary.trials, &SearchTrial::hit_rate));
+  add_trials(record, "search", summary.trials);
+  if (!summary.dropped.empty()) {
+    add_trials(record, "dropped", summary.dropped);
+    record.set("dropped_rows", column_of(summary.dropped, &SearchTrial::rows));
+  }
   record.set("search_best", Array::scalar(summary.best));
   record.set("search_rows", Array::scalar(summary.rows));
   record.set("termination", Array::scalar(static_cast<Index>(summary.termination)));

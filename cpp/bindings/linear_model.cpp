@@ -28,6 +28,7 @@ void read_options(Fields& in, RidgeCvOptions& to) {
   in("fit_intercept", to.fit_intercept);
   in("alpha_per_target", to.alpha_per_target);
   in("keep_errors", to.keep_errors);
+  in("groups", to.groups);
   in("sample_weight", to.sample_weight);
 }
 

@@ -158,6 +158,7 @@ class KernelRidgeCV(KernelSearch, KernelRegressor):
         A kernel with a gamma of its own, or one for each column (ARD), is tried at that alone.
     gammas : array, optional
         Kernel coefficients to try. By default each kernel gets a grid about its default gamma.
+        Unless these or `alphas` are given, poor widths are dropped early, on subsamples.
     alphas : array, optional
         Regularisation strengths to try, at almost no cost each. By default 13, scaled to the
         kernel.
@@ -185,7 +186,10 @@ class KernelRidgeCV(KernelSearch, KernelRegressor):
         Its regularisation strength, its gamma (None if it has none) and its leave-one-out mean
         squared error.
     cv_results_ : dict of ndarray
-        Every setting with its scores, ready for a data frame. `summary` prints the best of them.
+        Every setting that was scored on all searched rows, ready for a data frame.
+    dropped_results_ : dict of ndarray
+        Those of the widths that were dropped early, with the ``n_rows`` that scored each. Scores
+        compare only at equal ``n_rows``. `summary` prints the best of both.
     best_index_, n_search_rows_ : int
     loo_residuals_ : ndarray shaped like y
         Leave-one-out residuals: y less the prediction without that row. NaN for rows not searched.
@@ -246,13 +250,16 @@ class KernelRidgeCV(KernelSearch, KernelRegressor):
         self.fit_intercept = fit_intercept
         self.rank = rank
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Search, then fit the best setting to all rows. Several targets share one setting."""
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Search, then fit the best setting to all rows. Several targets share one setting.
+
+        Rows that share a label in `groups`, such as a customer's, are left out together.
+        """
         training, targets = self._read(X, y, sample_weight)
         options = {
             "fit_intercept": flag("fit_intercept", self.fit_intercept),
             "rank": self._read_rank(training, self.rank),
-            **self._read_grid(training, [self.kernel]),
+            **self._read_grid(training, [self.kernel], groups),
         }
         return self._fit(_core.fit_kernel_ridge_cv, training, options, targets)
 

@@ -58,7 +58,8 @@ enum class Penalty : std::uint8_t {
   coef,  ///< W + alpha I: the squared coefficients. It takes more than twice as long.
 };
 
-/// The decision rule on Fisher's projections.
+/// The decision rule on Fisher's projections. A kernel fit calibrates it on its leave-one-out
+/// scores.
 struct FisherRule {
   /// One for each class, in rising order of label. None takes the classes' shares of the weight.
   std::vector<double> priors = {};
@@ -152,6 +153,9 @@ struct KernelFisherCvOptions {
   /// A Nystroem approximation on at most so many landmarks for each width. All rows are then
   /// scored.
   std::optional<Index> rank = {};
+  /// None, or a label for each row. Rows that share one, such as a customer's, are left out
+  /// together. It cannot be combined with `rank`.
+  Labels groups = {};
 };
 
 struct KernelFisherCvSummary {

@@ -67,6 +67,9 @@ struct KernelRidgeCvOptions {
   /// A Nystroem approximation on at most so many landmarks for each width. All rows are then
   /// scored.
   std::optional<Index> rank = {};
+  /// None, or a label for each row. Rows that share one, such as a customer's, are left out
+  /// together. It cannot be combined with `rank`.
+  Labels groups = {};
 };
 
 struct KernelRidgeCvSummary {

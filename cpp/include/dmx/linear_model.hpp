@@ -63,6 +63,9 @@ struct RidgeCvOptions {
   bool alpha_per_target = false;
   bool keep_errors = false;
   Weights sample_weight = {};
+  /// None, or a label for each row. Rows that share one, such as a customer's, are left out
+  /// together. That takes two copies of X.
+  Labels groups = {};
 };
 
 struct RidgeCvSummary {

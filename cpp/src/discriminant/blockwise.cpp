@@ -58,6 +58,7 @@ Record map_fisher_loo(const MapTask& task) {
     partial.set("sum_hits", Array::of(loo.hits(scoring, task.job)));
   } else {
     partial.set("sum_spread", Array::of(loo.covariance(projection, task.job)));
+    partial.set("list_sample", Array::of(loo.calibration_sample()));
   }
   return partial;
 }
@@ -112,8 +113,11 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const MapReduce& map_redu
   request.set("least_leverage", Array::scalar(fit.readout.intercept_leverage));
   request.set("misfit", Array::of(residual_products_of(fit)));
   auto projection = analysis.find_projection(residual_products_of(fit));
-  auto scoring = analysis.gaussian_scoring(
-      projection, Matrix<double>(map_reduce(request).matrix<double>("sum_spread")), job);
+  const Record left_out = map_reduce(request);
+  auto scoring = analysis.calibrated(
+      analysis.gaussian_scoring(projection, Matrix<double>(left_out.matrix<double>("sum_spread")),
+                                job),
+      left_out.matrix<double>("list_sample"), job);
   request.set("score_weights", Array::of(scoring.weights));
   request.set("score_offsets", Array::of(scoring.offsets));
   const Matrix<double> hits(map_reduce(request).matrix<double>("sum_hits"));

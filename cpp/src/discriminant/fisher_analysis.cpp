@@ -26,7 +26,9 @@ FisherAnalysis::FisherAnalysis(const WeightedSubset& subset, Classes classes, In
       rows_(rows),
       total_weight_(std::accumulate(classes_.weights.begin(), classes_.weights.end(), 0.0)),
       priors_(choose_priors(rule, classes_.weights)),
-      components_(rule.n_components.value_or(classes_.size() - 1)) {
+      components_(rule.n_components.value_or(classes_.size() - 1)),
+      cuts_at_midpoints_((rule.uniform_priors || !rule.priors.empty()) &&
+                         std::ranges::min(priors_) == std::ranges::max(priors_)) {
   require(components_ >= 1 && components_ < classes_.size(), "n_components is ", components_,
           ", but must be from 1 to ", classes_.size() - 1, ", one fewer than the classes");
 }
@@ -80,6 +82,28 @@ Matrix<double> FisherAnalysis::project_loo(const Matrix<double>& loo_residuals, 
     require(std::isfinite(dot(fitted.row(i), fitted.row(i), fitted.cols())), "row ",
             subset_.rows[first + i],
             " outweighs all others so far that it has no leave-one-out fit");
+  }
+  return product(fitted, projection.directions, job);
+}
+
+// Likewise, the mean target of the other rows leans away from the group's.
+Matrix<double> FisherAnalysis::project_groups(const Matrix<double>& residuals, const Groups& groups,
+                                              const Projection& projection, const Job& job) const {
+  Matrix<double> fitted = targets().rows({0, residuals.rows()});
+  const Index count = fitted.cols();
+  for (const std::vector<Index>& group : groups) {
+    std::vector<double> sum(count);
+    double others = total_weight_;
+    for (const Index i : group) {
+      add_scaled(sum.data(), subset_.weights[i], fitted.row(i), count);
+      others -= subset_.weights[i];
+    }
+    for (const Index i : group) {
+      add_scaled(fitted.row(i), 1 / others, sum.data(), count);
+      add_scaled(fitted.row(i), -1.0, residuals.row(i), count);
+      require(std::isfinite(dot(fitted.row(i), fitted.row(i), count)), "the group of row ",
+              subset_.rows[i], " outweighs all others so far that it cannot be left out");
+    }
   }
   return product(fitted, projection.directions, job);
 }
@@ -139,7 +163,8 @@ Matrix<double> FisherAnalysis::hits(const Matrix<double>& loo, Index first, cons
 Fit<KernelClassifier, FisherSummary> FisherAnalysis::finish(const KernelSpace& space,
                                                             const Selection& terms,
                                                             const RidgeSolution& regression,
-                                                            const Job& job) const {
+                                                            const Job& job,
+                                                            const Groups& groups) const {
   Matrix<double> residual_products(classes_.size(), classes_.size(), 0.0);
   for (Index i = 0; i < subset_.size(); ++i) {
     const int c = classes_.of_row[i];
@@ -147,8 +172,12 @@ Fit<KernelClassifier, FisherSummary> FisherAnalysis::finish(const KernelSpace& s
                regression.residuals.row(i), classes_.size());
   }
   Projection projection = find_projection(std::move(residual_products));
-  const Matrix<double> loo = project_loo(regression.loo_residuals, 0, projection, job);
-  Scoring scoring = gaussian_scoring(projection, covariance(loo, 0, projection, job), job);
+  const Matrix<double> loo =
+      groups.empty() ? project_loo(regression.loo_residuals, 0, projection, job)
+                     : project_groups(regression.loo_residuals, groups, projection, job);
+  Scoring scoring =
+      calibrated(gaussian_scoring(projection, covariance(loo, 0, projection, job), job),
+                 calibration_sample(loo, 0), job);
   const Matrix<double> tally = hits(loo, 0, scoring, job);
   return assemble(space, terms, regression, std::move(projection), std::move(scoring), tally, job);
 }

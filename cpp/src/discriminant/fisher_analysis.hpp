@@ -38,10 +38,11 @@ class FisherAnalysis {
   /// Y, or plain indicators of 0 and 1.
   Targets targets(bool scaled = true) const;
 
-  /// From a regression on `targets()`, with its intercept and its leave-one-out residuals.
+  /// From a regression on `targets()`, with its intercept and its leave-one-out residuals, or those
+  /// of leaving out `groups`.
   Fit<KernelClassifier, FisherSummary> finish(const KernelSpace& space, const Selection& terms,
-                                              const RidgeSolution& regression,
-                                              const Job& job) const;
+                                              const RidgeSolution& regression, const Job& job,
+                                              const Groups& groups = {}) const;
 
   /// The steps of that, in order. `residual_products` is Y' W (Y - F). `covariance` is within the
   /// classes. What it and `hits` give for some rows of the subset, from `first` on, adds up.
@@ -52,6 +53,10 @@ class FisherAnalysis {
                             const Job& job) const;
   Scoring gaussian_scoring(const Projection& projection, Matrix<double> covariance,
                            const Job& job) const;
+  /// Some rows' projections, each followed by its class and its share of the weight. Samples stack.
+  /// It is empty if the classes are too many or too small to calibrate.
+  Matrix<double> calibration_sample(const Matrix<double>& loo, Index first) const;
+  Scoring calibrated(Scoring scoring, ConstView<double> sample, const Job& job) const;
   /// A row for each class: the weight of its hits, and of its misses.
   Matrix<double> hits(const Matrix<double>& loo, Index first, const Scoring& scoring,
                       const Job& job) const;
@@ -61,12 +66,16 @@ class FisherAnalysis {
                                                 const Matrix<double>& hits, const Job& job) const;
 
  private:
+  Matrix<double> project_groups(const Matrix<double>& residuals, const Groups& groups,
+                                const Projection& projection, const Job& job) const;
+
   const WeightedSubset& subset_;
   Classes classes_;
   Index rows_;
   double total_weight_;
   std::vector<double> priors_;
   Index components_;
+  bool cuts_at_midpoints_;
 };
 
 }  // namespace dmx

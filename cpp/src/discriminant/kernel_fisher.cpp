@@ -14,12 +14,13 @@ namespace {
 
 Fit<KernelClassifier, FisherSummary> fit_exact(const Training& training,
                                                const FisherAnalysis& analysis, double alpha,
-                                               Penalty penalty, const Job& job) {
+                                               Penalty penalty, Labels labels, const Job& job) {
+  const Groups groups = groups_among(labels, training.X.rows(), training.subset.rows);
   require_ridge_memory(training, analysis.classes().size(), job);
   const Matrix<double> targets = analysis.targets().rows({0, training.size()});
   const RidgeSolution regression =
-      solve_ridge_with_loo(training, targets, alpha, form_of(penalty), job);
-  return analysis.finish(training.space, training.rows(), regression, job);
+      solve_ridge_with_loo(training, targets, alpha, form_of(penalty), groups, job);
+  return analysis.finish(training.space, training.rows(), regression, job, groups);
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ Fit<KernelClassifier, FisherSummary> fit_kernel_fisher(const Table& X, Labels y,
     return fit_nystroem_fisher(training, analysis, options.alpha, options.penalty, *options.rank,
                                options.seed, job);
   }
-  return fit_exact(training, analysis, options.alpha, options.penalty, job);
+  return fit_exact(training, analysis, options.alpha, options.penalty, {}, job);
 }
 
 Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
@@ -50,18 +51,21 @@ Fit<KernelClassifier, KernelFisherCvSummary> fit_kernel_fisher_cv(
   if (grid.kernels.empty()) {
     grid.kernels = {Kernel::linear(), Kernel::polynomial(2), Kernel::gaussian(),
                     Kernel::laplacian()};
+    grid.may_drop_kernels = true;
   }
   const SearchProblem problem{X,
                               subset,
                               analysis.targets(false),
                               form_of(options.penalty),
                               options.standardize,
-                              &analysis.classes()};
+                              &analysis.classes(),
+                              options.groups};
   SearchResult found = options.rank ? search_nystroem(problem, grid, *options.rank, job)
                                     : search_exact(problem, grid, job);
   auto fit = options.rank ? fit_nystroem_fisher(found.best, analysis, found.alpha, options.penalty,
                                                 *options.rank, grid.seed, job)
-                          : fit_exact(found.best, analysis, found.alpha, options.penalty, job);
+                          : fit_exact(found.best, analysis, found.alpha, options.penalty,
+                                      options.groups, job);
   return {std::move(fit.model), {std::move(fit.summary), std::move(found.summary)}};
 }
 

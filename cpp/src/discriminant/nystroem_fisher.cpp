@@ -46,6 +46,16 @@ Matrix<double> LooProjections::covariance(const FisherAnalysis::Projection& proj
   return sum;
 }
 
+Matrix<double> LooProjections::calibration_sample() const {
+  std::vector<double> values;
+  for (Index b = 0; b < blocks_.count(); ++b) {
+    const Matrix<double> part = analysis_.calibration_sample(parts_[b], blocks_[b].first);
+    values.insert(values.end(), part.data(), part.data() + part.size());
+  }
+  const Index cols = analysis_.classes().size() + 1;
+  return Matrix<double>(ConstView<double>{values.data(), std::ssize(values) / cols, cols});
+}
+
 Matrix<double> LooProjections::hits(const FisherAnalysis::Scoring& scoring, const Job& job) const {
   Matrix<double> sum(analysis_.classes().size(), 2, 0.0);
   for (Index b = 0; b < blocks_.count(); ++b) {
@@ -66,7 +76,9 @@ Fit<KernelClassifier, FisherSummary> fit_nystroem_fisher(const Training& trainin
           .solve_with_loo(alpha, job);
   auto projection = analysis.find_projection(residual_products_of(fit));
   const LooProjections loo(analysis, training.X, landmarks, fit.readout, projection, job);
-  auto scoring = analysis.gaussian_scoring(projection, loo.covariance(projection, job), job);
+  auto scoring = analysis.calibrated(
+      analysis.gaussian_scoring(projection, loo.covariance(projection, job), job),
+      loo.calibration_sample(), job);
   const Matrix<double> hits = loo.hits(scoring, job);
   const std::vector<Index> terms = sort_landmarks(landmarks, fit.solution.coefficients);
   return analysis.assemble(training.space, {training.X, terms}, fit.solution, std::move(projection),

@@ -24,6 +24,7 @@ class LooProjections {
                  const Job& job);
 
   Matrix<double> covariance(const FisherAnalysis::Projection& projection, const Job& job) const;
+  Matrix<double> calibration_sample() const;
   Matrix<double> hits(const FisherAnalysis::Scoring& scoring, const Job& job) const;
 
  private:

@@ -171,9 +171,13 @@ Fit<KernelRegressor, KernelRidgeCvSummary> fit_kernel_ridge_cv(const Table& X, C
   SearchGrid grid = options.grid;
   if (grid.kernels.empty()) grid.kernels = {Kernel::gaussian()};
   const KernelForm form{options.fit_intercept};
-  const SearchProblem problem{X, subset,
+  const SearchProblem problem{X,
+                              subset,
                               shifted_targets(y, subset, targets, form.intercept && options.rank),
-                              form, options.standardize};
+                              form,
+                              options.standardize,
+                              nullptr,
+                              options.groups};
 
   if (options.rank) {
     SearchResult found = search_nystroem(problem, grid, *options.rank, job);

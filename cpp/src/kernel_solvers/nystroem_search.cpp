@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/checks.hpp"
 #include "kernel_solvers/nystroem_system.hpp"
 #include "kernel_solvers/search_trials.hpp"
 #include "linalg/tridiagonal.hpp"
@@ -92,6 +93,9 @@ std::vector<TrialScore> score(const SearchProblem& problem, const Landmarks& lan
 
 SearchResult search_nystroem(const SearchProblem& problem, const SearchGrid& grid, Index rank,
                              const Job& job) {
+  require(problem.groups.empty(),
+          "groups cannot be combined with rank, since only the exact fit can leave out a group: "
+          "leave rank unset, or search a subsample of whole groups");
   const std::vector<Candidate> candidates = candidates_of(problem, grid, job);
   const Targets& targets = problem.targets;
   Training training{problem.X, problem.subset, candidates[0].space};

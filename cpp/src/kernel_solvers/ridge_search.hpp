@@ -1,7 +1,8 @@
 // Hyperparameter search by exact leave-one-out cross-validation of kernel ridge regression, after
 // Rifkin and Lippert (2007). It minimises the mean squared leave-one-out residual over a grid of
 // kernels, widths and regularisation strengths. Where they take an eigendecomposition for each
-// width, one tridiagonal reduction serves all alphas here.
+// width, one tridiagonal reduction serves all alphas here. Poor widths of the default grid are
+// dropped by successive halving (Jamieson and Talwalkar, 2016).
 #pragma once
 
 #include "dmx/search.hpp"
@@ -18,6 +19,8 @@ struct SearchProblem {
   bool standardize = false;
   /// If the targets are class indicators, the classes. A subsample keeps their shares.
   const Classes* classes = nullptr;
+  /// None, or a label for each row of X. Rows that share one are left out together.
+  Labels groups = {};
 };
 
 struct SearchResult {

@@ -9,6 +9,7 @@
 #include "kernel_solvers/landmarks.hpp"
 #include "linalg/ldlt.hpp"
 #include "linalg/symmetric_solve.hpp"
+#include "linalg/triangular.hpp"
 #include "linalg/vector.hpp"
 
 namespace dmx {
@@ -16,6 +17,26 @@ namespace {
 
 // Estimated memory beside the matrix: eight arrays of doubles in the shape of the targets.
 constexpr double bytes_per_target_value = 64;
+
+// With M = L D L', a block of the inverse comes from the same columns of inverse(L), which are zero
+// above their own rows.
+Matrix<double> group_residuals(const RidgeSystem& system, const Symmetric<double>& factors,
+                               const std::vector<GroupBatch>& batches, double alpha,
+                               Matrix<double> b, const Job& job) {
+  const Index n = factors.size();
+  Stage stage(job, "leave-group-out", static_cast<double>(batches.size()));
+  for (const GroupBatch& batch : batches) {
+    const Index first = batch.rows[0] - batch.rows[0] % Symmetric<double>::band_rows;
+    Matrix<double> columns = batch.unit_columns(first, n);
+    solve_lower(factors, columns.view(), job, first);
+    for (Index i = first; i < n; ++i) {
+      scale(columns.row(i - first), 1 / std::sqrt(factors(i, i)), columns.cols());
+    }
+    system.leave_out(batch, columns, columns, alpha, b, job);
+    stage.advance(1);
+  }
+  return b;
+}
 
 }  // namespace
 
@@ -122,6 +143,29 @@ Matrix<double> RidgeSystem::loo_residuals(ConstView<double> b,
   return residuals;
 }
 
+void RidgeSystem::leave_out(const GroupBatch& batch, ConstView<double> left,
+                            ConstView<double> right, double alpha, MatrixView<double> b,
+                            const Job& job) const {
+  for (const auto& [first, count] : batch.groups) {
+    const RowList rows = RowList(batch.rows).subspan(first, count);
+    Matrix<double> block =
+        product(left.middle_cols(first, count).transposed(), right.middle_cols(first, count), job);
+    const std::vector<double> v = pick(direction_, rows);
+    Matrix<double> part(count, b.cols);
+    for (Index i = 0; i < count; ++i) {
+      add_scaled(block.row(i), -v[i] / (alpha + magnitude_), v.data(), count);
+      std::copy_n(b.row(rows[i]), b.cols, part.row(i));
+    }
+    const auto factors = Ldlt<double>::factor(Symmetric<double>::upper_of(block), job);
+    if (factors) factors->solve(part, job);
+    for (Index i = 0; i < count; ++i) {
+      for (Index j = 0; j < b.cols; ++j) {
+        b(rows[i], j) = factors ? part(i, j) / roots_[rows[i]] : NAN;
+      }
+    }
+  }
+}
+
 RidgeSolution RidgeSystem::expand(const Matrix<double>& b, double alpha, const Job& job) const {
   RidgeSolution solution{
       .coefficients = b, .offsets = target_means_, .residuals = b, .alpha = alpha};
@@ -176,8 +220,13 @@ RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, d
 }
 
 RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> targets,
-                                   double alpha, KernelForm form, const Job& job) {
+                                   double alpha, KernelForm form, const Groups& groups,
+                                   const Job& job) {
   require_ridge_memory(training, targets.cols, job);
+  const std::vector<GroupBatch> batches = batches_of(groups);
+  job.require_memory(
+      Symmetric<double>::bytes(training.size()) + bytes_per_batch(batches, training.size()),
+      "leaving out the largest group", "take fewer rows");
   RidgeSystem system(training, targets, form);
   Symmetric<double> matrix = system.build(job);
   alpha = std::max(alpha, least_alpha(system.magnitude() * static_cast<double>(matrix.size())));
@@ -187,7 +236,9 @@ RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> t
   Matrix<double> b = system.right_hand_side();
   factors->solve(b, job);
   RidgeSolution solution = system.expand(b, alpha, job);
-  solution.loo_residuals = system.loo_residuals(b, factors->inverse_diagonal(job), alpha);
+  solution.loo_residuals =
+      groups.empty() ? system.loo_residuals(b, factors->inverse_diagonal(job), alpha)
+                     : group_residuals(system, factors->factors(), batches, alpha, b, job);
   return solution;
 }
 

@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernel_solvers/group_batches.hpp"
 #include "kernel_solvers/training.hpp"
 #include "linalg/symmetric.hpp"
 
@@ -52,6 +53,11 @@ class RidgeSystem {
   Matrix<double> loo_residuals(ConstView<double> b, std::span<const double> inverse_diagonal,
                                double alpha) const;
 
+  /// Turns a batch's rows of a solution b into their leave-group-out residuals, which are NaN if
+  /// rounding hides them. left' right is the batch's block of the inverse of M.
+  void leave_out(const GroupBatch& batch, ConstView<double> left, ConstView<double> right,
+                 double alpha, MatrixView<double> b, const Job& job) const;
+
   /// The coefficients, offsets and residuals of a solution b.
   RidgeSolution expand(const Matrix<double>& b, double alpha, const Job& job) const;
 
@@ -76,9 +82,11 @@ class RidgeSystem {
 RidgeSolution solve_ridge(const Training& training, ConstView<double> targets, double alpha,
                           KernelForm form, const Job& job);
 
-/// Needs a positive semi-definite kernel, and raises an alpha that would be lost in rounding.
+/// Needs a positive semi-definite kernel, and raises an alpha that would be lost in rounding. With
+/// `groups`, a row's whole group is left out.
 RidgeSolution solve_ridge_with_loo(const Training& training, ConstView<double> targets,
-                                   double alpha, KernelForm form, const Job& job);
+                                   double alpha, KernelForm form, const Groups& groups,
+                                   const Job& job);
 
 /// Throws unless either solve fits in memory. They call it too. A fit with no `rank` option names
 /// another that has one.

@@ -73,6 +73,7 @@ SearchSummary summary_of(const SearchGrid& grid, const Trials& trials, const Bes
     if (c == candidate) summary.best = std::ssize(summary.trials) + alpha;
     summary.trials.insert(summary.trials.end(), trials[c].begin(), trials[c].end());
   }
+  for (SearchTrial& trial : summary.trials) trial.rows = rows;
   return summary;
 }
 

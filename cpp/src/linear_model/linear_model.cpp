@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "linear_model/leave_group_out.hpp"
 #include "linear_model/linear_model.hpp"
 #include "linear_model/regressor_record.hpp"
 #include "linear_model/system.hpp"
@@ -76,6 +77,22 @@ class Systems {
     }
   }
 
+  void leave_out(const Groups& groups, std::span<const double> alphas, const LooErrors& out) const {
+    const auto spoilt = leave_groups_out(problem_, groups, alphas, out, job_);
+    Index refits = 0;
+    for (const std::vector<Index>& some : spoilt) refits += std::ssize(some);
+    for (Index g = 0; g < std::ssize(groups); ++g) {
+      for (const Index a : spoilt[g]) {
+        require_few_refits(refits, alphas, a);
+        const Matrix<double> squares = errors_by_refit(groups[g], problem_.y, alphas[a], out.unit);
+        for (Index i = 0; i < squares.rows(); ++i) {
+          for (Index k = 0; k < squares.cols(); ++k)
+            out.add(problem_.rows.row(groups[g][i]), k, a, squares(i, k));
+        }
+      }
+    }
+  }
+
   Fit<LinearRegressor, LinearSummary> fit(std::span<const double> alphas) const {
     RegressorBuilder builder(problem_);
     for (Index g = 0; g < groups_.count(); ++g) {
@@ -90,48 +107,62 @@ class Systems {
   }
 
  private:
+  double refit_cost() const {
+    const WeightedRows& rows = problem_.rows;
+    const Index size = std::min(rows.count(), rows.cols());
+    return Work(rows.count() + 10 * size, rows.cols() + 100, size + 100).operations;
+  }
+
+  void require_few_refits(Index refits, std::span<const double> alphas, Index culprit) const {
+    require(
+        refits <= static_cast<Index>(max_refit_operations / refit_cost()) + 2 * std::ssize(alphas),
+        "alpha = ", alphas[culprit],
+        " is lost in rounding beside X in leave-one-out cross-validation: raise it, or "
+        "rescale the columns");
+  }
+
   // Refits without each suspect row, the worst first, as far as the budgets allow.
   void refit_suspects(std::vector<SuspectLoo> suspects, ConstView<double> y,
                       std::span<const double> alphas, const LooErrors& out) const {
+    if (suspects.empty()) return;
     std::ranges::stable_sort(suspects, std::greater(), &SuspectLoo::error);
-    const WeightedRows& rows = problem_.rows;
-    const Index size = std::min(rows.count(), rows.cols());
-    const double refit_cost =
-        Work(rows.count() + 10 * size, rows.cols() + 100, size + 100).operations;
     const auto needed = std::ranges::count_if(
         suspects, [](const SuspectLoo& suspect) { return suspect.error > useless_error; });
-    if (needed > static_cast<Index>(max_refit_operations / refit_cost) + 2 * std::ssize(alphas)) {
-      refuse("alpha = ", alphas[suspects[0].alpha],
-             " is lost in rounding beside X in leave-one-out cross-validation: raise it, or "
-             "rescale the columns");
-    }
+    require_few_refits(needed, alphas, suspects[0].alpha);
     for (Index n = 0; n < std::ssize(suspects); ++n) {
       SuspectLoo& suspect = suspects[n];
-      if (n < std::max<Index>(needed, std::llround(optional_refit_operations / refit_cost)))
-        suspect.squares = loo_by_refit(suspect.row, y, alphas[suspect.alpha], out.unit);
+      if (n < std::max<Index>(needed, std::llround(optional_refit_operations / refit_cost()))) {
+        const Matrix<double> squares =
+            errors_by_refit({&suspect.row, 1}, y, alphas[suspect.alpha], out.unit);
+        suspect.squares.assign(squares.data(), squares.data() + y.cols);
+      }
       for (Index k = 0; k < y.cols; ++k)
-        out.add(rows.row(suspect.row), k, suspect.alpha, suspect.squares[k]);
+        out.add(problem_.rows.row(suspect.row), k, suspect.alpha, suspect.squares[k]);
     }
   }
 
-  std::vector<double> loo_by_refit(Index left_out, ConstView<double> y, double alpha,
-                                   double unit) const {
+  // The weighted squared residuals of some rising rows, in a fit without them.
+  Matrix<double> errors_by_refit(RowList left_out, ConstView<double> y, double alpha,
+                                 double unit) const {
     const WeightedRows& all = problem_.rows;
-    WeightedRows rest = all;
-    if (rest.picked.empty()) rest.picked = sequence(all.count());
-    rest.picked.erase(rest.picked.begin() + left_out);
-    rest.weights.resize(all.count(), 1);
-    rest.weights.erase(rest.weights.begin() + left_out);
-    Matrix<double> row(1, all.cols());
-    all.read({left_out, 1}, {0, all.cols()}, row);
-    const Matrix<double> predicted =
+    WeightedRows rest{.table = all.table, .weight_exponent = all.weight_exponent};
+    Matrix<double> held(std::ssize(left_out), all.cols());
+    for (Index i = 0, next = 0; i < all.count(); ++i) {
+      if (next < held.rows() && i == left_out[next]) {
+        read_row(all.table, all.row(i), held.row(next++));
+      } else {
+        rest.picked.push_back(all.row(i));
+        rest.weights.push_back(all.weight(i));
+      }
+    }
+    Matrix<double> squares =
         Systems({rest, y, problem_.intercept}, RidgeForm::automatic, alpha, job_)
             .fit(std::vector(y.cols, alpha))
-            .model.predict(row);
-    std::vector<double> squares(y.cols);
-    for (Index k = 0; k < y.cols; ++k) {
-      squares[k] = std::pow(
-          (y(all.row(left_out), k) - predicted(0, k)) * unit * std::sqrt(all.weight(left_out)), 2);
+            .model.predict(held);
+    for (Index i = 0; i < held.rows(); ++i) {
+      const double root = std::sqrt(all.weight(left_out[i]));
+      for (Index k = 0; k < y.cols; ++k)
+        squares(i, k) = std::pow((y(all.row(left_out[i]), k) - squares(i, k)) * unit * root, 2);
     }
     return squares;
   }
@@ -239,8 +270,16 @@ Fit<LinearRegressor, RidgeCvSummary> fit_ridge_cv(const Table& X, ConstView<doub
   Matrix<double> totals(y.cols, count, 0.0);
   Matrix<double> each(kept_rows, y.cols * count, 0.0);
   const double unit = linear_model::target_scale(problem);
-  systems.leave_one_out(options.alphas,
-                        {unit, totals, options.keep_errors ? each.view() : MatrixView<double>{}});
+  const linear_model::LooErrors out{unit, totals,
+                                    options.keep_errors ? each.view() : MatrixView<double>{}};
+  if (options.groups.empty()) {
+    systems.leave_one_out(options.alphas, out);
+  } else {
+    const Groups groups = groups_among(options.groups, X.rows(),
+                                       rows.picked.empty() ? sequence(X.rows()) : rows.picked);
+    require_two_groups(groups);
+    systems.leave_out(groups, options.alphas, out);
+  }
 
   std::vector<double> overall(count);
   for (Index i = 0; i < totals.size(); ++i) overall[i % count] += totals.data()[i];

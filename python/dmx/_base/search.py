@@ -1,7 +1,7 @@
 """The grid of a hyperparameter search by leave-one-out cross-validation, and its results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from dmx._base.record import Record
 from dmx._runtime.warn import warn
 from dmx._types import Data, Options, RandomState
 from dmx._validation.arguments import integer, numbers, refuse, seed
+from dmx._validation.labels import read_groups
 from dmx.kernels import Polynomial, _as_arguments, _decode
 
 
@@ -23,42 +24,44 @@ class KernelSearch(KernelModel):
     max_search_rows: int
     random_state: RandomState
     cv_results_: dict[str, Any]
+    dropped_results_: dict[str, Any]
     best_index_: int
     n_search_rows_: int
 
     def summary(self) -> str:
         """Return a table of each kernel and gamma at its best alpha, the winner first."""
-        self._fitted()
-        results = self.cv_results_
-        rows: dict[tuple[str, str], int] = {}
-        for trial in np.argsort(results["rank"], kind="stable"):
-            gamma = results["gamma"][trial]
-            key = (results["kernel"][trial], "" if math.isnan(gamma) else f"{gamma:.3g}")
-            rows.setdefault(key, trial)
-        width = max(len(name) for name, _ in [("kernel", ""), *rows])
+        grouped = "grouped" in self._fitted().arrays
+        results, dropped = self.cv_results_, self.dropped_results_
+        width = max(map(len, ["kernel", *results["kernel"], *dropped["kernel"]]))
         hits = "loo_hit_rate" in results
         lines = [
-            f"{'kernel':<{width}}{'gamma':>10}{'alpha':>10}{'error':>10}" + "  hit rate" * hits
+            f"{'kernel':<{width}}{'gamma':>10}{'alpha':>10}{'error':>10}" + "  hit rate" * hits,
+            *_best_lines(results, np.argsort(results["rank"], kind="stable"), width),
         ]
-        for (name, gamma), trial in rows.items():
-            line = f"{name:<{width}}{gamma:>10}{results['alpha'][trial]:>10.3g}"
-            line += f"{results['loo_error'][trial]:>10.4g}"
-            lines.append(line + (f"{results['loo_hit_rate'][trial]:>10.1%}" if hits else ""))
+        order = np.argsort(dropped["loo_error"], kind="stable")
+        for rows in np.unique(dropped["n_rows"])[::-1]:
+            lines.append(f"Dropped on {rows} rows, with scores that compare only among themselves:")
+            lines += _best_lines(dropped, order[dropped["n_rows"][order] == rows], width)
         if edge := self._edge():
             lines.append(f"The best gamma is the {edge} of its kernel: try more, with gammas=.")
         lines.append(
-            f"Leave-one-out cross-validation on {self.n_search_rows_} rows. These scores chose "
-            "the winner, so its own are a little optimistic."
+            f"Leave-{'group' if grouped else 'one'}-out cross-validation on {self.n_search_rows_} "
+            "rows. These scores chose the winner, so its own are a little optimistic."
         )
         return "\n".join(lines)
 
     def _edge(self) -> str | None:
-        kernels, gammas = self.cv_results_["kernel"], self.cv_results_["gamma"]
+        kernels, gammas = (
+            np.concatenate([self.cv_results_[name], self.dropped_results_[name]])
+            for name in ("kernel", "gamma")
+        )
         tried = np.unique(gammas[kernels == kernels[self.best_index_]])
         ends = {tried[0]: "smallest", tried[-1]: "largest"} if len(tried) > 1 else {}
         return ends.get(gammas[self.best_index_])
 
-    def _read_grid(self, training: Training, kernels: Sequence[object]) -> Options:
+    def _read_grid(self, training: Training, kernels: Sequence[object], groups: Data) -> Options:
+        if groups is not None:
+            training.notes["grouped"] = np.array(1)
         if len(kernels) > 1 and any(map(is_function, kernels)):
             refuse("kernels", kernels, "built-in kernels, or one callable alone")
         return {
@@ -67,14 +70,18 @@ class KernelSearch(KernelModel):
             "max_rows": integer("max_search_rows", self.max_search_rows),
             "kernels": [self._read_kernel(training, kernel, None) for kernel in kernels],
             "seed": seed(self.random_state),
+            "groups": read_groups(groups, training.table.shape[0]),
+            "may_drop_kernels": False,
         }
 
     def _review(self, record: Record) -> None:
         super()._review(record)
         if record.arrays["termination"] != 0:
+            arrays = record.arrays
+            tried = len(arrays["search_alpha"]) + len(arrays.get("dropped_alpha", ()))
             warn(
                 "the hyperparameter search reached time_limit after "
-                f"{len(record.arrays['search_alpha'])} settings, and took the best of those: "
+                f"{tried} settings, and took the best of those: "
                 "raise the limit, or lower "
                 + ("rank" if "low_rank" in record.arrays else "max_search_rows"),
                 ConvergenceWarning,
@@ -83,25 +90,19 @@ class KernelSearch(KernelModel):
     def _attributes(self, record: Record) -> dict[str, Any]:
         arrays = record.arrays
         attributes = super()._attributes(record)
-        families = arrays["search_family"]
-        names = {family: _family_name(record, family) for family in set(families.tolist())}
         best = int(arrays["search_best"])
         errors = arrays["search_error"]
         order = np.lexsort((errors, np.arange(len(errors)) != best))
-        results = {
-            "kernel": np.array([names[family] for family in families], dtype=object),
-            "gamma": arrays["search_gamma"],
-            "alpha": arrays["search_alpha"],
-            "loo_error": errors,
-            "rank": np.argsort(order) + 1,
-        }
+        results = _trials(record, "search") | {"rank": np.argsort(order) + 1}
         if "classes" in arrays:
-            results["loo_hit_rate"] = arrays["search_hit_rate"]
+            results["loo_hit_rate"] = results.pop("loo_hit_rate")  # It is the last column.
+        dropped_rows = arrays.get("dropped_rows", np.empty(0, np.int64))
         alpha = float(arrays.get("alpha", results["alpha"][best]))
         parameters = _as_arguments(attributes["kernel_"]) | {"alpha": alpha}
         searched = float(results["gamma"][best])
         return attributes | {
             "cv_results_": results,
+            "dropped_results_": _trials(record, "dropped") | {"n_rows": dropped_rows},
             "best_index_": best,
             "best_params_": parameters,
             "alpha_": alpha,
@@ -109,6 +110,34 @@ class KernelSearch(KernelModel):
             "loo_error_": float(errors[best]),
             "n_search_rows_": int(arrays["search_rows"]),
         }
+
+
+def _trials(record: Record, prefix: str) -> dict[str, Any]:
+    def column(name: str) -> Any:
+        return record.arrays.get(f"{prefix}_{name}", np.empty(0))
+
+    families = column("family").tolist()
+    names = {family: _family_name(record, family) for family in set(families)}
+    return {
+        "kernel": np.array([names[family] for family in families], dtype=object),
+        "gamma": column("gamma"),
+        "alpha": column("alpha"),
+        "loo_error": column("error"),
+    } | ({"loo_hit_rate": column("hit_rate")} if "classes" in record.arrays else {})
+
+
+def _best_lines(results: dict[str, Any], order: Iterable[int], width: int) -> list[str]:
+    """Return a line for the first trial of each kernel and gamma."""
+    lines: dict[str, str] = {}
+    for trial in order:
+        gamma = results["gamma"][trial]
+        shown = "" if math.isnan(gamma) else f"{gamma:.3g}"
+        key = f"{results['kernel'][trial]:<{width}}{shown:>10}"
+        scores = f"{results['alpha'][trial]:>10.3g}{results['loo_error'][trial]:>10.4g}"
+        if "loo_hit_rate" in results:
+            scores += f"{results['loo_hit_rate'][trial]:>10.1%}"
+        lines.setdefault(key, key + scores)
+    return list(lines.values())
 
 
 def _family_name(record: Record, family: int) -> str:

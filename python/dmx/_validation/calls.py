@@ -15,7 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 #: What to do about a table that holds more than numbers.
 ENCODER = "dmx.TableEncoder, as in make_pipeline(dmx.TableEncoder(), model)"
 # The arguments that have an entry for each row.
-_BY_ROW = ("X", "x", "y", "y_true", "y_pred", "sample_weight", "times")
+_BY_ROW = ("X", "x", "y", "y_true", "y_pred", "sample_weight", "groups", "times")
 _NOT_FINITE = re.compile(r"\b(\w+) contains (NaN|infinity) at row \d+, column (\d+)")
 
 

@@ -16,7 +16,7 @@ PENALTIES = ("rkhs", "coef")
 
 
 class FisherModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelClassifier):
-    """Projects rows, and takes the classes to be normal in those projections."""
+    """Projects rows, and scores the classes by a calibrated affine rule on those projections."""
 
     priors: Data
     n_components: int | None

@@ -23,8 +23,8 @@ class KernelFisherDiscriminant(FisherModel):
     """Kernel Fisher discriminant analysis (KFD): LDA in a kernel's feature space.
 
     It finds the projections that maximise the between-class scatter over the within-class scatter.
-    Probabilities come from the spread of leave-one-out projections, since those of the training
-    rows themselves are too tight.
+    Probabilities are calibrated on leave-one-out projections, since those of the training rows
+    themselves are too tight.
 
     Parameters
     ----------
@@ -311,6 +311,7 @@ class KernelFisherCV(KernelSearch, FisherModel):
         alone, and then be "precomputed" or a callable.
     gammas : array, optional
         Kernel coefficients to try. By default each kernel gets a grid about its default gamma.
+        Unless these or `alphas` are given, poor widths are dropped early, on subsamples.
     alphas : array, optional
         Regularisation strengths to try, at almost no cost each. By default 13, scaled to the
         kernel.
@@ -345,7 +346,10 @@ class KernelFisherCV(KernelSearch, FisherModel):
         Its regularisation strength, its gamma (None if it has none) and its leave-one-out mean
         squared error.
     cv_results_ : dict of ndarray
-        Every setting with its scores, ready for a data frame. `summary` prints the best of them.
+        Every setting that was scored on all searched rows, ready for a data frame.
+    dropped_results_ : dict of ndarray
+        Those of the widths that were dropped early, with the ``n_rows`` that scored each. Scores
+        compare only at equal ``n_rows``. `summary` prints the best of both.
     best_index_, n_search_rows_ : int
     classes_, priors_ : ndarray
     centroids_ : ndarray of shape (n_classes, n_classes - 1)
@@ -418,8 +422,11 @@ class KernelFisherCV(KernelSearch, FisherModel):
         self.class_weight = class_weight
         self.rank = rank
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Search, then fit the best setting to all rows."""
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Search, then fit the best setting to all rows.
+
+        Rows that share a label in `groups`, such as a customer's, are left out together.
+        """
         training, codes = self._read(X, y, sample_weight)
         if not self._families():
             refuse("kernels", self.kernels, "None, or hold at least one kernel")
@@ -427,7 +434,8 @@ class KernelFisherCV(KernelSearch, FisherModel):
             "penalty": choice("penalty", self.penalty, PENALTIES),
             **self._read_rule(),
             "rank": self._read_rank(training, self.rank),
-            **self._read_grid(training, self._families()),
+            **self._read_grid(training, self._families(), groups),
+            "may_drop_kernels": self.kernels is None,
         }
         return self._fit(_core.fit_kernel_fisher_cv, training, options, codes)
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from dmx import _core
 from dmx._base.record import Record
-from dmx._types import Data, Floats, Options, RandomState
+from dmx._types import Context, Data, Floats, Options, RandomState, RecordParts
 from dmx._validation.arguments import choice, flag, integer, number, numbers, refuse, seed
+from dmx._validation.labels import read_groups
 from dmx.linear_model._base import LinearModel, StreamingModel
 
 _DEFAULT_TOL = 1e-6
@@ -277,9 +278,17 @@ class RidgeCV(LinearModel):
         self.store_cv_results = store_cv_results
         self.alpha_per_target = alpha_per_target
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Score each of `alphas`, and fit the best. `y` may have a column for each target."""
-        return self._fit(_core.fit_ridge_cv, X, y, sample_weight)
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Score each of `alphas`, and fit the best. `y` may have a column for each target.
+
+        Rows that share a label in `groups`, such as a customer's, are left out together.
+        """
+
+        def fit(table: Data, targets: Floats, options: Options, context: Context) -> RecordParts:
+            options["groups"] = read_groups(groups, len(table))
+            return _core.fit_ridge_cv(table, targets, options, context)
+
+        return self._fit(fit, X, y, sample_weight)
 
     def _read_options(self) -> Options:
         for name in ("scoring", "cv"):

@@ -18,7 +18,7 @@ def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
     """Draw a hyperparameter search: the leave-one-out error of each kernel, gamma and alpha.
 
     Lighter is better, and the best is marked. The scale ends at the median error, so that it tells
-    the good settings apart. What was not tried is hatched.
+    the good settings apart. What was not tried on all searched rows is hatched.
 
     Parameters
     ----------
@@ -27,8 +27,7 @@ def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
     """
     require_model(model, "n_search_rows_", _WANTED)
     results = model.cv_results_
-    pairs = zip(results["kernel"], results["gamma"], strict=True)
-    titles = [name if np.isnan(gamma) else f"{name}, {gamma:.3g}" for name, gamma in pairs]
+    titles = _titles(results)
     strips = list(dict.fromkeys(titles))
     errors = np.maximum(results["loo_error"], 1e-300)
     scored = errors[np.isfinite(errors)]
@@ -45,6 +44,12 @@ def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
         edges = _edges(alphas[trials]), [place - 0.5, place + 0.5]
         cells = ax.pcolormesh(*edges, errors[None, trials], cmap="viridis_r", norm=scale)
         ends.extend(edges[0])
+    dropped = model.dropped_results_
+    last_rows = dict(zip(_titles(dropped), dropped["n_rows"], strict=True))
+    strips += [
+        f"{t} (dropped on {last_rows[t]} rows)"
+        for t in sorted(last_rows, key=lambda t: -last_rows[t])
+    ]
     ax.set_xlim(min(ends), max(ends))
     ax.set_yticks(range(len(strips)), map(as_typed, strips), fontsize="small")
     ax.set_ylim(len(strips) - 0.5, -0.5)
@@ -58,6 +63,11 @@ def kernel_search(model: KernelSearch, *, ax: Axes | None = None) -> Axes:
     best = alphas[model.best_index_], strips.index(titles[model.best_index_])
     add_key(ax, [ax.scatter(*best, 140, "white", marker="*", ec="black", label="best")])
     return ax
+
+
+def _titles(results: dict[str, Any]) -> list[str]:
+    pairs = zip(results["kernel"], results["gamma"], strict=True)
+    return [name if np.isnan(gamma) else f"{name}, {gamma:.3g}" for name, gamma in pairs]
 
 
 def _edges(centres: Floats) -> Floats:

@@ -105,8 +105,8 @@ def test_priors_shift_the_scores_and_uniform_ones_cut_at_the_midpoint():
         KernelFisherDiscriminant(priors=priors).fit(X, y) for priors in (None, "uniform", [9, 1])
     )
     scores = uniform.decision_function(X)
-    assert_allclose(shares.decision_function(X), scores + np.log(2))
-    assert_allclose(given.decision_function(X), scores - np.log(9))
+    assert np.ptp(shares.decision_function(X) - scores) < 1e-9
+    assert_allclose(given.decision_function(X), shares.decision_function(X) - np.log(2 * 9))
     assert_array_equal(scores > 0, uniform.transform(X)[:, 0] > uniform.centroids_.mean())
 
 
@@ -120,6 +120,17 @@ def test_an_overfitted_model_still_reports_honest_rates_and_probabilities():
         figures.append([model.score(X[300:], y[300:]), model.loo_hit_rates_.total, confidence])
     held_out, *claims = np.mean(figures, axis=0)
     assert_allclose(claims, held_out, atol=0.025)
+
+
+@pytest.mark.parametrize("rank", [None, 50])
+def test_probabilities_hold_where_the_projections_are_not_normal(rank):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.random(21_500) < 0.15, rng.normal(size=21_500)]
+    y = rng.random(len(X)) < np.where(X[:, 0], 0.7, 0.05)
+    model = KernelFisherDiscriminant(10, gamma=0.2, rank=rank).fit(X[:1500], y[:1500])
+    said = model.predict_proba(X[1500:])[:, 1]
+    top = said > np.quantile(said, 0.9)
+    assert said[top].mean() == pytest.approx(y[1500:][top].mean(), abs=0.07)
 
 
 def test_leave_one_out_hit_rates_are_those_of_refits():
