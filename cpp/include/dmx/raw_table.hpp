@@ -12,7 +12,6 @@
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "dmx/types.hpp"
@@ -26,15 +25,20 @@ class Value {
   Value() = default;
   template <class T>
     requires std::is_arithmetic_v<T>
-  Value(T number) : held_(static_cast<double>(number)) {}
-  Value(std::string text) : held_(std::move(text)) {}
-  Value(std::string_view text) : held_(std::string(text)) {}
-  Value(const char* text) : held_(std::string(text)) {}
+  Value(T number) : number_(static_cast<double>(number)) {}
+  Value(std::string text) : is_text_(true), text_(std::move(text)) {}
+  Value(std::string_view text) : Value(std::string(text)) {}
+  Value(const char* text) : Value(std::string(text)) {}
 
-  const std::variant<double, std::string>& held() const { return held_; }
+  bool is_text() const { return is_text_; }
+  double number() const { return number_; }
+  const std::string& text() const { return text_; }
 
  private:
-  std::variant<double, std::string> held_ = std::numeric_limits<double>::quiet_NaN();
+  // With a variant, GCC 12 gives a false alarm wherever a row is written.
+  bool is_text_ = false;
+  double number_ = std::numeric_limits<double>::quiet_NaN();
+  std::string text_;
 };
 
 /// As in `{{"age", 39}, {"city", "Lyon"}, {"income", {}}}`.

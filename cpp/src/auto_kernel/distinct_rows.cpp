@@ -17,52 +17,62 @@ using preprocessing::Operation;
 using preprocessing::TransformBuilder;
 
 constexpr double missing_code = -2;
-// A row is no chance repeat if fewer than this many like it are expected.
-constexpr double least_expected_repeats = 0.01;
+// A row is a chance repeat if so many like it are expected, or so many are there.
+constexpr double least_expected_repeats = 0.5;
+constexpr double least_seen_repeats = 8;
 constexpr Index least_continuous_values = 17;
 
-// Whether each row might recur by chance, were the columns independent.
-std::vector<char> may_recur(const Matrix<double>& values, std::span<const Role> roles,
-                            const Job& job) {
-  const Index n = values.rows();
-  std::vector<double> expected(n, static_cast<double>(n));
+// How many like each row there would be among `total`, were the columns and the target independent.
+// There are no such figures if any of those is continuous.
+std::vector<double> expected_repeats(const DistinctRows& rows, std::span<const Role> roles,
+                                     double total, const Job& job) {
+  const Index n = rows.size();
+  std::vector<double> expected(n, total);
   std::vector<double> sorted(n);
-  for (Index j = 0; j < std::ssize(roles); ++j) {
-    if (roles[j] == Role::smooth) continue;
+  for (Index j = -1; j < std::ssize(roles); ++j) {
+    const Role role = j < 0 ? Role::plain : roles[j];
+    if (role == Role::smooth) continue;
     job.checkpoint();
-    for (Index i = 0; i < n; ++i) sorted[i] = values(i, j);
+    const ConstView<double> column =
+        j < 0 ? column_view(rows.targets) : rows.values.view().middle_cols(j, 1);
+    for (Index i = 0; i < n; ++i) sorted[i] = column(i, 0);
     std::ranges::sort(sorted);
     Index distinct = 1;
     for (Index i = 1; i < n; ++i) distinct += sorted[i] != sorted[i - 1] ? 1 : 0;
-    if (roles[j] != Role::code && distinct >= least_continuous_values && 2 * distinct > n) {
-      return std::vector<char>(n, 0);
-    }
+    if (role != Role::code && distinct >= least_continuous_values && 2 * distinct > n) return {};
     for (Index i = 0; i < n; ++i) {
-      const auto ties = std::ranges::equal_range(sorted, values(i, j)).size();
+      const auto ties = std::ranges::equal_range(sorted, column(i, 0)).size();
       expected[i] *= static_cast<double>(ties) / static_cast<double>(n);
     }
   }
-  std::vector<char> recurs(n);
-  for (Index i = 0; i < n; ++i) recurs[i] = expected[i] >= least_expected_repeats ? 1 : 0;
-  return recurs;
+  return expected;
 }
 
 // `counts` comes with the number of rows that were merged.
-void count_independent(DistinctRows& rows, std::span<const Role> roles, bool is_weighted,
-                       const Job& job) {
+void count_independent(DistinctRows& rows, std::span<const Role> roles, const Job& job) {
   const bool has_repeats = std::ranges::max(rows.counts) > 1;
-  if (!has_repeats && !is_weighted) return;
-  const std::vector<char> recurs = may_recur(rows.values, roles, job);
-  // Where rows should recur and none does, the weights are their frequencies.
-  const bool is_tallied = !has_repeats && 2 * std::ranges::count(recurs, 1) > rows.size();
-  double copies = INFINITY;  // Of the whole table.
-  for (Index i = 0; i < rows.size(); ++i) {
-    if (recurs[i] == 0) copies = std::min(copies, rows.counts[i]);
+  const bool may_be_tallied =
+      !has_repeats && std::ranges::min(rows.weights) < std::ranges::max(rows.weights) &&
+      std::ranges::all_of(rows.weights, [](double weight) { return weight == std::floor(weight); });
+  if (!has_repeats && !may_be_tallied) return;
+  const std::vector<double> expected =
+      expected_repeats(rows, roles, std::reduce(rows.counts.begin(), rows.counts.end()), job);
+  const auto is_expected = [](double repeats) { return repeats >= least_expected_repeats; };
+  // Where most rows should recur and none does, the weights are their frequencies.
+  if (may_be_tallied && 2 * std::ranges::count_if(expected, is_expected) > rows.size()) {
+    for (Index i = 0; i < rows.size(); ++i) rows.counts[i] = std::min(rows.weights[i], 1e9);
+    return;
   }
+  double copies = least_seen_repeats;  // Of the whole table.
+  for (Index i = 0; i < std::ssize(expected); ++i) {
+    if (!is_expected(expected[i])) copies = std::min(copies, rows.counts[i]);
+  }
+  if (copies == least_seen_repeats) copies = 1;
   for (Index i = 0; i < rows.size(); ++i) {
-    const double count =
-        is_tallied ? rows.weights[i] : rows.counts[i] / (std::isinf(copies) ? 1 : copies);
-    rows.counts[i] = recurs[i] != 0 ? std::clamp(count, 1.0, 1e9) : 1;
+    const double count = rows.counts[i] / copies;
+    const bool by_chance =
+        !expected.empty() && (is_expected(expected[i]) || count >= least_seen_repeats);
+    rows.counts[i] = by_chance ? std::max(count, 1.0) : 1;
   }
 }
 
@@ -142,7 +152,7 @@ DistinctRows DistinctRows::of(const Matrix<double>& encoded, std::span<const Rol
   rows.values = pick_rows(encoded, kept);
   rows.targets = pick(targets, kept);
   if (!groups.empty()) rows.groups = pick(groups, kept);
-  count_independent(rows, roles, !weights.empty(), job);
+  count_independent(rows, roles, job);
   normalise_weights(rows);
   return rows;
 }

@@ -46,6 +46,13 @@ Blend blend_of(FittedMembers fitted, const std::vector<double>& shares, Record r
                             .rows = fitted.scores[0].rows(),
                             .folds = fitted.folds,
                             .leaves = fitted.leaves};
+  if (fitted.confined_classes > 0) {
+    summary.encoding.notices.push_back(
+        {"",
+         message("y has classes, ", fitted.confined_classes,
+                 " in all, whose groups all fall in one fold. No fit without those groups knows "
+                 "them, so their rows are scored by leave-one-out, which flatters them")});
+  }
   std::vector<double>& importances = summary.importances;
   for (std::size_t m = 0; m < shares.size(); ++m) {
     summary.kernels[m].share = shares[m];
@@ -108,8 +115,8 @@ preprocessing::NumberProfile profile_of(const std::vector<double>& values, Weigh
   return preprocessing::NumberProfile::of(std::move(weighted), false, true);
 }
 
-// A skewed target that is never negative gets about its logarithm, and one with heavy tails has
-// them damped about its median. The scale is 0 for any other.
+// A skewed target that is hardly ever negative gets about its logarithm, and one with heavy tails
+// has them damped about its median. The scale is 0 for any other.
 TargetWarp choose_warp(const DistinctRows& rows, const preprocessing::NumberProfile& targets) {
   constexpr double least_skewness = 1;
   constexpr double least_kurtosis = 8;
@@ -133,9 +140,9 @@ TargetWarp choose_warp(const DistinctRows& rows, const preprocessing::NumberProf
     return targets.largest;
   };
   TargetWarp warp;
-  if (targets.least >= 0 && skewness > least_skewness &&
+  if (quantile(0.02, -INFINITY) >= 0 && skewness > least_skewness &&
       2 * quantile(0.05, 0) < quantile(0.95, 0)) {
-    warp.scale = quantile(targets.least > 0 ? 0.05 : 0.5, 0) / 2;
+    warp.scale = quantile(quantile(0.02, -INFINITY) > 0 ? 0.05 : 0.5, 0) / 2;
     warp.is_logarithmic = true;
   } else if (kurtosis > least_kurtosis) {
     warp.centre = quantile(0.5, -INFINITY);
@@ -242,6 +249,9 @@ Blend fit_table(const RawTable& X, std::span<const double> targets, Index classe
     std::copy_n(distinct.row(place_of[position_of[i]]), distinct.cols(), by_row.row(i));
   }
   blend.summary.out_of_sample = std::move(by_row);
+  for (Notice& notice : blend.summary.encoding.notices) {
+    encoding.encoder.summary.notices.push_back(std::move(notice));
+  }
   blend.summary.encoding = std::move(encoding.encoder.summary);
   return blend;
 }

@@ -13,6 +13,8 @@ constexpr int sweeps = 8;
 constexpr double ridge = 5;  // In rows.
 // The F statistic that an effect needs. Noise must not pass, since the kernel would take it up.
 constexpr double least_f = 3;
+// A row is in its own level's effect, which leave-one-out does not undo.
+constexpr std::size_t least_rows_per_level = 30;
 
 // A category has a coefficient for each level, and a number one for its centred values.
 struct Term {
@@ -103,7 +105,8 @@ std::vector<std::pair<Index, std::vector<double>>> level_effects(const Matrix<do
   std::vector<std::pair<Index, std::vector<double>>> found;
   for (std::size_t t = 0; t < terms.size(); ++t) {
     const auto degrees_of_freedom = static_cast<double>(terms[t].keys.size() - 1);
-    if (degrees_of_freedom >= 2 && terms[t].explained > least_f * degrees_of_freedom * noise) {
+    if (degrees_of_freedom >= 2 && rows.size() >= least_rows_per_level * terms[t].keys.size() &&
+        terms[t].explained > least_f * degrees_of_freedom * noise) {
       found.emplace_back(columns[t], terms[t].lookup(total));
     }
   }

@@ -74,6 +74,25 @@ std::vector<Fold> folds_of(const DistinctRows& rows, std::span<const Role> roles
   return folds;
 }
 
+// A class within one fold of groups is unknown to that fold's fits, and calibration would learn to
+// distrust them. Its rows take their leave-one-out scores from the next fold.
+bool rescore_if_confined(RowList stratum, const std::vector<Fold>& folds,
+                         const std::vector<MemberFit>& fits, std::vector<Matrix<double>>& scores) {
+  const auto holder = std::ranges::find_if(
+      folds, [&](const Fold& fold) { return std::ranges::includes(fold.scored, stratum); });
+  if (stratum.empty() || holder == folds.end()) return false;
+  const Index next = (holder - folds.begin() + 1) % std::ssize(folds);
+  const std::vector<Index>& solved = folds[next].solved;
+  for (const Index row : stratum) {
+    const Index place = std::ranges::lower_bound(solved, row) - solved.begin();
+    for (Index m = 0; m < std::ssize(scores); ++m) {
+      std::copy_n(fits[next * std::ssize(scores) + m].loo_scores.row(place), scores[m].cols(),
+                  scores[m].row(row));
+    }
+  }
+  return true;
+}
+
 void add_by_origin(std::vector<double>& sums, const std::vector<double>& figures, RowList origins,
                    double factor) {
   for (std::size_t j = 0; j < origins.size(); ++j) sums[origins[j]] += factor * figures[j];
@@ -128,6 +147,11 @@ FittedMembers fit_members(const std::vector<Member>& members, const Encoding& en
       }
     }
   });
+
+  for (const std::vector<Index>& stratum : strata) {
+    if (!rows.groups.empty() && rescore_if_confined(stratum, folds, fits, fitted.scores))
+      ++fitted.confined_classes;
+  }
 
   const std::vector<Index> origins = encoding.encoder.model.origins();
   const std::vector<double> zeros(encoding.encoder.model.columns().size());

@@ -31,6 +31,7 @@ struct FittedMembers {
   std::vector<std::vector<double>> importances;  ///< By column of X. Each sums to 1, or is 0.
   Index folds = 1;
   Index leaves = 1;
+  Index confined_classes = 0;  ///< Those whose groups all fall in one fold.
 };
 
 /// `strata` are lists of rows, each of which the folds share evenly.

@@ -35,16 +35,24 @@ struct Rows {
 };
 
 // With heavy tails, a few outliers would decide the whole blend. So the targets are winsorised
-// about the values of a member that damps them. A skewed target's tail is its mean, and stays.
+// about the values of a member that damps them. But a tail that is clearly to one side is part
+// of the mean, and stays.
 Rows blend_rows(const DistinctRows& all, const Matrix<double>& scores, const TargetWarp& warp) {
   constexpr double most_scales = 3;
+  constexpr double most_standard_errors = 2.5;
   Rows rows{all.targets, all.weights};
   if (warp.scale == 0 || warp.is_logarithmic) return rows;
   const Matrix<double> values = unwarped(scores, warp);
   const double reach = most_scales * warp.scale;
+  double excess = 0;
+  double squares = 0;
   for (Index i = 0; i < rows.size(); ++i) {
     rows.targets[i] = std::clamp(rows.targets[i], values(i, 0) - reach, values(i, 0) + reach);
+    const double cut = all.weights[i] * (all.targets[i] - rows.targets[i]);
+    excess += cut;
+    squares += cut * cut;
   }
+  if (std::abs(excess) > most_standard_errors * std::sqrt(squares)) rows.targets = all.targets;
   return rows;
 }
 

@@ -96,7 +96,7 @@ class Profiler {
     const auto spelling = static_cast<std::size_t>(is_time ? Spelling::time : Spelling::number);
     profile.tallies[spelling] = {std::ssize(values), first_row_};
     (is_time ? profile.times : profile.numbers) =
-        NumberProfile::of(std::move(values), is_time, with_histogram_);
+        NumberProfile::of(std::move(values), is_time, needs_histogram(column));
     return profile;
   }
 
@@ -132,13 +132,18 @@ class Profiler {
       profile.levels.push_back(text);
       profile.level_weights.push_back(count.weight);
     }
-    profile.numbers = NumberProfile::of(std::move(numbers), false, with_histogram_);
+    profile.numbers = NumberProfile::of(std::move(numbers), false, needs_histogram(column));
     profile.times = NumberProfile::of(std::move(times), true, with_histogram_);
     tidy_levels(profile);
     return profile;
   }
 
  private:
+  // It also shows whether the numbers of an identifier are distinct.
+  bool needs_histogram(const RawColumn& column) const {
+    return with_histogram_ || is_identifier_name(column.name);
+  }
+
   Index first_row_;
   Weights weights_;
   bool with_histogram_;

@@ -92,7 +92,11 @@ std::vector<RawColumn> RawTable::columns_of(std::span<const RawRow> rows) {
             " names other columns than row 0: give a missing value as Value()");
     auto builder = builders.begin();
     for (const auto& cell : rows[i]) {
-      std::visit([&](const auto& held) { builder->add(held); }, cell.second.held());
+      if (cell.second.is_text()) {
+        builder->add(cell.second.text());
+      } else {
+        builder->add(cell.second.number());
+      }
       ++builder;
     }
   }

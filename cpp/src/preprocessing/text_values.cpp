@@ -197,4 +197,13 @@ bool resembles_date(std::string_view text) {
          (is_year(fields[2]) || is_digits(fields[2], 2, 2));
 }
 
+bool is_identifier_name(const std::string& name) {
+  const std::string lower = folded(name);
+  if (lower == "id" || lower == "unnamed: 0") return true;
+  if (name.size() < 3 || !lower.ends_with("id")) return false;
+  const char before = name[name.size() - 3];
+  const bool is_camel_case = name[name.size() - 2] == 'I' && before >= 'a' && before <= 'z';
+  return is_camel_case || std::string_view("_ .-").find(before) != std::string_view::npos;
+}
+
 }  // namespace dmx::preprocessing

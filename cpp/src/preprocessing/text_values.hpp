@@ -30,5 +30,7 @@ bool marks_missing(std::string_view text);
 bool resembles_number(std::string_view text);
 /// As "01/02/2024" or "5 Jan 2024".
 bool resembles_date(std::string_view text);
+/// As "id", "user_id", "PassengerId", or what pandas calls an index that it wrote to a file.
+bool is_identifier_name(const std::string& name);
 
 }  // namespace dmx::preprocessing

@@ -17,16 +17,7 @@ using enum Spelling;
 constexpr double nearly_all = 0.9;
 // With fewer values, real categories can all be distinct.
 constexpr Index least_identifier_rows = 20;
-
-// As "id", "user_id", "PassengerId", or what pandas calls an index that it wrote to a file.
-bool is_identifier_name(const std::string& name) {
-  const std::string lower = folded(name);
-  if (lower == "id" || lower == "unnamed: 0") return true;
-  if (name.size() < 3 || !lower.ends_with("id")) return false;
-  const char before = name[name.size() - 3];
-  const bool is_camel_case = name[name.size() - 2] == 'I' && before >= 'a' && before <= 'z';
-  return is_camel_case || std::string_view("_ .-").find(before) != std::string_view::npos;
-}
+constexpr Index least_centroids = 1000;
 
 // What is left of a level without the slips of typing and pasting.
 std::string letters_of(std::string level) {
@@ -64,9 +55,12 @@ class Examiner {
     if (are_codes || count({padded_code}) > 0 || !dominates({integer, number})) return text();
 
     const NumberProfile& profile = column_.numbers;
+    const auto distinct = static_cast<double>(profile.histogram.size());  // Or many centroids.
     if (profile.fractions == 0 && is_identifier_name(column_.name) &&
+        is_mostly_distinct(distinct, std::min(numbers, least_centroids)) &&
         is_mostly_distinct(profile.largest - profile.least + 1, numbers)) {
-      return left_out(Treatment::identifier, "looks like an identifier", "rename it");
+      return left_out(Treatment::identifier, "looks like an identifier",
+                      "list it in categorical, or rename it");
     }
     return values(profile.is_indicator() ? Treatment::indicator : Treatment::number,
                   {integer, number}, "numbers");

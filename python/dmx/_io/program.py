@@ -30,6 +30,12 @@ def is_missing(value: Any) -> bool:
     return cell is None or cell != cell
 
 
+def in_single_precision(value: Any) -> Any:
+    """Return a number as a float32 column holds it."""
+    is_real = isinstance(value, float) and abs(value) < 1e38
+    return float(np.float32(value)) if is_real else value
+
+
 def _key(value: Any) -> str | None:
     return None if is_missing(value) else level_text(value)
 
@@ -49,6 +55,8 @@ class Program:
         self._steps: list[tuple[int, int, int]] = []
         self._parameters: list[float] = []
         self._levels: list[str] = []
+        self._rounded: set[int] = set()
+        self._counted: list[int] = []
 
     def inputs(self) -> list[Feature]:
         return [Feature(name, j) for j, name in enumerate(self.columns)]
@@ -57,12 +65,19 @@ class Program:
         """Add a step that takes a feature's numbers."""
         values = [_number(feature, each) for each in parameters]
         step = self._add(operation, self._as_number(feature), values)
+        if operation == Operation.AFFINE or feature.step in self._rounded:
+            self._rounded.add(step)
         return Feature(feature.name, feature.column, step)
 
     def look_up(
         self, feature: Feature, results: Sequence[tuple[Any, float]], unknown: float | None
     ) -> Feature:
         """Add steps that give each category its result. With no `unknown`, others are refused."""
+        if feature.step in self._rounded:
+            raise ArgumentError(
+                f"column {feature.name!r} is scaled before it is read as categories, which "
+                "rounding would then change: encode it first"
+            )
         if feature.step is not None:
             source, found = feature.step, {_number(feature, key): each for key, each in results}
         else:
@@ -105,6 +120,7 @@ class Program:
             "steps": np.array(self._steps, np.int32).reshape(-1, 3),
             "parameters": np.array(self._parameters, np.float64),
             "levels": text_array(self._levels),
+            "plain_numbers": np.array(self._counted, np.int32),
             "outputs": np.array(steps, np.int32),
             "output_names": text_array([feature.name for feature in outputs]),
         }
@@ -118,6 +134,7 @@ class Program:
     def _as_number(self, feature: Feature) -> int:
         if feature.step is not None:
             return feature.step
+        self._counted.append(feature.column)
         step = self._add(Operation.READ_NUMBER, feature.column, [0])
         for fill in feature.fills:
             step = self._add(Operation.REPLACE, step, [_number(feature, each) for each in fill])
@@ -138,7 +155,7 @@ class Program:
         for missing, fill in reversed(feature.fills):
             if has_none and _key(missing) is None:
                 continue
-            result = by_text.get(_key(fill))
+            result = by_text.get(_key(fill), by_text.get(_key(in_single_precision(fill))))
             by_text.pop(_key(missing), None)
             if result is not None:
                 by_text[_key(missing)] = result

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from dmx._base.raw_input import Operation
 from dmx._base.record import Record
-from dmx._io.program import Feature, Program, is_missing
+from dmx._io.program import Feature, Program, in_single_precision, is_missing
 from dmx._io.wrappers import unwrap
 from dmx._validation.arguments import ArgumentError
 from dmx.preprocessing import FittedTransform, TableEncoder
@@ -85,15 +85,20 @@ def _min_max(program: Program, scaler: Any, features: Features) -> Features:
     return [program.apply(each, Operation.CLIP, *scaler.feature_range) for each in scaled]
 
 
+def _replaced(program: Program, feature: Feature, old: Any, new: Any) -> Feature:
+    if feature.step is None:
+        return feature._replace(fills=(*feature.fills, (old, new)))
+    return program.apply(feature, Operation.REPLACE, old, new)
+
+
 def _imputed(program: Program, imputer: Any, features: Features) -> Features:
     missing, filled = imputer.missing_values, []
+    if not is_missing(missing) and (single := in_single_precision(missing)) != missing:
+        features = [_replaced(program, feature, single, missing) for feature in features]
     for feature, fill in zip(features, imputer.statistics_, strict=True):
         if fill != fill and not imputer.keep_empty_features:
             continue
-        if feature.step is None:
-            filled.append(feature._replace(fills=(*feature.fills, (missing, fill))))
-        else:
-            filled.append(program.apply(feature, Operation.REPLACE, missing, fill))
+        filled.append(_replaced(program, feature, missing, fill))
     for j in imputer.indicator_.features_ if imputer.add_indicator else ():
         if imputer.statistics_.dtype == object:
             indicator = program.look_up(features[j], [(missing, 1)], 0)

@@ -11,6 +11,7 @@ from dmx._base.raw_input import RawEstimator, is_lazy, warn_of_values
 from dmx._base.record import Record
 from dmx._runtime.config import context, require_memory
 from dmx._types import Data, Labels
+from dmx._validation.columns import is_from
 
 
 class InputTransform(TransformerMixin, RawEstimator):
@@ -63,6 +64,19 @@ class FittedTransform(InputTransform):
         transform = cls()
         transform._adopt(record)
         return transform
+
+    def transform(self, X: Data) -> Any:
+        """Return the encoded rows, as float64. A Dask frame gives a Dask frame."""
+        # scikit-learn counts a duration in whatever unit it has, which its steps do not keep.
+        plain = {self._columns[j] for j in self._fitted().arrays.get("plain_numbers", ())}
+        if is_from("pandas", X, "DataFrame"):
+            for name, dtype in X.dtypes.items():
+                if dtype.kind == "m" and str(name) in plain:
+                    raise ValueError(
+                        f"column {name!r} holds durations, whose unit scikit-learn's steps do not "
+                        "keep: convert it to numbers before the fit, or use TableEncoder"
+                    )
+        return super().transform(X)
 
     def fit(self, X: Data, y: Data = None) -> NoReturn:
         """Refuse: a model file keeps what the steps do, and not how they were fitted."""

@@ -241,6 +241,39 @@ def test_rows_that_are_equal_by_chance_count_each():
     assert_array_equal(AutoKernelClassifier().fit(X, drawn % 3 == 0).predict(cells), [1, 0, 0, 1])
 
 
+def test_weights_and_copies_on_discrete_columns_do_not_flatter():
+    X = generator().integers(0, 5, (300, 5))
+    y = X[:, 0] + generator(1).normal(size=300)
+    weights = generator(2).integers(50, 150, 300)
+    assert AutoKernelRegressor().fit(X, y, weights).oos_loss_ > 0.9
+    assert AutoKernelRegressor().fit(np.r_[X, X], np.r_[y, y]).oos_loss_ > 0.9
+    X, first = np.unique(X, axis=0, return_index=True)
+    labels = generator(3).random(len(X)) < 0.5
+    assert AutoKernelClassifier().fit(X, labels, weights[first]).oos_loss_ > 0.65
+    assert AutoKernelClassifier().fit(np.r_[X, X], np.r_[labels, labels]).oos_loss_ > 0.65
+
+
+def test_a_category_of_many_levels_does_not_flatter():
+    levels = generator().integers(0, 1000, 2000)
+    y = 1.5 * generator(1).normal(size=1000)[levels] + generator(2).normal(size=2000)
+    X = pd.DataFrame({"level": [f"L{k}" for k in levels], "x": generator(3).normal(size=2000)})
+    assert AutoKernelRegressor().fit(X, y).oos_loss_ > 1.2
+
+
+def test_a_class_within_one_group_is_still_predicted():
+    y = np.repeat([0, 1, 2], 60)
+    X = 4 * np.eye(3)[y] + generator().normal(size=(180, 3)) / 2
+    with pytest.warns(UserWarning, match="classes, 1 in all, whose groups all fall in one fold"):
+        model = AutoKernelClassifier().fit(X, y, groups=np.where(y == 2, 0, np.arange(180) % 10))
+    assert model.score(X, y) > 0.98
+
+
+def test_a_tail_to_one_side_stays_in_the_mean():
+    X = generator().normal(size=(600, 2))
+    y = 100 + 10 * generator(1).normal(size=600) + 5000 * (generator(2).random(600) < 0.04)
+    assert AutoKernelRegressor().fit(X, y).predict(X).mean() == pytest.approx(y.mean(), 0.15)
+
+
 @pytest.mark.parametrize("classes", [3, 30])
 def test_many_classes_and_one_with_a_single_row(classes):
     y = np.r_[np.arange(300) % classes, classes]

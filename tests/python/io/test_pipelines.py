@@ -144,6 +144,27 @@ def test_arrays_and_polars_frames_in_the_fit(path):
     assert_same(answers(reloaded(model, path), frame), answers(model, frame), 1e-10)
 
 
+@pytest.mark.parametrize(
+    ("values", "steps"),
+    [
+        ([0.1, 0.2, -99.9], [SimpleImputer(missing_values=-99.9, add_indicator=True)]),
+        ([0.1, 0.2, np.nan], [SimpleImputer(), one_hot()]),
+    ],
+)
+def test_values_match_in_single_precision_too(values, steps, path):
+    frame = pd.DataFrame({"a": np.float32(values * 10)})
+    model = make_pipeline(*steps).fit(frame)
+    np.testing.assert_allclose(reloaded(model, path).transform(frame), model.transform(frame), 1e-6)
+
+
+def test_what_would_not_come_back_the_same_is_refused(path):
+    with pytest.raises(ValueError, match="'age' is scaled before it is read as categories"):
+        dmx.save(make_pipeline(StandardScaler(), one_hot()).fit(X[["age"]]), path)
+    waits = pd.DataFrame({"wait": pd.to_timedelta([1, 2, 3], "D")})
+    with pytest.raises(ValueError, match="column 'wait' holds durations"):
+        reloaded(StandardScaler().fit(waits), path).transform(waits)
+
+
 def test_an_encoder_that_refuses_unknown_categories_still_does(path):
     model = make_pipeline(by_column([SimpleImputer()], [OneHotEncoder()]), dmx.SVC()).fit(X, y)
     with pytest.raises(ValueError, match="column 'city' holds 'Rome' at row 3, an unknown"):

@@ -216,6 +216,10 @@ def test_columns_that_cannot_be_used_are_left_out_with_a_warning(name, values, c
     assert encoder.summary().to_pandas()["read as"][name].startswith("left out")
 
 
+def test_a_few_codes_are_no_identifier():
+    assert TableEncoder().fit_transform(pd.DataFrame({"store_id": [101, 205, 990] * 99})).size
+
+
 def test_constant_and_empty_columns_are_harmless():
     idle = X.assign(one=1.5, word="same", nothing=np.nan, none=None, never=pd.NaT)
     encoder = TableEncoder().fit(idle)
