@@ -45,6 +45,8 @@ class User {
     ASK(std::vector{model.predict_labels(X, context_).back().size()});
     ASK(model.predict(X, context_));
     ASK(model.predict_values(X, context_));
+    ASK(model.predict_values(X.middle_rows(0, 1), context_));
+    ASK(model.predict(X.middle_rows(0, 1), context_));
     ASK(model.predict_proba(X, context_));
     ASK(model.decision_function(X, context_));
     return true;
