@@ -45,6 +45,7 @@ def test_the_stub_has_the_names_of_the_core():
 
 
 def test_every_kind_of_record_belongs_to_a_registered_class():
-    assert {each._record_kind for each in (*CLASSES, *STREAMS)} == _core.kinds.keys()
+    # A pipeline loads as scikit-learn's.
+    assert {each._record_kind for each in (*CLASSES, *STREAMS)} == _core.kinds.keys() - {"pipeline"}
     for stream in STREAMS:
         assert _core.kinds[stream._record_kind].__name__ == stream.__name__

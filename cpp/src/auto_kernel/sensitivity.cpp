@@ -79,16 +79,19 @@ Directions gradient_directions(const Hyperparameters& learned, ConstView<double>
   const Eigensystem system = symmetric_eigensystem(sum);
   const double mean =
       std::reduce(system.values.begin(), system.values.end()) / static_cast<double>(size);
+  // Rounding alone would choose the directions in which nothing changes.
+  const Index rank =
+      std::ranges::count_if(system.values, [=](double value) { return value > 1e-6 * mean; });
   if (!(mean > 0)) return {};
 
-  Directions found{Matrix<double>(std::min(size, most_directions), kernel.features(), 0.0), {}};
+  Directions found{Matrix<double>(std::min(rank, most_directions), kernel.features(), 0.0), {}};
   for (Index k = 0; k < found.projection.rows(); ++k) {
     const Index place = size - 1 - k;
     for (Index j = 0; j < size; ++j) {
       found.projection(k, combined[j]) =
           system.vectors(j, place) * std::sqrt(kernel.weights[combined[j]]);
     }
-    found.weights.push_back(std::sqrt(std::max(system.values[place] / mean, 1e-6)) / 2);
+    found.weights.push_back(std::sqrt(system.values[place] / mean) / 2);
   }
   return found;
 }

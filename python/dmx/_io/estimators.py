@@ -81,7 +81,8 @@ def model_of(record: Record) -> Any:
     if "python" not in arrays:
         core_class = _core.kinds[record.kind]
         name = "FittedTransform" if core_class.role == "transformer" else core_class.__name__
-        return getattr(dmx, name if name in _CLASSES else "FittedModel")._of(record)
+        own_class = getattr(dmx, name) if name in _CLASSES else None
+        return getattr(own_class, "_of", dmx.FittedModel._of)(record)
     plain = json.loads(arrays.pop("python").item())
     if plain["class"] not in _CLASSES:
         raise ValueError(f"it holds a {plain['class']!r}, which this release lacks: upgrade dmx")
