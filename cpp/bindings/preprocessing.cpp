@@ -23,20 +23,61 @@ void read_options(Fields& in, TableEncoderOptions& to) {
 
 namespace {
 
+// It lasts as long as the string.
+std::string_view text_of(py::handle cell) {
+  py::ssize_t size = 0;
+  const char* text = PyUnicode_AsUTF8AndSize(cell.ptr(), &size);
+  if (text == nullptr) throw py::error_already_set();
+  return {text, static_cast<std::size_t>(size)};
+}
+
 // Each cell is None, a text or a number.
 RawColumn column_of_cells(std::string name, const py::list& cells) {
   ColumnBuilder builder;
   for (const py::handle cell : cells) {
     if (py::isinstance<py::str>(cell)) {
-      py::ssize_t size = 0;
-      const char* text = PyUnicode_AsUTF8AndSize(cell.ptr(), &size);
-      if (text == nullptr) throw py::error_already_set();
-      builder.add(std::string_view(text, size));
+      builder.add(text_of(cell));
     } else {
       builder.add(cell.is_none() ? NAN : cell.cast<double>());
     }
   }
   return std::move(builder).finish(std::move(name));
+}
+
+// Each cell's position among the distinct ones, which are the keys of the dict. A column repeats
+// few texts many times, so a small cache of those spares most cells the dict.
+py::tuple factorise(const py::array& cells) {
+  if (cells.dtype().kind() != 'O' || cells.ndim() != 1) throw py::type_error("expected objects");
+  struct Recent {
+    py::object cell;
+    std::string_view text;
+    std::int32_t code = -1;
+  };
+  std::vector<Recent> cache(1024);
+  const py::dict positions;
+  const auto position_of = [&](py::handle cell) {
+    const py::int_ next(positions.size());
+    PyObject* const found = PyDict_SetDefault(positions.ptr(), cell.ptr(), next.ptr());
+    if (found == nullptr) throw py::error_already_set();
+    return static_cast<std::int32_t>(PyLong_AsLong(found));
+  };
+  std::vector<std::int32_t> codes(cells.size());
+  const auto values = cells.unchecked<PyObject*, 1>();
+  for (py::ssize_t i = 0; i < std::ssize(codes); ++i) {
+    const py::handle cell = values(i) != nullptr ? values(i) : Py_None;
+    if (!py::isinstance<py::str>(cell)) {
+      const bool is_nan = py::isinstance<py::float_>(cell) && std::isnan(cell.cast<double>());
+      codes[i] = is_nan ? -1 : position_of(cell);
+      continue;
+    }
+    const std::string_view text = text_of(cell);
+    Recent& recent = cache[std::hash<std::string_view>()(text) % 1024];
+    if (recent.code < 0 || recent.text != text) {
+      recent = {py::reinterpret_borrow<py::object>(cell), text, position_of(cell)};
+    }
+    codes[i] = recent.code;
+  }
+  return py::make_tuple(Array::of(std::move(codes)), positions);
 }
 
 RawColumn to_column(const py::tuple& parts) {
@@ -108,6 +149,7 @@ std::vector<std::pair<std::string, std::string>> pairs_of(const std::vector<Noti
 }
 
 void bind_preprocessing(py::module_& module) {
+  module.def("factorise", &factorise);
   define(module, "profile_table", &profile_table, "X", "options", "context");
   define(module, "merge_profiles", &blocks::merge_profiles, "first", "second");
   define(module, "fit_table_encoder", &fit_encoder, "profile", "options");

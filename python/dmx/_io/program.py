@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dmx._base.raw_input import Operation
 from dmx._base.record import Record, text_array
 from dmx._validation.arguments import ArgumentError
-from dmx._validation.cells import level_text, plain_cell
+from dmx._validation.cells import is_missing, level_text, plain_cell
 
 
 class Feature(NamedTuple):
@@ -23,11 +23,6 @@ class Feature(NamedTuple):
     step: int | None = None
     #: For a raw one, the values that imputers replace, and with what.
     fills: tuple[tuple[Any, Any], ...] = ()
-
-
-def is_missing(value: Any) -> bool:
-    cell = plain_cell(value)
-    return cell is None or cell != cell
 
 
 def in_single_precision(value: Any) -> Any:

@@ -19,9 +19,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from dmx._base.raw_input import Operation
 from dmx._base.record import Record
-from dmx._io.program import Feature, Program, in_single_precision, is_missing
+from dmx._io.program import Feature, Program, in_single_precision
 from dmx._io.wrappers import unwrap
 from dmx._validation.arguments import ArgumentError
+from dmx._validation.cells import is_missing
 from dmx.preprocessing import FittedTransform, TableEncoder
 
 Features = list[Feature]

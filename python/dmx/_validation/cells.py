@@ -54,6 +54,11 @@ def plain_cell(cell: Any) -> Cell:
     return str(cell)
 
 
+def is_missing(value: Any) -> bool:
+    cell = plain_cell(value)
+    return cell is None or cell != cell
+
+
 def level_text(level: Any) -> str:
     """Spell a category. Blank is missing."""
     cell = plain_cell(level)

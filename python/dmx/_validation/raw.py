@@ -9,9 +9,10 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from dmx import _core
 from dmx._types import CoreColumn, CoreRawTable, Data, Labels
 from dmx._validation.arguments import ArgumentError
-from dmx._validation.cells import level_text, plain_cells, seconds
+from dmx._validation.cells import is_missing, level_text, plain_cells, seconds
 from dmx._validation.columns import as_array, is_from, read_columns
 
 _BLOCK_VALUES = 2**21
@@ -186,6 +187,15 @@ def _factorised(series: nw.Series[Any]) -> tuple[NDArray[np.int32], list[str]]:
         codes, levels = encoded.indices.cast("int32").fill_null(-1), encoded.dictionary.to_pylist()
     elif hasattr(native.dtype, "categories"):
         codes, levels = native.array.codes, native.dtype.categories.tolist()
+    elif native.dtype == object or getattr(native.dtype, "storage", None) == "python":
+        codes, positions = _core.factorise(np.asarray(native.array))
+        levels = list(positions)
+        if gaps := [
+            k for k, each in enumerate(levels) if type(each) is not str and is_missing(each)
+        ]:
+            by_code = np.arange(len(levels), dtype=np.int32)
+            by_code[gaps] = -1
+            codes = by_code[codes]
     else:
         codes, uniques = native.factorize()
         levels = uniques.tolist()
