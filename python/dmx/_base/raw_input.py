@@ -59,7 +59,7 @@ class RawEstimator(Estimator):
     def _read_rows(self, X: Data) -> tuple[int, Iterator[tuple[slice, CoreRawTable]]]:
         """Return the count of rows and their blocks. Columns go by name if both sides have any."""
         positional = "positional" in self._fitted().arrays
-        table = RawTable(X)
+        table = X if isinstance(X, RawTable) else RawTable(X)
         if positional or table.labels is None:
             self._warn_of_lost_names(table)
             if len(table.names) != self.n_features_in_:

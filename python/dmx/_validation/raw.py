@@ -17,6 +17,7 @@ from dmx._validation.columns import as_array, is_from, read_columns
 
 _BLOCK_VALUES = 2**21
 _LEAST_BLOCK_ROWS = 2**14
+_KEPT_CODES = 2**23  # Finding them takes longest, and `fit_transform` reads a table twice.
 _FEW_ROWS = 16  # Up to so many, reading each cell is quicker than asking for each column.
 
 
@@ -43,6 +44,8 @@ class RawTable:
     def __init__(self, X: Data, *, for_fit: bool = False) -> None:
         self.labels: list[Any] | None = None
         self._frame: nw.DataFrame[Any] | None = None
+        self._room = _KEPT_CODES
+        self._kept: dict[tuple[int, int], _Values] = {}
         if isinstance(X, Mapping) and not hasattr(X, "toarray"):  # SciPy's DOK is a dict too.
             X = [X]
         if isinstance(X, list) and X and isinstance(X[0], Mapping):
@@ -92,12 +95,17 @@ class RawTable:
         for j in range(len(self.names)) if columns is None else columns:
             name = self.names[j]
             try:
-                if frame is None or self.labels is None:
+                if (rows.start, j) in self._kept:
+                    values = self._kept[rows.start, j]
+                elif frame is None or self.labels is None:
                     values = _read_array(name, self._array[rows, j], name in categorical)
                 else:
                     values = _read_series(frame.get_column(self.labels[j]), name in categorical)
             except TypeError as error:
                 raise ArgumentError(f"cannot read column {name!r}: {error}") from None
+            if values[2] is not None and self._room > 0:
+                self._room -= len(values[1]) + 20 * len(values[2])
+                self._kept[rows.start, j] = values
             parts.append((name, *values))
         return parts, rows.start
 

@@ -83,11 +83,18 @@ class TableEncoder(InputTransform):
             options = self._read_options(table)
             profile = on_dask.profile_blocks(X, options, sample_weight)
         else:
-            table = RawTable(X, for_fit=True)
+            table = X if isinstance(X, RawTable) else RawTable(X, for_fit=True)
             options = self._read_options(table)
             profile = profile_of(table, options, sample_weight)
         self._adopt(with_columns(Record(*_core.fit_table_encoder(profile, options)), table))
         return self
+
+    def fit_transform(self, X: Data, y: Data = None, sample_weight: Data = None) -> Any:
+        """Fit, and return the encoded rows."""
+        if is_lazy(X):
+            return self.fit(X, y, sample_weight).transform(X)
+        table = RawTable(X, for_fit=True)
+        return self.fit(table, y, sample_weight)._encode(table)
 
     def summary(self) -> Report:
         """Return a table of what became of each column."""

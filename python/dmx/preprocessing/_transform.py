@@ -10,7 +10,7 @@ from dmx._base.open_model import open_model
 from dmx._base.raw_input import RawEstimator, is_lazy, warn_of_values
 from dmx._base.record import Record
 from dmx._runtime.config import context, require_memory
-from dmx._types import Data, Labels
+from dmx._types import Data, Floats, Labels
 from dmx._validation.columns import is_from
 
 
@@ -19,9 +19,13 @@ class InputTransform(TransformerMixin, RawEstimator):
 
     def transform(self, X: Data) -> Any:
         """Return the encoded rows, as float64. A Dask frame gives a Dask frame."""
-        record = self._fitted()
+        self._fitted()
         if is_lazy(X):
             return import_module("dmx.dask").predict(self, X, method="transform")
+        return self._encode(X)
+
+    def _encode(self, X: Data) -> Floats:
+        record = self._fitted()
         core = open_model(self, record)
         rows, blocks = self._read_rows(X)
         outputs = len(record.arrays["outputs"])
