@@ -89,7 +89,7 @@ class TableEncoder(InputTransform):
         self._adopt(with_columns(Record(*_core.fit_table_encoder(profile, options)), table))
         return self
 
-    def fit_transform(self, X: Data, y: Data = None, sample_weight: Data = None) -> Any:
+    def fit_transform(self, X: Data, y: Data = None, sample_weight: Data = None) -> Any:  # type: ignore[override]
         """Fit, and return the encoded rows."""
         if is_lazy(X):
             return self.fit(X, y, sample_weight).transform(X)
