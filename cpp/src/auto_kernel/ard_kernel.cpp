@@ -40,7 +40,8 @@ void distance_tile(const ArdKernel& kernel, const T* weights, ConstView<T> left,
       const T* values = right.row(j) + first;
 #pragma GCC unroll 4
       for (Index v = 0; v < Vectors; ++v) {
-        const auto b = Vectors == 1 ? simd::load_first(values, count) : simd::load(values + v * lanes);
+        const auto b =
+            Vectors == 1 ? simd::load_first(values, count) : simd::load(values + v * lanes);
 #pragma GCC unroll 4
         for (Index r = 0; r < Rows; ++r) {
           sums[r][v] += weights[j] * difference(simd::broadcast(left(j, r)), b);

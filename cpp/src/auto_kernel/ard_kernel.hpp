@@ -31,7 +31,8 @@ template <class T>
 Matrix<T> pick_points(ConstView<double> points, RowList positions) {
   Matrix<T> picked(points.rows, std::ssize(positions));
   for (Index j = 0; j < picked.rows(); ++j) {
-    for (Index i = 0; i < picked.cols(); ++i) picked(j, i) = static_cast<T>(points(j, positions[i]));
+    for (Index i = 0; i < picked.cols(); ++i)
+      picked(j, i) = static_cast<T>(points(j, positions[i]));
   }
   return picked;
 }

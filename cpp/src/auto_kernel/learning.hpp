@@ -34,8 +34,8 @@ void localise_blocks(std::vector<LearningBlock>& blocks, const ArdKernel& kernel
 
 /// Improves `start` in at most so many steps. The prior is centred on the ratios of the weights in
 /// `centre`. Features of one `parameter_of` keep their ratios.
-Hyperparameters learn(Hyperparameters start, const std::vector<double>& centre, RowList parameter_of,
-                      ConstView<double> points, std::vector<LearningBlock>& blocks, int max_steps,
-                      const Job& job);
+Hyperparameters learn(Hyperparameters start, const std::vector<double>& centre,
+                      RowList parameter_of, ConstView<double> points,
+                      std::vector<LearningBlock>& blocks, int max_steps, const Job& job);
 
 }  // namespace dmx::auto_kernel

@@ -27,7 +27,8 @@ Cut cut_of(const ArdKernel& kernel, Index feature, std::vector<double>& values, 
   const auto ties = std::ranges::equal_range(values, values[wanted]);
   const Index before = ties.begin() - values.begin();
   const Index after = ties.end() - values.begin();
-  const Index left = after == count || (before > 0 && wanted - before <= after - wanted) ? before : after;
+  const Index left =
+      after == count || (before > 0 && wanted - before <= after - wanted) ? before : after;
   if (left == 0) return {};
   const auto size = static_cast<double>(left);
   const auto rest = static_cast<double>(count - left);
@@ -50,7 +51,8 @@ struct Splitter {
     Cut best;
     for (Index j = 0; j < kernel.features(); ++j) {
       job.checkpoint();
-      for (Index i = 0; i < count; ++i) values[i] = points(j, members[i * std::ssize(members) / count]);
+      for (Index i = 0; i < count; ++i)
+        values[i] = points(j, members[i * std::ssize(members) / count]);
       const Cut cut = cut_of(kernel, j, values, share);
       if (cut.score > best.score) best = cut;
     }
@@ -65,7 +67,8 @@ struct Splitter {
     }
     const Index leaves = ceil_div(std::ssize(members), leaf_size);
     const Index left_leaves = leaves / 2;
-    const Cut cut = best_cut(members, static_cast<double>(left_leaves) / static_cast<double>(leaves));
+    const Cut cut =
+        best_cut(members, static_cast<double>(left_leaves) / static_cast<double>(leaves));
     // Points that no feature tells apart are halved, and new ones go left.
     std::size_t left = members.size() / 2;
     if (cut.score > 0) {

@@ -53,7 +53,8 @@ Symmetric<T> scaled_gram(const ArdKernel& kernel, ConstView<T> points, const std
 template <class T>
 void whiten(const Ldlt<T>& factors, MatrixView<T> x, const Job& job) {
   solve_lower(factors.factors(), x, job);
-  for (Index i = 0; i < x.rows; ++i) scale(x.row(i), 1 / std::sqrt(factors.factors()(i, i)), x.cols);
+  for (Index i = 0; i < x.rows; ++i)
+    scale(x.row(i), 1 / std::sqrt(factors.factors()(i, i)), x.cols);
 }
 
 // With S the roots of the precisions and V the landmarks' whitened covariance with a leaf times S,
@@ -73,7 +74,8 @@ class Solver {
   bool solve(const Job& job) {
     if (m_ > 0) {
       const auto shift = static_cast<T>(jitter<T> * kernel_.amplitude);
-      prior_ = Ldlt<T>::factor(scaled_gram<T>(kernel_, landmarks_, landmark_scales_, shift, job), job);
+      prior_ =
+          Ldlt<T>::factor(scaled_gram<T>(kernel_, landmarks_, landmark_scales_, shift, job), job);
       if (!prior_) return false;
     }
     for (system_ = 0; system_ < sites_.systems().count(); ++system_) {
@@ -113,12 +115,14 @@ class Solver {
       const double root = std::sqrt(sites_.precisions(rows.first + i, system_));
       scales[i] = static_cast<T>(root * std::sqrt(kernel_.amplitude));
       for (Index c = 0; c < scores_.count; ++c) {
-        leaf.sides(i, m_ + c) = static_cast<T>(root * sites_.means(rows.first + i, scores_.first + c));
+        leaf.sides(i, m_ + c) =
+            static_cast<T>(root * sites_.means(rows.first + i, scores_.first + c));
       }
     }
     Symmetric<T> matrix = scaled_gram<T>(kernel_, points, scales, 1, job);
     if (m_ > 0) {
-      scaled_kernel<T>(kernel_, landmarks_, landmark_scales_.data(), points, scales.data(), leaf.cross);
+      scaled_kernel<T>(kernel_, landmarks_, landmark_scales_.data(), points, scales.data(),
+                       leaf.cross);
       whiten<T>(*prior_, leaf.cross, job);
       matrix.update(leaf.cross, leaf.cross, Update::subtract, job);
       copy(ConstView<T>(leaf.cross).transposed(), leaf.sides.view().middle_cols(0, m_));

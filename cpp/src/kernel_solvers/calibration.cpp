@@ -68,7 +68,8 @@ struct Problem {
           sum.gradient[q] += error * value;
           sum.hessian(q, at) += mass * value;
           sum.hessian(at, q) += mass * value;
-          for (Index r = 0; r < slopes(); ++r) sum.hessian(q, r) += mass * value * features[r](i, c);
+          for (Index r = 0; r < slopes(); ++r)
+            sum.hessian(q, r) += mass * value * features[r](i, c);
         }
       }
     }
