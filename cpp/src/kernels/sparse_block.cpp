@@ -100,7 +100,7 @@ template <class T>
 void SparseBlock<T>::pair(const CsrView<T>& left, Range rows, MatrixView<T> out,
                           Pairing pairing) const {
   if (pairing != Pairing::product) {
-    return with_pairing(pairing, [&]<Pairing How>() {
+    return with_pairing(pairing, [&]<Pairing How> {
       for (Index i = 0; i < rows.count; ++i) {
         for (Index j = 0; j < out.cols; ++j) out(i, j) = merge_rows<How>(left, rows.first + i, j);
       }

@@ -169,7 +169,7 @@ void Packed<T>::fill(Index first, ConstView<T> b) {
 template <class T>
 void multiply(ConstView<T> a, typename Packed<T>::View b, MatrixView<T> c, Update update,
               Pairing pairing) {
-  with_pairing(pairing, [&]<Pairing How>() { multiply_packed<T, How>(a, b, c, update); });
+  with_pairing(pairing, [&]<Pairing How> { multiply_packed<T, How>(a, b, c, update); });
 }
 
 template <class T>
