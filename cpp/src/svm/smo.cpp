@@ -47,11 +47,11 @@ constexpr double primal_update_cost_per_nonzero = 0.3;
 // The two costs are first compared at this one, and then whenever SMO's has grown by this factor.
 constexpr double first_review_cost = 1e6;
 constexpr double review_growth = 1.25;
-// A subspace step takes its turn once SMO has made so many steps for each free multiplier, and has
-// cost this share of what the step will. Measured on grids of C and gamma, where the optimum is
-// flat.
+// A subspace step takes its turn once SMO has made so many steps for each free multiplier, and
+// those steps have cost this share of what it will. The gradient's updates do not count: they are
+// costly early on, when the free set is still wrong. Measured on grids of C and gamma.
 constexpr Index passes_between_subspace_steps = 3;
-constexpr double smo_share = 0.35;
+constexpr double smo_share = 0.5;
 
 template <class T>
 class Smo {
@@ -143,9 +143,11 @@ class Smo {
                             kernel_rows(strategy, members, variables), target_gap,
                             std::min(4 * count + 100, state_.steps_left()), beta_);
     state_.solution.iterations += steps;
-    cost_ += working_set_cost +
-             static_cast<double>(steps) *
-                 (iteration_cost + scan_cost_per_byte * sizeof(T) * static_cast<double>(count));
+    const double cost = working_set_cost + static_cast<double>(steps) *
+                                               (iteration_cost + scan_cost_per_byte * sizeof(T) *
+                                                                     static_cast<double>(count));
+    cost_ += cost;
+    cost_since_subspace_ += cost;
     steps_since_subspace_ += steps;
     last_moved_ = follow(strategy, members, before);
     return last_moved_ > 0;
@@ -157,7 +159,7 @@ class Smo {
     const Index count = std::ssize(members);
     const double cost = subspace_step_cost(data_, count, state_.bytes());
     if (count < 3 || steps_since_subspace_ < passes_between_subspace_steps * count ||
-        cost_ - cost_at_subspace_ < smo_share * cost)
+        cost_since_subspace_ < smo_share * cost)
       return false;
     const std::vector<Index> variables = pick(active_.variables(), members);
     const std::vector<double> before = pick(beta_, variables);
@@ -166,7 +168,8 @@ class Smo {
                            10 * std::numeric_limits<T>::epsilon(), beta_, state_.job);
     ++state_.solution.iterations;
     follow(choose_strategy(), members, before);
-    cost_at_subspace_ = cost_ += cost;
+    cost_ += cost;
+    cost_since_subspace_ = 0;
     steps_since_subspace_ = 0;
     return true;
   }
@@ -301,7 +304,7 @@ class Smo {
   double cost_ = 0;  // Estimated nanoseconds so far.
   bool takes_subspace_steps_ = !has_primal();
   Index steps_since_subspace_ = 0;
-  double cost_at_subspace_ = 0;
+  double cost_since_subspace_ = 0;  // Of the two-variable steps alone.
   double next_review_ = first_review_cost;
 };
 

@@ -16,34 +16,65 @@ Index most_blocked(Index free) {
   return 16 + free / 4;
 }
 
+// Columns of the inverse matrix. A solve for one is bound by reading the factors, so it takes along
+// those that are likely to be asked for next.
+class InverseColumns {
+ public:
+  InverseColumns(const Ldlt<double>& factors, const Job& job)
+      : factors_(factors), job_(job), known_(factors.factors().size()) {}
+
+  /// `lengths` says at which step length each multiplier would reach a bound.
+  std::vector<double> take(Index k, const std::vector<double>& lengths) {
+    if (known_[k].empty()) solve_batch(lengths);
+    return std::move(known_[k]);
+  }
+
+ private:
+  static constexpr Index batch_size = 32;
+
+  void solve_batch(const std::vector<double>& lengths) {
+    std::vector<Index> next = sequence(std::ssize(known_));
+    std::erase_if(next, [&](Index k) { return !(lengths[k] < 1) || !known_[k].empty(); });
+    const Index count = std::min<Index>(batch_size, std::ssize(next));
+    std::ranges::partial_sort(next, next.begin() + count, {},
+                              [&](Index k) { return std::pair(lengths[k], k); });
+    Matrix<double> columns(std::ssize(known_), count, 0.0);
+    for (Index j = 0; j < count; ++j) columns(next[j], j) = 1;
+    factors_.solve(columns, job_);
+    for (Index j = 0; j < count; ++j) {
+      known_[next[j]].resize(known_.size());
+      copy(columns.view().middle_cols(j, 1), column_view(known_[next[j]]));
+    }
+  }
+
+  const Ldlt<double>& factors_;
+  const Job& job_;
+  std::vector<std::vector<double>> known_;
+};
+
 // The Newton direction under a growing set of constraints a' d = 0, by the Schur complement. With H
 // the inverse of the matrix, each takes from d its part along H a, made conjugate to those before.
 class ConstrainedDirection {
  public:
-  ConstrainedDirection(Ldlt<double> factors, std::vector<double> descent, const Job& job)
-      : factors_(std::move(factors)),
-        job_(job),
-        direction_(std::move(descent)),
-        images_(most_blocked(size()) + 1, size()) {
-    factors_.solve(column_view(direction_), job_);
-  }
+  explicit ConstrainedDirection(std::vector<double> direction)
+      : direction_(std::move(direction)), images_(most_blocked(size()) + 1, size()) {}
 
   std::vector<double>& values() { return direction_; }
 
-  /// `product(v)` gives a' v. False if there is no room, or rounding has taken over.
+  /// `image` is H a, and `product(v)` gives a' v. False if there is no room, or rounding has taken
+  /// over.
   template <class Product>
-  bool constrain(std::vector<double> a, Product product) {
+  bool constrain(std::vector<double> image, Product product) {
     const Index count = std::ssize(curvatures_);
     if (count == images_.rows()) return false;
-    factors_.solve(column_view(a), job_);
-    const double unconstrained = product(a.data());
+    const double unconstrained = product(image.data());
     for (Index k = 0; k < count; ++k) {
-      add_scaled(a.data(), -product(images_.row(k)) / curvatures_[k], images_.row(k), size());
+      add_scaled(image.data(), -product(images_.row(k)) / curvatures_[k], images_.row(k), size());
     }
-    const double curvature = product(a.data());
+    const double curvature = product(image.data());
     if (!(curvature > 1e-9 * unconstrained)) return false;
-    add_scaled(direction_.data(), -product(direction_.data()) / curvature, a.data(), size());
-    std::ranges::copy(a, images_.row(count));
+    add_scaled(direction_.data(), -product(direction_.data()) / curvature, image.data(), size());
+    std::ranges::copy(image, images_.row(count));
     curvatures_.push_back(curvature);
     return true;
   }
@@ -51,8 +82,6 @@ class ConstrainedDirection {
  private:
   Index size() const { return std::ssize(direction_); }
 
-  Ldlt<double> factors_;
-  const Job& job_;
   std::vector<double> direction_;
   Matrix<double> images_;
   std::vector<double> curvatures_;
@@ -66,7 +95,7 @@ double subspace_step_cost(const Data& data, Index free, double bytes) {
   constexpr double per_entry = 6;
   constexpr double per_cube = 0.02;
   const auto size = static_cast<double>(free);
-  if (Symmetric<double>::bytes(free) + 2 * size * size > bytes) return infinity;
+  if (Symmetric<double>::bytes(free) + 10 * size * size > bytes) return infinity;
   return overhead + size * size * (per_entry + data.value_cost() + per_cube * size);
 }
 
@@ -95,28 +124,32 @@ bool take_subspace_step(const Problem& problem, RowList variables,
   const double intercept = std::reduce(descent.begin(), descent.end()) / static_cast<double>(size);
   for (double& value : descent) value -= intercept;
 
-  ConstrainedDirection newton(std::move(*factors), std::move(descent), job);
+  std::vector<double> ones(size, 1.0);
+  factors->solve(column_view(descent), job);
+  factors->solve(column_view(ones), job);
+
+  ConstrainedDirection newton(std::move(descent));
+  InverseColumns inverse(*factors, job);
   std::vector<double>& direction = newton.values();
   std::vector<Index> blocked;
-  bool goes_on = newton.constrain(std::vector(size, 1.0),
+  std::vector<double> lengths(size);
+  bool goes_on = newton.constrain(std::move(ones),
                                   [size](const double* v) { return std::reduce(v, v + size); });
   while (goes_on) {
     job.checkpoint();
-    std::pair<double, Index> first{1, -1};
     for (const Index k : blocked) direction[k] = 0;
     for (Index k = 0; k < size; ++k) {
       const double room = (direction[k] > 0 ? upper[k] : lower[k]) - values[k];
-      if (std::abs(room) < first.first * std::abs(direction[k])) first = {room / direction[k], k};
+      lengths[k] = std::abs(room) < std::abs(direction[k]) ? room / direction[k] : 1;
     }
-    const auto [length, k] = first;
+    const Index k = std::ranges::min_element(lengths) - lengths.begin();
+    const double length = lengths[k];
     add_scaled(values.data(), length, direction.data(), size);
-    if (k < 0) break;
+    if (!(length < 1)) break;
     values[k] = direction[k] > 0 ? upper[k] : lower[k];
     scale(direction.data(), 1 - length, size);
     blocked.push_back(k);
-    std::vector<double> unit(size);
-    unit[k] = 1;
-    goes_on = newton.constrain(std::move(unit), [at = k](const double* v) { return v[at]; });
+    goes_on = newton.constrain(inverse.take(k, lengths), [k](const double* v) { return v[k]; });
   }
   if (!all_finite(values.data(), size)) return false;
 
