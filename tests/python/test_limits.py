@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import dmx
 from dmx import stats
+from dmx._base.record import Record
 
 
 def threads():
@@ -123,6 +124,24 @@ def test_a_fit_in_blocks_is_the_fit_in_memory(model):
         found = clone(model).fit(X, y=GROUPS, sample_weight=weights)
     for name in {"coef_", "intercept_", "cluster_centers_", "labels_"} & set(dir(expected)):
         assert_allclose(getattr(found, name), getattr(expected, name), 1e-8, 1e-10)
+
+
+def test_the_coreset_of_kmeans_shrinks_to_the_limit(monkeypatch):
+    map_block, draws = dmx._core.map_block, []
+
+    def watched(request, *rest):
+        draws.append(Record(*request).arrays.get("count", 0))
+        return map_block(request, *rest)
+
+    monkeypatch.setattr(dmx._core, "map_block", watched)
+    with dmx.config_context(memory_limit=LIMIT):
+        dmx.KMeans(3, random_state=0).fit(X)
+    assert 1000 < max(draws) <= LIMIT / 40 / X.shape[1]
+
+
+def test_kmeans_of_one_column_has_room_for_its_coreset():
+    with dmx.config_context(memory_limit=6e5):
+        assert dmx.KMeans(3, random_state=0).fit(np.tile(X[:, :1], (4, 1))).inertia_ > 0
 
 
 def test_kmeans_finds_and_scores_the_groups_in_blocks():

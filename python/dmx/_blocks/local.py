@@ -11,7 +11,7 @@ from dmx._base.kernel_model import is_function
 from dmx._base.scoring import target_arrays
 from dmx._base.stream import Batch
 from dmx._blocks import fits
-from dmx._runtime.config import context, memory_limit
+from dmx._runtime.config import context
 from dmx._types import ClassWeight, Codes, Data, Floats, Labels, RecordParts
 from dmx._validation.copies import cut, join_blocks, map_blocks
 from dmx._validation.input import read_table, read_weights, require_target
@@ -21,9 +21,6 @@ from dmx.discriminant import KernelFisherDiscriminant
 from dmx.discriminant._linear import LinearClassifier
 from dmx.kernel_ridge import KernelRidge
 from dmx.linear_model._base import StreamingModel, read_targets
-
-# k-means refines its start on a coreset, at so many bytes a value (measured as resident memory).
-_MOST_CORESET_VALUES, _CORESET_BYTES = 2**22, 40
 
 
 class LocalRows:
@@ -88,10 +85,7 @@ def fit(model: Any, X: Data, y: Data = None, sample_weight: Data = None) -> None
 
 
 def _fit_kmeans(model: KMeans, rows: LocalRows) -> None:
-    options = model._read_options(None, None)
-    if _CORESET_BYTES * min(rows.count * rows.cols, _MOST_CORESET_VALUES) > memory_limit():
-        options["refine"] = False
-    record = fits.kmeans_record(options, rows)
+    record = fits.kmeans_record(model._read_options(None, None), rows)
     centres = _core.Prototypes(record)
     labels = join_blocks(rows.X, 0, lambda block: centres.predict(rows.read(block), context()))
     model._finish(record.adding({"labels": labels}), np.dtype(rows.dtype))

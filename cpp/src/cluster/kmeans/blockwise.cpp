@@ -21,11 +21,13 @@ namespace {
 constexpr Index seeding_rounds = 3;  // Of k-means||. Each draws twice as many rows as clusters.
 
 // The coreset has so many rows a cluster, and no fewer than the least. To bound its memory it is
-// cut to so many values (32 MiB), but keeps a few rows a cluster.
+// cut to so many values (32 MiB), or those that the memory limit allows, but keeps a few rows a
+// cluster.
 constexpr Index coreset_rows_per_cluster = 256;
 constexpr Index least_coreset_rows = 16384;
 constexpr Index most_coreset_values = 1 << 22;
 constexpr Index least_coreset_rows_per_cluster = 16;
+constexpr double bytes_per_coreset_value = 40;  // Measured as resident memory, in draw and fit.
 
 // Estimated memory of the seeding draws and the passes, for each value of a centre. A drawn row has
 // four more values.
@@ -104,8 +106,10 @@ class BlockwiseKMeans {
     const Index count = centres.rows();
     const Pass first = pass(centres);
     if (!(first.error() > 0)) return centres;
+    const auto values = static_cast<Index>(
+        std::min(double{most_coreset_values}, job_.memory_limit() / bytes_per_coreset_value));
     const Index most =
-        std::max(least_coreset_rows_per_cluster * count, most_coreset_values / survey_.cols());
+        std::max(least_coreset_rows_per_cluster * count, values / (survey_.cols() + 1));
     const Index wanted = std::max(least_coreset_rows, coreset_rows_per_cluster * count);
     Chances chances{std::min(wanted, most), 1 / first.error()};
     for (const double mass : first.masses()) {
