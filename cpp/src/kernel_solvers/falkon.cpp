@@ -18,6 +18,11 @@ namespace {
 constexpr double tolerance = 1e-6;            // Of the fitted values, relative to their size.
 constexpr Index subsample_per_landmark = 16;  // Rows in the preconditioner.
 
+// A round in single precision aims to cut the error by this factor, which rounding usually allows.
+// Its drift is taken to be at most so many times that of the round before.
+constexpr double round_gain = 1e-3;
+constexpr double drift_margin = 10;
+
 // The cost model, in estimated operations for each row and landmark. The direct solve costs the
 // kernel value and 2 m; an iteration costs the kernel value and a little for each target.
 constexpr double kernel_function_cost = 40;  // Beyond 2 for each column.
@@ -26,7 +31,7 @@ constexpr double cost_per_target = 8;
 // The same in iterations in double precision.
 constexpr double usual_iterations = 12;
 constexpr double single_precision_cost = 0.45;  // Of one iteration.
-constexpr double refinement_cost = 3;           // Of the passes in double precision around those.
+constexpr double refinement_cost = 2;           // Of the passes in double precision around those.
 
 // How many iterations in double precision take as long as the direct solve would.
 double break_even_iterations(const Training& training, Index landmarks, Index targets) {
@@ -74,7 +79,6 @@ class Falkon {
     }
   }
 
-  // Iterations in single precision gain up to five digits, which a pass in double then confirms.
   std::optional<RidgeSolution> run(double budget, bool single) {
     Stage stage(job_, "solving by conjugate gradients (Falkon)", 1);
     const Matrix<double> rhs = build_preconditioner();
@@ -83,23 +87,9 @@ class Falkon {
     Matrix<double> u = precondition(rhs).vectors;
     const FeaturePasses<double> exact(training_, landmarks_, job_);
     Matrix<double> residual = residual_at(exact, u);
-    for (double error = precondition(residual).error; single && error > tolerance && may_go_on();) {
-      Matrix<double> next = u;
-      try {
-        conjugate_gradients(FeaturePasses<float>(training_, landmarks_, job_), next, residual,
-                            1e-5 * error, stage);
-      } catch (const std::invalid_argument&) {  // A kernel value is beyond single precision.
-        break;
-      }
-      Matrix<double> next_residual = residual_at(exact, next);
-      const double next_error = precondition(next_residual).error;
-      single = next_error < error / 10;
-      if (!(next_error < error)) break;
-      u = std::move(next);
-      residual = std::move(next_residual);
-      error = next_error;
-    }
-    const double error = conjugate_gradients(exact, u, std::move(residual), tolerance, stage);
+    double error = precondition(residual).error;
+    if (single) error = refine_in_single_precision(exact, u, residual, error, stage);
+    if (error > tolerance) error = conjugate_gradients(exact, u, residual, tolerance, stage);
     if (error <= tolerance) return expand(std::move(u), error);
     if (std::isinf(error) || !job_.out_of_time()) return std::nullopt;
     RidgeSolution solution = expand(std::move(u), error);
@@ -160,10 +150,43 @@ class Falkon {
     return z;
   }
 
-  // Gives the error that it ends at.
+  // Mixed-precision iterative refinement: rounds in single precision, each from a residual in
+  // double. The first measures how far rounding makes a round's own residual drift. A later one
+  // whose drift cannot matter needs no pass to confirm it. Gives the error that it ends at.
+  double refine_in_single_precision(const FeaturePasses<double>& exact, Matrix<double>& u,
+                                    Matrix<double>& residual, double error, Stage& stage) {
+    double drift = INFINITY;  // Relative to the error at the start of a round.
+    for (bool gains = true; gains && error > tolerance && may_go_on();) {
+      Matrix<double> next = u;
+      Matrix<double> expected = residual;
+      double reached = error;
+      try {
+        reached = conjugate_gradients(FeaturePasses<float>(training_, landmarks_, job_), next,
+                                      expected, round_gain * error, stage);
+      } catch (const std::invalid_argument&) {  // A kernel value is beyond single precision.
+        break;
+      }
+      if (const double bound = reached + drift_margin * drift * error; bound <= tolerance) {
+        u = std::move(next);
+        return bound;
+      }
+      Matrix<double> next_residual = residual_at(exact, next);
+      const double next_error = precondition(next_residual).error;
+      if (!(next_error < error)) break;
+      add_scaled(expected.data(), -1.0, next_residual.data(), expected.size());
+      drift = precondition(expected).error / error;
+      gains = next_error < error / 10;
+      u = std::move(next);
+      residual = std::move(next_residual);
+      error = next_error;
+    }
+    return error;
+  }
+
+  // Updates u and its residual, and gives the error that it ends at.
   template <class T>
   double conjugate_gradients(const FeaturePasses<T>& passes, Matrix<double>& u,
-                             Matrix<double> residual, double goal, Stage& stage) {
+                             Matrix<double>& residual, double goal, Stage& stage) {
     const Index m = landmarks_.size();
     constexpr bool single = sizeof(T) < sizeof(double);
     goal = std::max(goal, single ? 0.7 * tolerance : 0);

@@ -68,6 +68,15 @@ def test_it_is_ridge_on_the_nystroem_features(rows, rank, targets, tolerance, in
     )
 
 
+@pytest.mark.parametrize(("gamma", "alpha"), [(0.3, 1e-4), (1, 10), (8, 1e-3)])
+def test_refinement_in_single_precision_reaches_the_tolerance(gamma, alpha):
+    X, y = make_friedman1(40_000, 6, noise=1, random_state=0)
+    model = dmx.KernelRidge(alpha, kernel="rbf", gamma=gamma, fit_intercept=True, rank=400)
+    F = features(X, model.fit(X, y).X_fit_, gamma)
+    expected = ridge(F, y[:, None], np.ones(len(y)), alpha, True)(F).ravel()
+    assert np.std(model.predict(X) - expected) < 1.5e-6 * expected.std()
+
+
 def test_a_hyperparameter_search_is_leave_one_out_on_all_rows():
     X, y = make_friedman1(400, 5, noise=1, random_state=0)
     model = dmx.KernelRidgeCV(rank=25, max_search_rows=50, standardize=False).fit(X, y)
