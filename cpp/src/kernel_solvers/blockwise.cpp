@@ -78,7 +78,9 @@ FeatureSums reduce_feature_sums(const MapReduce& map_reduce, const Landmarks& la
 void add_landmarks(const Landmarks& landmarks, Record& request) {
   const Record terms = terms_record("", landmarks.space, landmarks.selection(), {}, {});
   request.arrays.insert(terms.arrays.begin(), terms.arrays.end());
-  if (landmarks.has_axes()) request.set("axes", Array::of(landmarks.axes));
+  if (!landmarks.has_axes()) return;
+  request.set("axes", Array::of(landmarks.axes));
+  request.set("origin", Array::of(landmarks.origin));
 }
 
 Landmarks landmarks_in(const MapTask& task) {
@@ -93,6 +95,8 @@ Landmarks landmarks_in(const MapTask& task) {
   if (request.has("axes")) {
     request.require_shape<double>("axes", rows.rows, rows.cols);
     landmarks.axes = Matrix<double>(request.matrix<double>("axes"));
+    request.require_shape<double>("origin", rows.rows, 1);
+    landmarks.origin = values_in(request, "origin");
   }
   if (!request.has("root")) return landmarks;
   request.require_shape<double>("root", rows.rows * (rows.rows + 1) / 2, 1);

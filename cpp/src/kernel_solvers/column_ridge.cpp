@@ -132,6 +132,7 @@ void ColumnRidge::find_features(ConstView<double> rows, const Job& job) {
     const NormalFactor plain = factor(0, job);
     to_duals_ = product(uncentred, plain.root.view().transposed(), job);
     to_weights_ = product(axes.view().transposed(), plain.triangle.view().transposed(), job);
+    drop_large_constants();
   } else {
     if (rows.rows > rows.cols) {
       gram_ = gram_of(features_, job);
@@ -141,6 +142,22 @@ void ColumnRidge::find_features(ConstView<double> rows, const Job& job) {
   }
   features_ = product(features_, to_weights_, job);
   gram_ = gram_of(features_, job);
+}
+
+// The least coefficients give a constant column a weight as large as itself. The intercept takes
+// that back, and with it the digits of a score. No weight gives the same fit.
+void ColumnRidge::drop_large_constants() {
+  const std::vector<double> squares = column_squares(features_);
+  const auto size = [&](Index j) { return weight_ * means_[j] * means_[j]; };
+  const auto is_constant = [&](Index j) { return squares[j] <= 1e-30 * size(j); };
+  double least = INFINITY;
+  for (Index j = 0; j < features_.cols(); ++j) {
+    if (!is_constant(j)) least = std::min(least, squares[j]);
+  }
+  for (Index j = 0; j < features_.cols(); ++j) {
+    if (is_constant(j) && size(j) > 1e6 * least)
+      std::fill_n(to_weights_.row(j), to_weights_.cols(), 0.0);
+  }
 }
 
 // LDLT does not mind the features' scales. It fails only if they depend on each other and alpha is

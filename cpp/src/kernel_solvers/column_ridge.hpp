@@ -33,6 +33,7 @@ class ColumnRidge {
  private:
   Matrix<double> weighted(ConstView<double> rows, std::span<const double> centre) const;
   void find_features(ConstView<double> rows, const Job& job);
+  void drop_large_constants();
   NormalFactor factor(double alpha, const Job& job) const;
   RidgeSolution expand(const NormalFactor& factors, double alpha, const Job& job) const;
 

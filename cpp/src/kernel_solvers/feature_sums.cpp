@@ -60,6 +60,7 @@ FeatureSums FeatureSums::of(const Landmarks& landmarks, const Table& X,
       for (Index i = strip.rows.first; i < strip.rows.end(); ++i) {
         const double root = std::sqrt(subset.weights[chunk.first + i]);
         std::copy_n(strip.values.row(i - strip.rows.first), m, features.row(i));
+        add_scaled(features.row(i), -1.0, landmarks.origin.data(), std::ssize(landmarks.origin));
         scale(features.row(i), root, m);
         targets.read(chunk.first + i, sides.row(i));
         sides(i, count) = 1;
@@ -76,6 +77,17 @@ FeatureSums FeatureSums::of(const Landmarks& landmarks, const Table& X,
     stage.reach(static_cast<double>(chunk.end()));
   }
   return sums;
+}
+
+void FeatureSums::shift(std::span<const double> by) {
+  const Index ones = cross.cols() - 1;
+  for (Index i = 0; i < std::ssize(by); ++i) {
+    const double shifted_sum = cross(i, ones) + by[i] * totals[ones];
+    for (Index j = i; j < std::ssize(by); ++j) {
+      products(i, j) += by[i] * cross(j, ones) + shifted_sum * by[j];
+    }
+    add_scaled(cross.row(i), by[i], totals.data(), cross.cols());
+  }
 }
 
 }  // namespace dmx

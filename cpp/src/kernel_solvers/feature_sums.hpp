@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "kernel_solvers/landmarks.hpp"
@@ -28,7 +29,8 @@ struct Targets {
   Matrix<double> rows(Range some) const;
 };
 
-/// Weighted sums, with f the features of a row and t its targets followed by a 1.
+/// Weighted sums, with f the features of a row less the landmarks' origin, and t its targets
+/// followed by a 1.
 struct FeatureSums {
   Symmetric<double> products;  ///< Of f f'.
   Matrix<double> cross;        ///< Of f t'.
@@ -36,6 +38,9 @@ struct FeatureSums {
 
   static FeatureSums of(const Landmarks& landmarks, const Table& X, const WeightedSubset& subset,
                         const Targets& targets, const Job& job);
+
+  /// Makes them the sums for f + `by`.
+  void shift(std::span<const double> by);
 };
 
 }  // namespace dmx

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "base/columns.hpp"
 #include "base/priority_draw.hpp"
 #include "kernel_solvers/landmark_tiles.hpp"
 #include "kernel_solvers/row_space.hpp"
@@ -55,8 +56,17 @@ std::optional<Landmarks> landmarks_with_axes(const Training& candidates, Index r
     lengths[i] = span.triangle(i, i);
     for (Index j = i; j < m; ++j) unit(i, j) = span.triangle(i, j) / lengths[i];
   }
-  return Landmarks{candidates.space, candidates.X, pick(candidates.subset.rows, span.rows),
-                   inverse_root(unit, lengths, job), std::move(span.axes)};
+  std::vector<double> origin(m);
+  if (candidates.space.scaling.centre.empty()) {
+    const std::vector<double> mean = weighted_means(prepared.dense(), candidates.subset.weights);
+    for (Index i = 0; i < m; ++i) origin[i] = dot(span.axes.row(i), mean.data(), span.axes.cols());
+  }
+  return Landmarks{candidates.space,
+                   candidates.X,
+                   pick(candidates.subset.rows, span.rows),
+                   inverse_root(unit, lengths, job),
+                   std::move(span.axes),
+                   std::move(origin)};
 }
 
 // Each column is judged on its own scale.

@@ -25,6 +25,9 @@ struct Landmarks {
   /// If set, the kernel is linear, and a row's features are its products with these orthonormal
   /// rows (row_space.hpp). Those products then take the place of its kernel values.
   Matrix<double> axes = {};
+  /// With axes, about the mean of the features. They are summed relative to it, so that a narrow
+  /// column far from 0 keeps its variance.
+  std::vector<double> origin = {};
 
   bool has_axes() const { return axes.size() > 0; }
   /// The features are the kernel values times this.

@@ -68,29 +68,46 @@ NystroemSystem::NystroemSystem(const Landmarks& landmarks, FeatureSums sums,
                                std::vector<double> shift, KernelForm form, const Job& job)
     : landmarks_(landmarks),
       map_(landmarks.feature_map()),
-      matrix_(sums.products),
-      rhs_(sums.cross.view().middle_cols(0, std::ssize(shift))),
       centre_(1, landmarks.size(), 0.0),
       target_means_(shift.size()),
       shift_(std::move(shift)),
       weight_(sums.totals.back()),
-      trace_(checked_trace(matrix_)),
       intercept_(form.intercept) {
-  const Index m = landmarks.size();
+  if (intercept_) centre(sums);
+  sums.shift(landmarks.origin);
+  trace_ = checked_trace(sums.products);
+  if (!intercept_) take(sums);
+  if (form.penalise_coefficients) square_kernel(floored(std::move(sums.products)), job);
+}
+
+// Graded features have no common level of noise, so each gets a floor of its own.
+Symmetric<double> NystroemSystem::floored(Symmetric<double> products) const {
+  for (Index j = 0; j < products.size() && landmarks_.has_axes(); ++j) {
+    products(j, j) *= 1 + graded_rounding;
+  }
+  return products;
+}
+
+void NystroemSystem::take(const FeatureSums& sums) {
+  matrix_ = floored(sums.products);
+  rhs_ = Matrix<double>(sums.cross.view().middle_cols(0, std::ssize(shift_)));
+}
+
+void NystroemSystem::centre(const FeatureSums& sums) {
+  take(sums);
+  const Index m = rhs_.rows();
   const Index count = rhs_.cols();
-  // Graded features have no common level of noise, so each gets a floor of its own.
-  for (Index j = 0; j < m && landmarks.has_axes(); ++j) {
-    matrix_(j, j) = sums.products(j, j) *= 1 + graded_rounding;
+  add_scaled(target_means_.data(), 1 / weight_, sums.totals.data(), count);
+  for (Index j = 0; j < m; ++j) centre_(0, j) = sums.cross(j, count) / weight_;
+  for (Index j = 0; j < m; ++j) {
+    add_scaled(&matrix_(j, j), -sums.cross(j, count), &centre_(0, j), m - j);
+    add_scaled(rhs_.row(j), -centre_(0, j), sums.totals.data(), count);
   }
-  if (intercept_) {
-    add_scaled(target_means_.data(), 1 / weight_, sums.totals.data(), count);
-    for (Index j = 0; j < m; ++j) centre_(0, j) = sums.cross(j, count) / weight_;
-    for (Index j = 0; j < m; ++j) {
-      add_scaled(&matrix_(j, j), -sums.cross(j, count), &centre_(0, j), m - j);
-      add_scaled(rhs_.row(j), -centre_(0, j), sums.totals.data(), count);
-    }
+  // A feature was rounded before its origin was taken off, and that noise must not be fitted.
+  for (Index j = 0; j < std::ssize(landmarks_.origin); ++j) {
+    matrix_(j, j) += weight_ * std::pow(graded_rounding * landmarks_.origin[j], 2);
+    centre_(0, j) += landmarks_.origin[j];
   }
-  if (form.penalise_coefficients) square_kernel(sums.products, job);
 }
 
 void NystroemSystem::square_kernel(const Symmetric<double>& products, const Job& job) {

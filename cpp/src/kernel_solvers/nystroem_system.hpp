@@ -68,6 +68,9 @@ class NystroemSystem {
   Readout readout(ConstView<double> transform, ConstView<double> solutions, const Job& job) const;
 
  private:
+  Symmetric<double> floored(Symmetric<double> products) const;
+  void take(const FeatureSums& sums);
+  void centre(const FeatureSums& sums);
   void square_kernel(const Symmetric<double>& products, const Job& job);
   RidgeSolution expand(const Matrix<double>& u, const Job& job) const;
 

@@ -124,11 +124,16 @@ class KernelModel(Estimator):
     def _finish(self, training: Training, parts: RecordParts) -> None:
         """Warn and then adopt a fit, so that a warning raised as an error changes nothing."""
         record = Record(*parts).adding(training.notes)
-        if not (self._solves_on_columns and isinstance(_decode(record.arrays["kernel"]), Linear)):
+        if self._solves_on_columns and isinstance(_decode(record.arrays["kernel"]), Linear):
+            self._review_linear(record, training)
+        else:
             review_columns(record, training.table, training.weights)
         self._review(record)
         function = training.function and tuple(training.function.keeping(record.arrays["support"]))
         self._adopt(record, _function=function)
+
+    def _review_linear(self, record: Record, training: Training) -> None:
+        """Warn of what a solve on the columns still loses."""
 
     def _review(self, record: Record) -> None:
         """Warn of what the fit's summary shows."""

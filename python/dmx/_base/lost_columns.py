@@ -54,6 +54,18 @@ def review_columns(record: Record, table: Data, weights: Floats | None) -> None:
         _warn(record, lost.tolist(), int(columns[largest]), sparse.issparse(table))
 
 
+def review_offsets(record: Record, table: Data, weights: Floats | None) -> None:
+    """Warn of narrow columns far from 0 that the axes of uncentred rows mix with a wide one."""
+    rows, _ = _some_rows(table if table.shape[0] else record.arrays["basis"], weights)
+    with np.errstate(all="ignore"):
+        sizes, spreads = abs(rows).max(axis=0), rows.std(axis=0)
+        widest = int(spreads.argmax())
+        mixed_in = spreads[widest] * np.minimum(sizes / sizes[widest], 1)
+        lost = (spreads > _RESIDUE * sizes) & (spreads**2 < _LOST * mixed_in**2)
+    if lost.any():
+        _warn(record, np.flatnonzero(lost).tolist(), widest, is_sparse=False)
+
+
 def _some_rows(table: Data, weights: Floats | None) -> tuple[Floats, NDArray[np.intp]]:
     """Return evenly spaced rows that have weight, and which columns they hold."""
     kept = None if weights is None else np.flatnonzero(weights)

@@ -8,6 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from dmx import _core
 from dmx._base.decisions import without_class_weights
 from dmx._base.kernel_model import KernelClassifier, Training
+from dmx._base.lost_columns import review_offsets
 from dmx._base.record import Record
 from dmx._types import Data, Floats, Options, RecordParts
 from dmx.discriminant._rule import read_rule
@@ -22,6 +23,10 @@ class FisherModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelClass
     _solves_on_columns = True
     priors: Data
     n_components: int | None
+
+    def _review_linear(self, record: Record, training: Training) -> None:
+        if "centre" not in record.arrays:
+            review_offsets(record, training.table, training.weights)
 
     def transform(self, X: Data) -> Floats:
         """Return Fisher's projections of each row, the most telling first."""

@@ -179,11 +179,54 @@ def test_groups_left_out_on_the_columns_equal_refits(size, intercept):
 def test_a_linear_classifier_on_graded_columns_is_fishers(model, seed):
     X, y, _ = graded(seed, 300)
     labels = y > np.median(y)
-    in_blocks(model, X, labels) if type(model).__module__ == "dmx.dask" else model.fit(X, labels)
+    fit_anywhere(model, X, labels)
     scores = [
         each.decision_function(X) for each in (model, dmx.FisherDiscriminant().fit(X, labels))
     ]
     assert np.corrcoef(scores)[0, 1] > 0.999
+
+
+def timestamps(span, wide=0):
+    random = np.random.default_rng(0)
+    U, Z = random.random((1000, 2)), random.normal(size=(1000, 3))
+    X = np.c_[1.7e9 + span * U[:, 0], 1.7e9 * bool(wide) + (wide or 1) * U[:, 1], Z]
+    return X, 3 * U.sum(axis=1) + Z[:, 0] > 3
+
+
+UNCENTRED = [
+    dmx.KernelFisherDiscriminant(1e-6, kernel="linear", penalty="coef"),
+    dmx.KernelFisherDiscriminant(1e-6, kernel="linear", penalty="coef", rank=100),
+    dmx.dask.KernelFisherDiscriminant(1e-6, kernel="linear", penalty="coef"),
+]
+
+
+def fit_anywhere(model, X, y):
+    return in_blocks(model, X, y) if type(model).__module__ == "dmx.dask" else model.fit(X, y)
+
+
+@over(UNCENTRED)
+@pytest.mark.parametrize("span", [1, 60, 3600])
+def test_penalised_coefficients_keep_a_narrow_timestamp(model, span):
+    X, y = timestamps(span)
+    fitted = (fit_anywhere(model, X, y), dmx.FisherDiscriminant().fit(X, y))
+    assert np.corrcoef([each.decision_function(X) for each in fitted])[0, 1] > 0.999
+
+
+@over(UNCENTRED)
+@pytest.mark.parametrize("size", [1, 1e3, 1e7, 1.7e9 + 0.1, 1e12])
+def test_penalised_coefficients_do_not_fit_the_rounding_of_a_constant(model, size):
+    X, y = timestamps(1)
+    X[:, 0] = size
+    y = X[:, 1] + X[:, 2] > 0.5
+    fitted = fit_anywhere(model, X, y).decision_function(X)
+    plain = dmx.FisherDiscriminant().fit(X[:, 1:], y).decision_function(X[:, 1:])
+    assert np.corrcoef(fitted, plain)[0, 1] > 0.99999
+
+
+@over(UNCENTRED)
+def test_a_narrow_timestamp_that_a_wide_one_hides_is_named(model):
+    with pytest.warns(LinAlgWarning, match="column 1 of X .* column 0 .* standardize=True"):
+        fit_anywhere(model, *timestamps(1, wide=3e8))
 
 
 NOTICING = [
