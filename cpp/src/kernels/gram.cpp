@@ -147,6 +147,18 @@ Matrix<double> kernel_product(const KernelSpace& space, const Selection& left,
   return sums;
 }
 
+double kernel_quadratic_form(const KernelSpace& space, const Selection& rows,
+                             std::span<const double> c, const Job& job) {
+  std::vector<double> sums(rows.size());
+  walk_tiles(space, rows, rows, true, job, [&](Range band, Range cols, ConstView<double> tile) {
+    const double copies = cols.first == band.first ? 1 : 2;
+    for (Index i = 0; i < band.count; ++i) {
+      sums[band.first + i] += copies * dot(tile.row(i), &c[cols.first], cols.count);
+    }
+  });
+  return dot(sums.data(), c.data(), rows.size());
+}
+
 Symmetric<double> symmetric_gram(const KernelSpace& space, const Selection& rows, const Job& job) {
   Symmetric<double> matrix(rows.size());
   walk_tiles(space, rows, rows, true, job, [&](Range band, Range cols, ConstView<double> tile) {

@@ -35,6 +35,10 @@ Matrix<double> kernel_product(const KernelSpace& space, const Selection& left,
                               const Selection& right, ConstView<double> coefficients,
                               const Job& job);
 
+/// c' K(rows, rows) c, from one triangle and without the matrix.
+double kernel_quadratic_form(const KernelSpace& space, const Selection& rows,
+                             std::span<const double> c, const Job& job);
+
 /// K(rows, rows).
 Symmetric<double> symmetric_gram(const KernelSpace& space, const Selection& rows, const Job& job);
 

@@ -17,6 +17,7 @@ class ActiveSet {
   Index size() const { return std::ssize(variables_); }
   const std::vector<Index>& variables() const { return variables_; }
   std::vector<double>& residuals() { return residuals_; }
+  const std::vector<double>& residuals() const { return residuals_; }
 
   /// Call this when the multiplier at a position has moved.
   void update_shifts(Index position, double beta);

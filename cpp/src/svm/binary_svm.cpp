@@ -62,6 +62,7 @@ BinarySvm BinarySvm::of(const Problem& problem, const Solution& solution) {
     squared_norm += beta * (problem.targets[i] - iterate.residuals[i]);
     svm.objective += problem.epsilon * std::abs(beta) - beta * problem.targets[i];
   }
+  squared_norm = solution.squared_norm.value_or(squared_norm);
   if (const std::vector<double>& w = solution.primal_weights; !w.empty()) {
     squared_norm = dot(w.data(), w.data(), std::ssize(w));
   }

@@ -57,19 +57,18 @@ Data Data::of(const Table& X, const WeightedSubset& subset, const DataOptions& o
   Data data{X, X,
             choose_space(X, needs_moments ? subset : rows_for_centre(X, subset), kernel,
                          options.space, job),
-            std::vector<double>(X.rows())};
+            std::vector<double>(X.rows()), std::vector<double>(X.rows())};
   const KernelSpace& space = data.space;
 
   const Index cost = space.is_precomputed() ? 1 : row_cost(X);
   const Blocks blocks{subset.size(), std::clamp<Index>((1 << 15) / cost, 1, 512)};
-  std::vector<double> norms(blocks.count(), 1.0);
   std::vector<double> nonzeros(blocks.count());
   parallel_for(job, blocks.count(), Work(blocks.total, cost + 16, 32), [&](Index block) {
     const RowList part = RowList(subset.rows).subspan(blocks[block].first, blocks[block].count);
     const KernelRows<double> rows(space, X, part);
     for (Index i = 0; i < rows.size(); ++i) data.diagonal[part[i]] = rows.self_kernel(i);
     if (space.is_precomputed()) return;
-    norms[block] = std::ranges::max(rows.squared_norms());
+    for (Index i = 0; i < rows.size(); ++i) data.squared_norms[part[i]] = rows.squared_norms()[i];
     nonzeros[block] = static_cast<double>(rows.products_per_column());
   });
   for (const double value : data.diagonal) {
@@ -77,7 +76,8 @@ Data Data::of(const Table& X, const WeightedSubset& subset, const DataOptions& o
     data.kernel_scale = std::max(data.kernel_scale, std::abs(value));
   }
   data.nonzeros = std::reduce(nonzeros.begin(), nonzeros.end()) / static_cast<double>(blocks.total);
-  data.fits_float = is_moderate(data.kernel_scale) && is_moderate(std::ranges::max(norms)) &&
+  data.fits_float = is_moderate(data.kernel_scale) &&
+                    (space.is_precomputed() || is_moderate(std::ranges::max(data.squared_norms))) &&
                     has_moderate_terms(space.kernel);
   data.is_small = subset.size() <= max_small_rows;
   return data;

@@ -32,8 +32,9 @@ struct Data {
   Table X;  ///< The input or, if `used_columns` has any, only those of its columns.
   KernelSpace space;
   std::vector<double> diagonal = {};  ///< k(x, x) by row of the table, for the rows in the subset.
-  double kernel_scale = 0;            ///< The largest of those, in size.
-  double nonzeros = 0;                ///< Of a prepared row, on average.
+  std::vector<double> squared_norms = {};  ///< Of the prepared rows, in the same way.
+  double kernel_scale = 0;                 ///< The largest of the diagonal, in size.
+  double nonzeros = 0;                     ///< Of a prepared row, on average.
   bool fits_float = false;  ///< Whether rows and kernel are in the range of single precision.
   /// So few rows take next to no time, and are solved far beyond `tol`. Every form of a small table
   /// then gives one model to many digits.

@@ -63,6 +63,12 @@ std::vector<double> ExactKernel::product(RowList targets, std::span<const double
   return product(targets, sources, pick(weights, sources));
 }
 
+double ExactKernel::quadratic_form(std::span<const double> weights) const {
+  const std::vector<Index> terms = nonzero_positions(weights);
+  return kernel_quadratic_form(problem_.data->space, {problem_.data->X, pick(problem_.rows, terms)},
+                               pick(weights, terms), job_);
+}
+
 void ExactKernel::move(Iterate& iterate, std::span<const double> beta) {
   std::vector<double> steps(beta.begin(), beta.end());
   add_scaled(steps.data(), -1.0, iterate.beta.data(), problem_.size());

@@ -25,6 +25,9 @@ class ExactKernel {
     return product(sequence(problem_.size()), weights);
   }
 
+  /// weights' K weights, from the rows themselves.
+  double quadratic_form(std::span<const double> weights) const;
+
   /// Moves an iterate to other multipliers and updates its residuals, for the work of those that
   /// differ.
   void move(Iterate& iterate, std::span<const double> beta);

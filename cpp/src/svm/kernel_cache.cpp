@@ -110,10 +110,10 @@ T* KernelCache<T>::claim(Index i, Index number) {
 }
 
 template <class T>
-void KernelCache<T>::prepare(RowList positions) {
+void KernelCache<T>::prepare(RowList rows) {
   if (columns_.empty())
     columns_ = pack_columns<T>(data_.source_space(), data_.source_table(), rows_, job_);
-  left_.assign(data_.source_table(), pick(rows_, positions));
+  left_.assign(data_.source_table(), rows);
   left_.index_zeros();
   left_is_all_ = false;
 }
@@ -148,12 +148,13 @@ const T* KernelCache<T>::row(Index i) {
   return values;
 }
 
-// Calls `visit(rows, first column, tile)`. One thread has all tiles of a column, in order.
+// Calls `visit(strip, first column, tile)` for some rows of the source table. One thread has all
+// tiles of a column, in order.
 template <class T>
 template <class Visit>
-void KernelCache<T>::for_each_tile(RowList positions, Visit visit) {
-  if (positions.empty()) return;
-  prepare(positions);
+void KernelCache<T>::for_each_tile(RowList rows, Visit visit) {
+  if (rows.empty()) return;
+  prepare(rows);
   const Blocks strips{left_.size(), data_.source_space().features <= short_product
                                         ? terms_at_once
                                         : long_strip_rows};
@@ -187,7 +188,7 @@ void KernelCache<T>::load(RowList positions) {
   for (Index k = 0; k < std::ssize(wanted); ++k) {
     claim(wanted[k], k < vacant ? std::ssize(owners_) : slots[k - vacant]);
   }
-  for_each_tile(wanted, [&](Range rows, Index first, ConstView<T> tile) {
+  for_each_tile(pick(rows_, wanted), [&](Range rows, Index first, ConstView<T> tile) {
     for (Index k = 0; k < rows.count; ++k) {
       std::copy_n(tile.row(k), tile.cols, slot(slot_of_[wanted[rows.first + k]]) + first);
     }
@@ -197,10 +198,7 @@ void KernelCache<T>::load(RowList positions) {
 template <class T>
 void KernelCache<T>::subtract(RowList positions, std::span<const double> steps, double* residuals) {
   if (std::ranges::any_of(positions, [&](Index i) { return slot_of_[i] == missing; })) {
-    return for_each_tile(positions, [&](Range rows, Index first, ConstView<T> tile) {
-      const auto row_of = [&](Index k) { return tile.row(k); };
-      subtract_rows<T>(steps.subspan(rows.first, rows.count), row_of, tile.cols, residuals + first);
-    });
+    return subtract_tiles(pick(rows_, positions), steps, residuals);
   }
   parallel_for(job_, Blocks{size(), residuals_per_task},
                Work(positions.size(), size(), cached_value_work), [&](Range cols) {
@@ -209,6 +207,21 @@ void KernelCache<T>::subtract(RowList positions, std::span<const double> steps, 
                  };
                  subtract_rows<T>(steps, row_of, cols.count, residuals + cols.first);
                });
+}
+
+template <class T>
+void KernelCache<T>::subtract_others(std::vector<Index> rows, std::span<const double> steps,
+                                     double* residuals) {
+  subtract_tiles(data_.source_rows(std::move(rows)), steps, residuals);
+}
+
+template <class T>
+void KernelCache<T>::subtract_tiles(RowList rows, std::span<const double> steps,
+                                    double* residuals) {
+  for_each_tile(rows, [&](Range strip, Index first, ConstView<T> tile) {
+    const auto row_of = [&](Index k) { return tile.row(k); };
+    subtract_rows<T>(steps.subspan(strip.first, strip.count), row_of, tile.cols, residuals + first);
+  });
 }
 
 template class KernelCache<float>;

@@ -37,6 +37,8 @@ class KernelCache {
 
   /// residuals -= steps' times those rows. Rows that are missing are computed, but not kept.
   void subtract(RowList positions, std::span<const double> steps, double* residuals);
+  /// The same for any rows of the table.
+  void subtract_others(std::vector<Index> rows, std::span<const double> steps, double* residuals);
 
  private:
   static constexpr Index missing = -1;
@@ -45,11 +47,12 @@ class KernelCache {
   T* slot(Index number) { return store_.data() + number * stride(); }
   T* claim(Index i, Index number);
   void reset(std::vector<Index> rows);
-  void prepare(RowList positions);
+  void prepare(RowList rows);
   void prepare_all();
 
   template <class Visit>
-  void for_each_tile(RowList positions, Visit visit);
+  void for_each_tile(RowList rows, Visit visit);
+  void subtract_tiles(RowList rows, std::span<const double> steps, double* residuals);
 
   const Data& data_;
   double bytes_;

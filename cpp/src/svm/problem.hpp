@@ -63,7 +63,7 @@ struct KktViolation {
   double gap() const { return std::max(max_up - min_low, 0.0); }
 };
 
-/// Multipliers, with their residuals in double precision.
+/// Multipliers, with their residuals.
 struct Iterate {
   std::vector<double> beta;
   std::vector<double> residuals;

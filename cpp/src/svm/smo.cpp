@@ -9,6 +9,8 @@
 #include "svm/active_set.hpp"
 #include "svm/kernel_cache.hpp"
 #include "svm/newton.hpp"
+#include "svm/screened_check.hpp"
+#include "svm/shrunk_rows.hpp"
 #include "svm/smo_subproblem.hpp"
 #include "svm/subspace_step.hpp"
 
@@ -74,6 +76,11 @@ class Smo {
     if (first_gap_ <= tol) return Outcome::ended;
     for (int setbacks = 0;;) {
       const std::optional<Outcome> outcome = optimise(0.9 * tol);  // The rest is for rounding.
+      if (!outcome && screen_.is_on()) {
+        if (passes_screened_check()) return Outcome::ended;
+        continue;
+      }
+      screen_.turn_off();
       if (state_.solution.termination == Termination::time_limit &&
           active_.violation().gap() > 2 * tol && !data_.is_small && !has_primal()) {
         finish_at_time_limit();
@@ -232,8 +239,21 @@ class Smo {
         choose_strategy() == Strategy::streamed ? max_kept_streamed : max_kept_cached;
     if (static_cast<double>(violators.size()) > max_kept * static_cast<double>(active_.size()))
       return;
+    if (screen_.is_on()) shrunk_.add(active_, violators, beta_);
     active_.shrink(violators);
     cache_.shrink(violators);
+  }
+
+  // Any shrunk rows come back first, and SMO must see to their violations.
+  bool passes_screened_check() {
+    if (!shrunk_.empty()) {
+      active_ = ActiveSet(problem_, {beta_, shrunk_.restore(problem_, active_, beta_, cache_)});
+      cache_.assign(problem_.rows);
+      return false;
+    }
+    const double rounding = rounding_error();
+    squared_steps_ = 0;
+    return screen_.passes(active_, beta_, rounding);
   }
 
   // Brings the exact residuals of all rows up to date, and gives the error of the working ones.
@@ -298,6 +318,8 @@ class Smo {
   KernelCache<T> cache_;  // Of the active rows.
   KernelCache<T> block_;  // Of a streamed working set.
   Matrix<T> gathered_;    // Of a cached working set.
+  ShrunkRows shrunk_;
+  ScreenedCheck screen_{state_, sizeof(T) < sizeof(double) && problem_.size() > whole_set};
   Index last_moved_ = 0;
   double first_gap_ = active_.violation().gap();
   double squared_steps_ = 0;

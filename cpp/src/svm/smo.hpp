@@ -4,7 +4,8 @@
 // This outer level is a decomposition method with shrinking (Joachims, 1999). It selects a working
 // set, has smo_subproblem.hpp solve it, and updates the gradient. Where that is slow,
 // the steps of subspace_step.hpp take turns with it. At the tolerance it reconstructs
-// the gradient of all rows in double precision, and checks the KKT conditions on that.
+// the gradient in double precision, and checks the KKT conditions on that: for all rows, or as in
+// screened_check.hpp.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,7 @@ enum class Outcome : std::uint8_t {
 enum class Handover : std::uint8_t { to_newton, never };
 
 /// Improves the iterate with kernel values of type T. Whatever the outcome, it leaves residuals
-/// that were computed in double precision, and only those decide that it has converged.
+/// in double precision wherever `state.exact` asks, and only those decide that it has converged.
 template <class T>
 Outcome run_smo(SolverState& state, Handover handover);
 

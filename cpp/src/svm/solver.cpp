@@ -28,12 +28,12 @@ bool run_methods(SolverState& state) {
 // Aims for a KKT gap of `aim`, and has converged if it is within the options' own.
 Solution solve_from(const Problem& problem, bool has_primal, double aim, Solution start,
                     const std::vector<double>& beta, const SvmSolverOptions& options,
-                    const Job& job) {
+                    const Job& job, Exact exact) {
   SvmSolverOptions tightened = options;
   tightened.tol = aim;
   SolverState state{
-      problem,         tightened, job, {problem, has_primal, job}, {job, "fitting the SVM", 1},
-      std::move(start)};
+      problem,          tightened, job, {problem, has_primal, job}, {job, "fitting the SVM", 1},
+      std::move(start), exact};
   Solution& solution = state.solution;
   state.kernel.move(solution.iterate, beta);
 
@@ -69,12 +69,12 @@ bool SolverState::reaches_limit() {
 }
 
 Solution solve(const Problem& problem, Iterate start, const std::vector<double>& beta,
-               const SvmSolverOptions& options, const Job& job) {
+               const SvmSolverOptions& options, const Job& job, Exact exact) {
   const Data& data = *problem.data;
   const double aim =
       data.is_small ? std::clamp(1e-11, 1e-8 * options.tol, options.tol) : options.tol;
-  Solution found =
-      solve_from(problem, data.prefers_primal(), aim, {std::move(start)}, beta, options, job);
+  Solution found = solve_from(problem, data.prefers_primal(), aim, {std::move(start)}, beta,
+                              options, job, exact);
   if (!data.is_linear() || data.prefers_primal()) return found;
 
   // A large column can hide the others in the kernel's values, but not in the primal weights.
@@ -84,7 +84,7 @@ Solution solve(const Problem& problem, Iterate start, const std::vector<double>&
   if (!stalled && !doubtful) return found;
   return solve_from(problem, true, options.tol,
                     {.iterate = Iterate::zero(problem), .iterations = found.iterations},
-                    stalled ? beta : found.iterate.beta, options, job);
+                    stalled ? beta : found.iterate.beta, options, job, exact);
 }
 
 }  // namespace dmx::svm

@@ -2,6 +2,8 @@
 // Newton method where SMO converges slowly.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "dmx/svm.hpp"
@@ -16,6 +18,15 @@ struct Solution {
   std::vector<double> primal_weights = {};
   Index iterations = 0;
   Termination termination = Termination::converged;
+  /// beta' K beta, if the residuals are too rough to give it.
+  std::optional<double> squared_norm = {};
+};
+
+/// Which residuals of a solution must have been computed in double precision.
+enum class Exact : std::uint8_t {
+  all,
+  near_margin,  ///< The others may keep the rounding of single precision, which is far from
+                ///< mattering.
 };
 
 /// What the methods that take turns on a problem share.
@@ -26,6 +37,7 @@ struct SolverState {
   ExactKernel kernel;
   Stage stage;
   Solution solution;
+  Exact exact;
 
   double bytes() const { return options.cache_size * (1 << 20); }
   Index steps_left() const;
@@ -36,6 +48,6 @@ struct SolverState {
 /// Goes from a known iterate to the multipliers `beta`, which must be feasible, and from there to
 /// the optimum.
 Solution solve(const Problem& problem, Iterate start, const std::vector<double>& beta,
-               const SvmSolverOptions& options, const Job& job);
+               const SvmSolverOptions& options, const Job& job, Exact exact = Exact::all);
 
 }  // namespace dmx::svm

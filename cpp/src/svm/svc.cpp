@@ -158,8 +158,8 @@ class OneVsOne {
       return calibrate(pair, found.problem, found.solution, solver, job);
     }
     if (options_.C == infinity) require_margin_on_subsamples(pair, solver, job);
-    const Solution solution =
-        solve(problem, Iterate::zero(problem), warm_start(pair, problem), solver, job);
+    const Solution solution = solve(problem, Iterate::zero(problem), warm_start(pair, problem),
+                                    solver, job, Exact::near_margin);
     svms_[pair] = BinarySvm::of(problem, solution);
     if (options_.C == infinity) require_margin(pair, problem, solution);
     calibrate(pair, problem, solution, solver, job);

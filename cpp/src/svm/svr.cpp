@@ -58,7 +58,7 @@ Fit<KernelRegressor, SvmSummary> fit_svr(const Table& X, std::span<const double>
     problem.epsilon = options.epsilon;
     const Iterate zero = Iterate::zero(problem);
     const auto start = warm_start_from(problem, options.warm_start).value_or(zero.beta);
-    return BinarySvm::of(problem, solve(problem, zero, start, solver, job));
+    return BinarySvm::of(problem, solve(problem, zero, start, solver, job, Exact::near_margin));
   };
   return fit_tube(X, y, options, &fit_svr, 1, solve_problem, job);
 }

@@ -117,6 +117,27 @@ def test_a_large_fit_of_alike_violators_is_optimal():
     assert margins[beta != 0].max() < 1 + 1e-3
 
 
+@over([dmx.SVC(C=30), dmx.SVR(C=10), dmx.SVC(C=30, kernel="laplacian")])
+@pytest.mark.parametrize("shape", ["plain", "outliers", "repeated", "wide", "remote pair"])
+def test_rows_that_the_last_check_screens_out_meet_the_conditions(model, shape):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(3000, 100 if shape == "wide" else 4))
+    X[:, 4:] /= 20
+    y = np.sign(X[:, 0] * X[:, 1] + X[:, 2] + random.normal(size=len(X)) / 2)
+    if shape == "outliers":
+        X[::50] *= 8
+    if shape == "repeated":
+        X = X.round()
+    if shape == "remote pair":  # They are one row in single precision.
+        X[:2], y[:2] = [[2e7, 0, 0, 0], [2e7 + 0.9, 0, 0, 0]], [1, -1]
+    model.set_params(gamma=0.3).fit(X, y)
+    K = np.concatenate([gram(some, X, model.kernel, 0.3) for some in np.split(X, 30)])
+    assert_optimal(model, K, y)
+    beta = reference.multipliers(model, len(y))
+    exact = reference.objective(K, beta, y, getattr(model, "epsilon", 0))
+    assert model.objective_ == pytest.approx(exact, 1e-9)
+
+
 def test_the_multipliers_are_those_of_a_plain_solver():
     X, y = problem(40, classes=2)
     expected = reference.classify(gram(X, X, "rbf", 0.3), 2.0 * y - 1, 2.0)
