@@ -92,6 +92,9 @@ inline DoubleDouble total(const WideVector& values) {
 inline DoubleDouble interpolate(double a, double b, double share) {
   if (share == 0 || a == b) return {a, 0};
   if (share == 1) return {b, 0};
+  if (share == 0.5 && std::abs(a) + std::abs(b) < 0x1p900) {
+    return DoubleDouble::sum(a, b).times_power_of_two(0.5);
+  }
   if (std::isinf(a) || std::isinf(b)) return {a + b, 0};
   const double unit = b - a > 0x1p900 ? 0x1p200 : 1;
   const DoubleDouble step = DoubleDouble::sum(b / unit, -a / unit) * share;
