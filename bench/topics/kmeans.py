@@ -15,6 +15,7 @@ from bench.measure import Race, Result, Workload, duration, peak_bytes, seconds
 
 Load = Callable[[], data.Array]
 STEPS = 50
+SMALL = ("a2", "a3", "s3", "d31", "unbalance")
 
 
 def blobs() -> data.Array:
@@ -88,7 +89,7 @@ def defaults(load: Load, count: int) -> Result:
 def best_partitions() -> Result:
     """Count the runs within 0.1% of the least inertia of any run, or of the true clusters'."""
     hits, time = {"dmx": 0, "scikit-learn": 0}, {"dmx": 0.0, "scikit-learn": 0.0}
-    for name in ("a2", "a3", "s3", "d31", "unbalance"):
+    for name in SMALL:
         X, y = data.table(f"clustering/sipu_{name}")
         means = np.array([X[y == label].mean(axis=0) for label in np.unique(y)])
         found = {}
@@ -102,6 +103,19 @@ def best_partitions() -> Result:
             hits[library] += int(np.sum(found[library] <= 1.001 * best))
     parts = (f"{k} {hits[k]}, {duration(time[k] / 100)} a fit" for k in hits)
     return Result(hits["dmx"], str(hits["dmx"]), "; ".join(parts))
+
+
+def small_fits() -> Race:
+    tables = [data.table(f"clustering/sipu_{name}") for name in SMALL]
+
+    def fit(estimator: Any) -> float:
+        fits = (estimator(len(np.unique(y)), random_state=0).fit(X) for X, y in tables)
+        return float(np.mean([np.log(model.inertia_) for model in fits]))
+
+    def check(ours: float, theirs: float) -> None:
+        assert ours <= theirs + 0.005
+
+    return Race(partial(fit, dmx.KMeans), {"scikit-learn": partial(fit, cluster.KMeans)}, check, 5)
 
 
 def memory(load: Load, count: int) -> Result:
@@ -125,6 +139,7 @@ WORKLOADS = [
         Workload(f"KMeans at defaults, {t}", partial(defaults, x, k), 1, 3)
         for t, x, k, *_ in TABLES
     ),
+    Workload("KMeans at defaults, five small sets", small_fits, 0.9, 1.5),
     Workload("Best known partition, runs of 100", best_partitions, 97, 100),
     *(
         Workload(f"Memory over its bound, {t}", partial(memory, x, k), 1, lower_is_better=True)

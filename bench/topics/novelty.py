@@ -176,11 +176,13 @@ WORKLOADS = [
     Workload("rolling_zscore, 1e7, window 10", partial(zscores, 10, 10**7)),
     Workload("rolling_zscore, 1e7, window 100,000", partial(zscores, 100_000, 10**7)),
     Workload("rolling_zscore, 500,000 x 20, window 100", partial(zscores, 100, 500_000, 20)),
-    Workload("rolling_mean, 1e7, window 100", partial(moving, "mean", 100, 10**7)),
-    Workload("rolling_std, 1e7, window 100", partial(moving, "std", 100, 10**7)),
+    Workload("rolling_mean, 1e7, window 100", partial(moving, "mean", 100, 10**7), 0.9, 1.5),
+    Workload("rolling_std, 1e7, window 100", partial(moving, "std", 100, 10**7), 0.9, 1.5),
     Workload("rolling_std, 1e7, span of 20 minutes", span),
     Workload("rolling median, 1e7, window 100", partial(moving, "median", 100, 10**7)),
-    Workload("rolling median, 1e7, window 100,000", partial(moving, "median", 100_000, 10**7)),
+    Workload(
+        "rolling median, 1e7, window 100,000", partial(moving, "median", 100_000, 10**7), 0.9, 1.5
+    ),
     Workload("Cost of window 100,000 over window 10", partial(cost_by_window, robust=False)),
     Workload("Cost of window 100,000 over window 10, robust", partial(cost_by_window, robust=True)),
     Workload("NoveltyMonitor, 100,000 single updates", single_updates),
