@@ -13,7 +13,7 @@ from dmx._validation.columns import is_from, map_columns, read_columns
 from dmx._validation.layout import Layout
 from dmx.stats._options import Method, NanPolicy, options
 
-_BLOCK_VALUES = 2**18
+_BLOCK_VALUES = 2**16  # They fit a second-level cache.
 
 
 def _by_column(
