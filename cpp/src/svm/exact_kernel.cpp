@@ -69,10 +69,18 @@ double ExactKernel::quadratic_form(std::span<const double> weights) const {
                                pick(weights, terms), job_);
 }
 
-void ExactKernel::move(Iterate& iterate, std::span<const double> beta) {
+std::vector<double> ExactKernel::residuals_at(RowList targets, const Iterate& from,
+                                              std::span<const double> beta) {
+  if (targets.empty()) return {};
   std::vector<double> steps(beta.begin(), beta.end());
-  add_scaled(steps.data(), -1.0, iterate.beta.data(), problem_.size());
-  add_scaled(iterate.residuals.data(), -1.0, product(steps).data(), problem_.size());
+  add_scaled(steps.data(), -1.0, from.beta.data(), problem_.size());
+  std::vector<double> residuals = pick(from.residuals, targets);
+  add_scaled(residuals.data(), -1.0, product(targets, steps).data(), std::ssize(targets));
+  return residuals;
+}
+
+void ExactKernel::move(Iterate& iterate, std::span<const double> beta) {
+  iterate.residuals = residuals_at(sequence(problem_.size()), iterate, beta);
   std::ranges::copy(beta, iterate.beta.begin());
   require(all_finite(iterate.residuals.data(), std::ssize(iterate.residuals)),
           "the scores overflow double precision: rescale X, y, C or the weights");

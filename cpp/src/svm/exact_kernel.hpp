@@ -28,8 +28,10 @@ class ExactKernel {
   /// weights' K weights, from the rows themselves.
   double quadratic_form(std::span<const double> weights) const;
 
-  /// Moves an iterate to other multipliers and updates its residuals, for the work of those that
-  /// differ.
+  /// The residuals that some rows have at other multipliers, for the work of those that differ.
+  std::vector<double> residuals_at(RowList targets, const Iterate& from,
+                                   std::span<const double> beta);
+  /// Moves an iterate to other multipliers in that way.
   void move(Iterate& iterate, std::span<const double> beta);
 
   /// These need `has_primal`. X is the prepared rows: they give X' weights and X(targets) w.

@@ -55,14 +55,11 @@ bool ScreenedCheck::passes(ActiveSet& active, const std::vector<double>& beta, d
   width_ += screen_width * rounding;
   Iterate& exact = state_.solution.iterate;
   const std::vector<Index> rows = doubtful_rows(active);
-  std::vector<double> steps = beta;
-  add_scaled(steps.data(), -1.0, exact.beta.data(), std::ssize(steps));
-  const std::vector<double> changes = state_.kernel.product(rows, steps);
+  const std::vector<double> residuals = state_.kernel.residuals_at(rows, exact, beta);
   double error = 0;
   for (Index k = 0; k < std::ssize(rows); ++k) {
-    const double residual = exact.residuals[rows[k]] - changes[k];
-    error =
-        std::max(error, std::abs(std::exchange(active.residuals()[rows[k]], residual) - residual));
+    const double working = std::exchange(active.residuals()[rows[k]], residuals[k]);
+    error = std::max(error, std::abs(working - residuals[k]));
   }
   if (error > max_screened_error * width_) {
     width_ = 2 * error / max_screened_error;

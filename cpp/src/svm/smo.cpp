@@ -94,7 +94,7 @@ class Smo {
       }
       if (outcome && outcome != Outcome::imprecise) return *outcome;
       if ((outcome || 4 * error > gap) && ++setbacks > 3) return Outcome::imprecise;
-      if (active_.violation().gap() < gap) unshrink();
+      if (active_.violation().gap() < gap) unshrink(exact_);
     }
   }
 
@@ -247,8 +247,7 @@ class Smo {
   // Any shrunk rows come back first, and SMO must see to their violations.
   bool passes_screened_check() {
     if (!shrunk_.empty()) {
-      active_ = ActiveSet(problem_, {beta_, shrunk_.restore(problem_, active_, beta_, cache_)});
-      cache_.assign(problem_.rows);
+      unshrink({beta_, shrunk_.restore(problem_, active_, beta_, cache_)});
       return false;
     }
     const double rounding = rounding_error();
@@ -276,20 +275,16 @@ class Smo {
     std::vector<Index> shrunk;
     std::ranges::set_difference(sequence(problem_.size()), active_.variables(),
                                 std::back_inserter(shrunk));
-    std::vector<double> steps = beta_;
-    add_scaled(steps.data(), -1.0, exact_.beta.data(), problem_.size());
-    if (!shrunk.empty()) {
-      const std::vector<double> changes = state_.kernel.product(shrunk, steps);
-      for (Index k = 0; k < std::ssize(shrunk); ++k) exact_.residuals[shrunk[k]] -= changes[k];
-    }
+    const std::vector<double> residuals = state_.kernel.residuals_at(shrunk, exact_, beta_);
+    for (Index k = 0; k < std::ssize(shrunk); ++k) exact_.residuals[shrunk[k]] = residuals[k];
     for (Index k = 0; k < active_.size(); ++k) {
       exact_.residuals[active_.variables()[k]] = active_.residuals()[k];
     }
     exact_.beta = beta_;
   }
 
-  void unshrink() {
-    active_ = ActiveSet(problem_, exact_);
+  void unshrink(const Iterate& iterate) {
+    active_ = ActiveSet(problem_, iterate);
     cache_.assign(problem_.rows);
   }
 
