@@ -179,19 +179,24 @@ def test_statistics_stay_within_the_limit(holder):
         assert_allclose(np.reshape(np.asarray(found), expected.shape), expected, 1e-12, 1e-15)
 
 
+def test_a_limit_under_a_megabyte_is_named():
+    with dmx.config_context(memory_limit=4e5), pytest.raises(MemoryError, match=r"is 0\.4 MB"):
+        dmx.ZScoreDetector().fit(np.ones((100_000, 3), np.int64) << 40 | 1)
+
+
 def test_a_fit_that_holds_its_rows_takes_the_narrowest_exact_copy_or_refuses():
     expected = dmx.ZScoreDetector().fit(FLOATS).score_samples(FLOATS[:50])
     with dmx.config_context(memory_limit=8e6):
         model, size = peak(lambda: dmx.ZScoreDetector().fit(X))
         assert size < 6e6
         assert_array_equal(model.score_samples(X[:50]), expected)
-        with pytest.raises(MemoryError, match="copy of X as float64 needs 10 MB"):
+        with pytest.raises(MemoryError, match=r"copy of X as float64 needs 9.6 MB"):
             dmx.ZScoreDetector().fit(X + np.int32(2**24))
-        with pytest.raises(MemoryError, match=r"limit is 3.2 MB.* beside 5 MB for a copy"):
+        with pytest.raises(MemoryError, match=r"limit is 3.2 MB.* beside 4.8 MB for a copy"):
             dmx.KernelRidge(kernel="rbf").fit(X, GROUPS)
         assert dmx.get_config()["memory_limit"] == 8e6
         dmx.set_config(memory_limit=LIMIT)
-        with pytest.raises(MemoryError, match=r"copy of X as float32 needs 5 MB.*read in place"):
+        with pytest.raises(MemoryError, match=r"copy of X as float32 needs 4.8 MB.*read in place"):
             dmx.SVC().fit(X, GROUPS)
 
 

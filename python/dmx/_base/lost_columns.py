@@ -30,9 +30,7 @@ def review_columns(record: Record, table: Data, weights: Floats | None) -> None:
         return
     if not isinstance(kernel := _decode(arrays["kernel"]), Kernel):
         return
-    if table.shape[0] == 0:
-        table = arrays["basis"]
-    rows, columns = _some_rows(table, weights)
+    rows, columns = _some_rows(record, table, weights)
     if rows.shape[1] == 0:
         return
     with np.errstate(all="ignore"):
@@ -56,7 +54,7 @@ def review_columns(record: Record, table: Data, weights: Floats | None) -> None:
 
 def review_offsets(record: Record, table: Data, weights: Floats | None) -> None:
     """Warn of narrow columns far from 0 that the axes of uncentred rows mix with a wide one."""
-    rows, _ = _some_rows(table if table.shape[0] else record.arrays["basis"], weights)
+    rows, _ = _some_rows(record, table, weights)
     with np.errstate(all="ignore"):
         sizes, spreads = abs(rows).max(axis=0), rows.std(axis=0)
         widest = int(spreads.argmax())
@@ -66,8 +64,12 @@ def review_offsets(record: Record, table: Data, weights: Floats | None) -> None:
         _warn(record, np.flatnonzero(lost).tolist(), widest, is_sparse=False)
 
 
-def _some_rows(table: Data, weights: Floats | None) -> tuple[Floats, NDArray[np.intp]]:
+def _some_rows(
+    record: Record, table: Data, weights: Floats | None
+) -> tuple[Floats, NDArray[np.intp]]:
     """Return evenly spaced rows that have weight, and which columns they hold."""
+    if table.shape[0] == 0:
+        table = record.arrays["basis"]
     kept = None if weights is None else np.flatnonzero(weights)
     total = table.shape[0] if kept is None else len(kept)
     width = table.size // table.shape[0] + 1

@@ -165,7 +165,7 @@ def counting_copies() -> Iterator[None]:
     except MemoryError as error:
         if copied := (_copied.get() or 0) - before:
             error.args = (
-                f"{error}. That is what is left beside {copied / 1e6:,.0f} MB for a copy of the "
+                f"{error}. That is what is left beside {_megabytes(copied)} for a copy of the "
                 "input as floats: an array of float32 or float64 is read in place",
             )
         raise
@@ -178,10 +178,14 @@ def set_aside(size: int) -> None:
         _copied.set(copied + size)
 
 
+def _megabytes(size: float) -> str:
+    return f"{size / 1e6:{',.0f' if size >= 1e7 else '.2g'}} MB"
+
+
 def require_memory(size: float, work: str, remedy: str) -> None:
     """Refuse work in Python that needs more bytes than `memory_limit`, as the core does its own."""
     if size > (limit := memory_limit()):
         raise MemoryError(
-            f"{work} needs {size / 1e6:,.0f} MB, but memory_limit is {limit / 1e6:,.0f} MB: "
+            f"{work} needs {_megabytes(size)}, but memory_limit is {_megabytes(limit)}: "
             f"{remedy}, or raise the limit"
         )
