@@ -42,8 +42,8 @@ double run_cost(const Problem& problem, Index centres, Index iterations) {
          (dense_centres + iteration_overhead) * static_cast<double>(iterations + 2);
 }
 
-Index coreset_size(Index centres) {
-  return std::max<Index>(16384, 256 * centres);
+Index coreset_size(Index points, Index centres) {
+  return std::max(std::clamp<Index>(points / 8, 4096, 16384), 256 * centres);
 }
 
 std::vector<double> sum_by_cluster(const Partition& partition, std::span<const double> values) {
@@ -67,7 +67,7 @@ Problem coreset_of(const Problem& problem, const Partition& partition, Random& r
   const std::vector<double> masses = sum_by_cluster(partition, problem.weights);
   const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
   const auto centres = static_cast<double>(masses.size());
-  const auto wanted = static_cast<double>(coreset_size(std::ssize(masses)));
+  const auto wanted = static_cast<double>(coreset_size(problem.size(), std::ssize(masses)));
   std::vector<Index> rows;
   std::vector<double> weights;
   for (Index i = 0; i < problem.size(); ++i) {
@@ -269,7 +269,7 @@ Matrix<double> sorted_rows(const Matrix<double>& centres) {
 }  // namespace
 
 bool refines_on_coreset(const Problem& problem, Index centres) {
-  return problem.size() > 2 * coreset_size(centres);
+  return problem.size() > 2 * coreset_size(problem.size(), centres);
 }
 
 Partition refine(const Problem& problem, Partition start, Index max_iter, Random& random,
