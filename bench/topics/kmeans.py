@@ -22,6 +22,19 @@ def blobs() -> data.Array:
     return data.standardized(make_blobs(1_000_000, 8, centers=64, random_state=0)[0])
 
 
+def clumps() -> data.Array:
+    """Four dense clumps. One row in 200 is thrown far out."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(4, 10))[random.integers(4, size=100_000)]
+    X += 0.1 * random.normal(size=X.shape)
+    X[::200] += 10 * random.standard_t(2, size=X[::200].shape)
+    return X
+
+
+def magic() -> data.Array:
+    return data.prepared("classification/magic")[0]
+
+
 def letter() -> data.Array:
     return data.prepared("classification/letter")[0]
 
@@ -40,8 +53,8 @@ def inertia(X: data.Array, centres: data.Array) -> float:
     return total
 
 
-def lloyd(load: Load, count: int) -> Race:
-    X = load().astype(np.float32)
+def lloyd(load: Load, count: int, dtype: type = np.float32) -> Race:
+    X: data.Array = load().astype(dtype)
     start = X[np.random.default_rng(0).choice(len(X), count, replace=False)]
 
     def fit(estimator: Any) -> data.Array:
@@ -61,8 +74,9 @@ def lloyd(load: Load, count: int) -> Race:
     peers = {
         "scikit-learn": partial(fit, cluster.KMeans),
         "oneDAL": partial(fit, data.peer("sklearnex.cluster").KMeans),
-        "faiss": partial(fit_faiss, data.peer("faiss")),
     }
+    if dtype is np.float32:
+        peers["faiss"] = partial(fit_faiss, data.peer("faiss"))
     return Race(partial(fit, dmx.KMeans), peers, check)
 
 
@@ -139,6 +153,12 @@ WORKLOADS = [
         Workload(f"KMeans at defaults, {t}", partial(defaults, x, k), 1, 3)
         for t, x, k, *_ in TABLES
     ),
+    # In float32 the peers lose their way here, and end 1% from where they do in float64.
+    Workload(
+        f"{STEPS} Lloyd steps, clumps with outliers, k = 64", partial(lloyd, clumps, 64, np.float64)
+    ),
+    Workload("KMeans at defaults, clumps with outliers, k = 64", partial(defaults, clumps, 64)),
+    Workload("KMeans at defaults, magic, k = 8", partial(defaults, magic, 8)),
     Workload("KMeans at defaults, five small sets", small_fits, 0.9, 1.5),
     Workload("Best known partition, runs of 100", best_partitions, 97, 100),
     *(

@@ -178,7 +178,7 @@ std::vector<int> nearest_points(const Prototypes& model, const Table& X, const J
     nearest_by_column(*distances, found, job);
   } else {
     for_each_checked_block(model, X, job, [&](Range rows, NearestCentreCheck& check, double) {
-      check.screen(sequence(rows.count), [&](Index i, const float* lower) {
+      check.screen(sequence(rows.count), [&](Index i, float* lower) {
         found[rows.first + i] = static_cast<int>(check.nearest(i, lower).centre);
       });
     });
@@ -315,7 +315,7 @@ double Prototypes::inertia(const Table& X, Weights weights, const Context& conte
       errors[i] = weight(i) * *std::min_element(squares->row(i), squares->row(i + 1));
   } else {
     for_each_checked_block(*this, X, job, [&](Range rows, NearestCentreCheck& check, double unit) {
-      check.screen(sequence(rows.count), [&](Index i, const float* lower) {
+      check.screen(sequence(rows.count), [&](Index i, float* lower) {
         const Index centre = check.nearest(i, lower).centre;
         errors[rows.first + i] =
             weight(rows.first + i) * check.squared_distance(i, centre) * unit * unit;

@@ -144,7 +144,7 @@ double NearestCentreCheck::squared_distance(Index i, Index centre) {
                                  [&](Index j) { return frame.factors[j]; });
 }
 
-NearestCentreCheck::Nearest NearestCentreCheck::nearest(Index i, const float* lower) {
+NearestCentreCheck::Nearest NearestCentreCheck::nearest(Index i, float* lower) {
   const Index slots = centres_.slots();
   Vector least = simd::load(lower);
   for (Index slot = Centres::lanes; slot < slots; slot += Centres::lanes) {
@@ -165,17 +165,47 @@ NearestCentreCheck::Nearest NearestCentreCheck::nearest(Index i, const float* lo
   return count == 1 ? Nearest{centres_.in_slot(found), limit} : closest_below(i, lower, limit);
 }
 
-NearestCentreCheck::Nearest NearestCentreCheck::closest_below(Index i, const float* lower,
-                                                              float limit) {
+// Screens again, by differences, each vector of slots that leaves several in doubt.
+void NearestCentreCheck::tighten(Index i, float* lower, float limit) const {
+  constexpr Index lanes = Centres::lanes;
+  const float* row = points_.single(i);
+  for (Index slot = 0; slot < centres_.slots(); slot += lanes) {
+    const Vector screened = simd::load(lower + slot);
+    if (std::popcount(simd::bits(screened <= limit)) < 3) continue;
+    const float* panel = centres_.panel(slot);
+    Vector sums{};
+    for (Index j = 0; j < points_.features(); ++j) {
+      const Vector difference = row[j] + 0.5F * simd::load(panel + (j + 1) * lanes);
+      sums += difference * difference;
+    }
+    simd::store(lower + slot, simd::max(screened, points_.lower_bound(i, sums)));
+  }
+}
+
+NearestCentreCheck::Nearest NearestCentreCheck::closest_below(Index i, float* lower, float limit) {
+  if (!points_.is_sparse()) tighten(i, lower, limit);
   std::pair best{std::numeric_limits<double>::infinity(), Index{0}};
-  for (Index slot = 0; slot < centres_.size(); ++slot) {
-    if (lower[slot] > limit || lower[slot] == far) continue;
+  const auto upper = [&] {
+    return static_cast<float>(best.first) * 1.000001F + Points::absolute_error;
+  };
+  const auto check = [&](Index slot) {
+    if (lower[slot] == far) return;
     const Index centre = centres_.in_slot(slot);
     best = std::min(best, {squared_distance(i, centre), centre});
+  };
+  const Index likely = centres_.least_slot(lower);
+  check(likely);
+  limit = std::min(limit, upper());
+  for (Index first = 0; first < centres_.slots(); first += Centres::lanes) {
+    for (unsigned open = simd::bits(simd::load(lower + first) <= limit); open != 0;
+         open &= open - 1) {
+      const Index slot = first + std::countr_zero(open);
+      if (slot != likely) check(slot);
+    }
   }
   require(std::isfinite(best.first), "the distances of row ", points_.source(i),
           " of X overflow double precision: it lies too far from the centres");
-  return {best.second, static_cast<float>(best.first) * 1.000001F + Points::absolute_error};
+  return {best.second, upper()};
 }
 
 }  // namespace dmx

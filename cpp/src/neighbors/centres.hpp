@@ -47,13 +47,13 @@ class Centres {
   ConstView<float> singles() const { return single_; }
   const float* panel(Index first_slot) const { return panels_.row(first_slot); }
 
-  /// What a point adds to a panel's sum to make it a lower bound.
+ private:
+  friend class NearestCentreCheck;
+
+  // What a point adds to a panel's sum to make it a lower bound.
   float term_of(const Points& points, Index i) const {
     return (1 - slack_) * points.squared_norm(i) - Points::absolute_error;
   }
-
- private:
-  friend class NearestCentreCheck;
 
   template <int Vectors>
   void screen_dense(const Points& points, RowList which, Index slot, MatrixView<float> lower) const;
@@ -83,8 +83,9 @@ class NearestCentreCheck {
 
   double squared_distance(Index i, Index centre);
 
-  /// The nearest centre, given the point's row of a screen. The first wins a tie.
-  Nearest nearest(Index i, const float* lower);
+  /// The nearest centre, given the point's row of a screen, which it may tighten. The first wins a
+  /// tie.
+  Nearest nearest(Index i, float* lower);
 
   /// Calls `visit(i, lower)` for each listed point, with its row of a screen.
   template <class Visit>
@@ -99,7 +100,8 @@ class NearestCentreCheck {
   }
 
  private:
-  Nearest closest_below(Index i, const float* lower, float limit);
+  void tighten(Index i, float* lower, float limit) const;
+  Nearest closest_below(Index i, float* lower, float limit);
 
   const Points& points_;
   const Centres& centres_;

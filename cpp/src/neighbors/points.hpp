@@ -35,11 +35,26 @@ class Points {
   /// In single precision, |x|^2 + |c|^2 - 2 <x, c> errs by less than this times |x|^2 + |c|^2.
   float slack() const { return slack_; }
 
+  /// Bounds on a squared distance from a point, given its sum of squared differences in single
+  /// precision. They are much tighter in a dense clump far from the origin.
+  template <class T>
+  T lower_bound(Index i, T sum) const {
+    return sum * (1 - difference_slack()) - copy_error(i);
+  }
+  float upper_bound(Index i, float sum) const {
+    return sum * (1 + difference_slack()) + copy_error(i);
+  }
+
   Matrix<double> pick(RowList positions) const;
 
  private:
   void prepare(const Job& job);
   bool borrow(const Job& job);
+
+  // The rounding of the copies changes a distance d by about e = 2^-23 |x| at most, and
+  // 2 d e <= 2^-16 d^2 + 2^16 e^2.
+  float difference_slack() const { return slack_ + 0x1p-16F; }
+  float copy_error(Index i) const { return 0x1p-29F * squared_norms_[i] + absolute_error; }
 
   const Frame* frame_;
   Table table_;

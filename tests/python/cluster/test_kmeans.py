@@ -36,6 +36,22 @@ def test_the_bounded_steps_are_lloyds(rows, columns, count, steps, dtype):
     assert_allclose(model.inertia_, ((exact - centres[labels]) ** 2).sum(), rtol=1e-11)
 
 
+@cut_short
+@pytest.mark.parametrize("spread", [0.1, 1e-3, 1e-6])
+@pytest.mark.parametrize(("columns", "count"), [(2, 5), (3, 40), (10, 70), (70, 12)])
+def test_dense_clumps_with_far_outliers_take_lloyds_steps(columns, count, spread):
+    """Centres leave the clumps for the outliers, and single precision blurs the tighter clumps."""
+    random = np.random.default_rng(columns)
+    X = random.normal(size=(3, columns))[np.arange(3000) % 3]
+    X += spread * random.normal(size=X.shape)
+    X[-90:] += 5 * random.standard_cauchy((90, 1)) * random.normal(size=(90, columns))
+    for steps in (3, 6, 12, 40):
+        model = KMeans(count, init=X[:count], max_iter=steps).fit(X)
+        nearest = reference.squared_distances(X, model.cluster_centers_).argmin(axis=1)
+        assert_array_equal(model.labels_, nearest)
+        assert_array_equal(model.predict(X), nearest)
+
+
 @given(seed=seeds, far=st.sampled_from([0, 1e3, 1e6, 1e9]), columns=st.sampled_from([2, 11, 65]))
 def test_weighted_sparse_and_distant_rows_take_lloyds_steps(seed, far, columns):
     """Two sets of clusters lie so far apart that single precision cannot see within them."""
@@ -95,8 +111,9 @@ def test_refining_finds_every_cluster_of_a_grid(rows):
     assert max(plain) > 1.05 * best
 
 
-def test_refining_on_a_sample_keeps_a_rare_far_cluster():
-    X = np.vstack([blobs(50_000, 2, 3), [[1e4, 0], [1e4, 1]]])
+@pytest.mark.parametrize("rows", [9000, 50_000])
+def test_refining_on_a_sample_keeps_a_rare_far_cluster(rows):
+    X = np.vstack([blobs(rows, 2, 3), [[1e4, 0], [1e4, 1]]])
     assert [1e4, 0.5] in KMeans(4, random_state=0).fit(X).cluster_centers_.tolist()
 
 

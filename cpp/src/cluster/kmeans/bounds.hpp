@@ -52,9 +52,4 @@ void group_centres(const Frame& frame, ConstView<double> centres, std::span<Inde
   return simd::sum(sum);
 }
 
-/// The most by which such a distance from a point errs.
-inline float single_error(const Points& points, Index i, float squared_distance) {
-  return points.slack() * (squared_distance + points.squared_norm(i)) + Points::absolute_error;
-}
-
 }  // namespace dmx::cluster

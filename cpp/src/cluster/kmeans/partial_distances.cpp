@@ -175,7 +175,7 @@ void PartialDistances::reassign(RowList points, Scratch& scratch) {
 void PartialDistances::tighten(Index i, Index next) {
   const float own = single_distance(points_.single(i), centres_.single(labels_[i]),
                                     points_.features(), points_.single(next));
-  bounds_[i].upper = std::sqrt(own + single_error(points_, i, own)) * (1 + bound_rounding);
+  bounds_[i].upper = std::sqrt(points_.upper_bound(i, own)) * (1 + bound_rounding);
 }
 
 // The squared distance up to which a point looks for centres.
@@ -273,10 +273,9 @@ void PartialDistances::measure(Index i, std::span<Candidate> candidates, Scratch
   const float* const row = points_.single(i);
   const auto measured = [&](int centre) {
     const float distance = single_distance(row, centres_.single(centre), points_.features(), row);
-    const float error = single_error(points_, i, distance);
-    upper = std::min(upper, distance + error);
+    upper = std::min(upper, points_.upper_bound(i, distance));
     limit = std::min(limit, (1 + distance_margin) * (1 + distance_margin) * upper);
-    return Candidate{centre, distance - error};
+    return Candidate{centre, points_.lower_bound(i, distance)};
   };
   // The likeliest goes first, since the limit then passes over more of the others.
   if (candidates.size() > 4) {

@@ -92,21 +92,32 @@ void YinyangBounds::loosen(std::span<const double> distances) {
   const auto add = [](float& drift, double distance) {
     if (distance > 0) drift = (drift + static_cast<float>(distance)) * (1 + bound_rounding);
   };
+  for (Index c = 0; c < centres_.size(); ++c) add(centre_drift_[c], distances[c]);
+  const std::vector<double> due = remote_.drift_due(distances, usual_radius(), job_);
   for (Index group = 0; group < groups_; ++group) {
     double most = 0;
     const Index end = std::min((group + 1) * width_, centres_.size());
-    for (Index slot = group * width_; slot < end; ++slot) {
-      const Index centre = centres_.in_slot(slot);
-      add(centre_drift_[centre], distances[centre]);
-      most = std::max(most, distances[centre]);
-    }
+    for (Index slot = group * width_; slot < end; ++slot)
+      most = std::max(most, due[centres_.in_slot(slot)]);
     add(group_drift_[group], most);
   }
   // Coming back to a row costs more than measuring it, and most so if it is long, so it also meets
   // the groups that will overlap in an iteration or two.
   const double steps = width_ == 1 ? 2 : 1;
-  const double total = std::accumulate(distances.begin(), distances.end(), 0.0);
+  const double total = std::accumulate(due.begin(), due.end(), 0.0);
   lookahead_ = static_cast<float>(steps * total / static_cast<double>(centres_.size()));
+}
+
+// The upper bound that seven in eight of a sample do not exceed.
+float YinyangBounds::usual_radius() const {
+  std::array<float, 64> radii;
+  for (Index k = 0; k < std::ssize(radii); ++k) {
+    const Index i = k * points_.size() / std::ssize(radii);
+    radii[k] = upper_(i, 0) + centre_drift_[labels_[i]];
+  }
+  const auto usual = radii.begin() + std::ssize(radii) * 7 / 8;
+  std::ranges::nth_element(radii, usual);
+  return std::max(*usual, 0.0F);
 }
 
 void YinyangBounds::forget(Index i) {
@@ -133,6 +144,7 @@ std::span<Index> YinyangBounds::global_filter(Range block, Scratch& scratch) {
   const float* bounds = lower(block.first);
   const float* const drift = group_drift_.data();
   const float* const centre_drift = centre_drift_.data();
+  const float* const safe_radii = remote_.safe_radii();
   const float* const upper = upper_.data();
   const int* const labels = labels_.data();
   for (Index i = block.first, last = block.end(); i < last; ++i, bounds += groups) {
@@ -140,7 +152,7 @@ std::span<Index> YinyangBounds::global_filter(Range block, Scratch& scratch) {
     auto any = overlaps(bounds, drift, radius);
     for (Index g = lanes; g < groups; g += lanes) any |= overlaps(bounds + g, drift + g, radius);
     *end = i;
-    end += static_cast<Index>(simd::bits(any) != 0);
+    end += static_cast<Index>((simd::bits(any) | unsigned{radius >= safe_radii[labels[i]]}) != 0);
   }
   return {scratch.points.data(), end};
 }
@@ -172,11 +184,12 @@ void YinyangBounds::tighten(RowList points, Candidate* candidates) {
         single_distance(points_.single(i), centres_.single(labels_[i]), features, next);
     candidates[k] = {static_cast<std::int32_t>(i),
                      static_cast<std::int32_t>(centres_.slot_of(labels_[i])),
-                     own + single_error(points_, i, own), false};
+                     points_.upper_bound(i, own), false};
   }
   for (Candidate& candidate : std::span(candidates, count)) {
     candidate.radius = std::sqrt(candidate.radius);
     set_upper(candidate.point, candidate.radius);
+    candidate.may_move = candidate.radius >= remote_.safe_radii()[labels_[candidate.point]];
   }
 }
 
@@ -203,7 +216,7 @@ YinyangBounds::Pair* YinyangBounds::list_pairs(std::span<Candidate> candidates, 
         }
       } while (open != 0);
     }
-    candidates[k].may_move = end - first > most;
+    candidates[k].may_move |= end - first > most;
     end = candidates[k].may_move ? first : end;
   }
   return end;
@@ -216,7 +229,7 @@ void YinyangBounds::measure_centres(std::span<const Pair> pairs, Candidate* cand
     const float* row = points_.single(candidate.point);
     const float* centre = centres_.single(centres_.in_slot(slot));
     const float distance = single_distance(row, centre, points_.features(), row);
-    const float least = distance - single_error(points_, candidate.point, distance);
+    const float least = points_.lower_bound(candidate.point, distance);
     lower(candidate.point)[slot] = stored_lower(least, slot);
     candidate.may_move = least <= candidate.radius * candidate.radius;
   }
@@ -243,14 +256,16 @@ void YinyangBounds::measure_groups(std::span<const Pair> pairs, Candidate* candi
         const auto own = static_cast<std::int32_t>(candidate.own_slot - slot);
         rows[p] = points_.single(candidate.point);
         panels[p] = centres_.panel(slot);
+        const auto is_spare = simd::load(panels[p]) == unbounded;
         sums[p] =
-            simd::positions<float>() == own ? simd::broadcast(unbounded) : simd::load(panels[p]);
+            (simd::positions<float>() == own) | is_spare ? simd::broadcast(unbounded) : Vector{};
       }
       Index j = 0;
       do {
 #pragma GCC unroll 6
         for (Index p = 0; p < together; ++p) {
-          sums[p] += rows[p][j] * simd::load(panels[p] + (j + 1) * lanes);
+          const Vector difference = rows[p][j] + 0.5F * simd::load(panels[p] + (j + 1) * lanes);
+          sums[p] += difference * difference;
         }
       } while (++j < features);
 #pragma GCC unroll 6
@@ -259,7 +274,7 @@ void YinyangBounds::measure_groups(std::span<const Pair> pairs, Candidate* candi
 #pragma GCC unroll 6
     for (Index p = 0; p < together; ++p) {
       Candidate& candidate = candidates[pair(p).candidate];
-      const float distance = simd::smallest(least[p]) + centres_.term_of(points_, candidate.point);
+      const float distance = points_.lower_bound(candidate.point, simd::smallest(least[p]));
       lower(candidate.point)[pair(p).group] = stored_lower(distance, pair(p).group);
       candidate.may_move |= distance <= candidate.radius * candidate.radius;
     }

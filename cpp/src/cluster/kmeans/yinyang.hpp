@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "cluster/kmeans/bounds.hpp"
+#include "cluster/kmeans/remote_centres.hpp"
 
 namespace dmx::cluster {
 
@@ -62,6 +63,7 @@ class YinyangBounds {
   void set_upper(Index i, float distance);
   float stored_lower(float squared_distance, Index group) const;
   Index max_pairs() const;
+  float usual_radius() const;
 
   std::span<Index> global_filter(Range block, Scratch& scratch);
   std::span<Index> group_filter(std::span<Index> points, Scratch& scratch);
@@ -77,6 +79,7 @@ class YinyangBounds {
   const Job& job_;
   Index width_;  // Slots in a group: 1, or whole vectors.
   Centres centres_;
+  RemoteCentres remote_{points_, centres_, labels_};
   Index groups_;
   int block_bits_;
   Matrix<float> upper_;  // Less its centre's drift.
