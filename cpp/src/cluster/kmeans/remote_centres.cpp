@@ -22,7 +22,9 @@ std::vector<bool> RemoteCentres::small_clusters() const {
   const Index count = centres_.size();
   const Index step = ceil_div(points_.size(), sampled_per_centre * count);
   std::vector<double> sizes(count);
-  for (Index i = 0; i < points_.size(); i += step) sizes[labels_[i]] += static_cast<double>(step);
+  // The offsets keep the sample out of step with any period of the rows.
+  for (Index k = 0; k < points_.size() / step; ++k)
+    sizes[labels_[k * step + k % step]] += static_cast<double>(step);
   const double most =
       small_share * static_cast<double>(points_.size()) / static_cast<double>(count);
   std::vector<bool> is_small(count);
