@@ -47,5 +47,17 @@ TEST_CASE("a monitor carries on from its record") {
   CHECK(second.rows_seen() == 500);
 }
 
+TEST_CASE("a seasonal monitor carries on at the largest counts that a record may hold") {
+  constexpr Index most = Index{1} << 62;
+  const Matrix<double> x = random_matrix(48, 1);
+  novelty::Monitor first({.window = {.count = most, .min_periods = 2, .period = 8}});
+  first.update(x);
+  Record record = first.record();
+  record.set("rows_seen", Array::scalar(most));
+  novelty::Monitor second(record);
+  CHECK(second.update(x).z(47, 0) == first.update(x).z(47, 0));
+  CHECK(second.rows_seen() == most + 48);
+}
+
 }  // namespace
 }  // namespace dmx::test

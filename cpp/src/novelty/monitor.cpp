@@ -102,9 +102,10 @@ Monitor::Scores Monitor::update(const Table& x, const Times& times, const Contex
                      "pass smaller batches");
   // A batch that is quicker than copying the windows cannot be cancelled. Others work on a copy.
   // Scoring a value is taken to cost as much as copying this many.
-  constexpr Index copies_per_score = 4;
-  constexpr Index brief_batch = 1 << 15;
-  if (size < std::max(brief_batch, state_->stream.values_held() / copies_per_score)) {
+  constexpr double copies_per_score = 4;
+  constexpr double brief_batch = 1 << 15;
+  if (static_cast<double>(size) <
+      std::max(brief_batch, state_->stream.values_held() / copies_per_score)) {
     const Context unbroken{.threads = context.threads};
     return state_->update(x, times, Job(unbroken));
   }

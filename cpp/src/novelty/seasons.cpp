@@ -119,10 +119,11 @@ ColumnWindow::Step Seasons::step(double value, const Times& time) {
   return result;
 }
 
-Index Seasons::values_held() const {
-  if (period_ > 0)
-    return std::ssize(streams_) * cols() * std::max<Index>(std::min(rule_.count, rows_seen_), 16);
-  return streams_.empty() ? 0 : streams_.begin()->second.values_held();
+double Seasons::values_held() const {
+  if (streams_.empty()) return 0;
+  if (period_ == 0) return static_cast<double>(streams_.begin()->second.values_held());
+  const Index longest = std::max<Index>(std::min(rule_.count, rows_seen_), 16);
+  return static_cast<double>(std::ssize(streams_) * cols()) * static_cast<double>(longest);
 }
 
 std::vector<SeasonSnapshot> Seasons::snapshot() const {

@@ -35,7 +35,8 @@ class Seasons {
   Index cols() const { return streams_.empty() ? 0 : streams_.begin()->second.cols(); }
   Time last_time() const { return last_; }
   Index rows_seen() const { return rows_seen_; }
-  Index values_held() const;
+  /// An estimate, which a long window can take beyond the range of `Index`.
+  double values_held() const;
   std::vector<SeasonSnapshot> snapshot() const;
 
  private:
